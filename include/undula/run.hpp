@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "undula/case.hpp"
+#include "undula/error.hpp"
+#include "undula/export.hpp"
+#include "undula/resources.hpp"
+#include "undula/value.hpp"
+
+namespace undula {
+
+struct Progress {
+    std::int64_t done = 0;  ///< Steps so far.
+    std::int64_t total = 0;
+    double seconds = 0;  ///< Wall time that they took.
+};
+
+struct RunOptions {
+    Resources resources;
+    std::filesystem::path out;  ///< The folder for the results; if empty, nothing is written.
+    bool force = false;         ///< Replace a result that is already in `out`.
+    bool dry_run = false;       ///< Check the case and report the plan, without computing.
+
+    /// Called a few times a second. Returning false stops the run, which keeps its last state.
+    std::function<bool(const Progress&)> on_progress;
+    /// Called as each warning arises; the summary lists them too.
+    std::function<void(const std::string&)> on_warning;
+};
+
+struct Column {
+    std::string name;
+    std::string unit;
+    std::vector<double> values;
+};
+
+struct Result {
+    Value summary;  ///< As in summary.json.
+    std::map<std::string, std::vector<Column>> tables;
+};
+
+/// A run that failed after it had begun. What it had found is here, and in its output folder.
+class UNDULA_API RunFailure : public RunError {
+public:
+    RunFailure(const std::string& message, Result partial)
+        : RunError(message), partial_(std::make_shared<Result>(std::move(partial))) {}
+
+    const Result& partial() const { return *partial_; }
+
+private:
+    std::shared_ptr<const Result> partial_;
+};
+
+/// Runs a case of any solver. Throws InputError before any work, and RunFailure after.
+UNDULA_API Result run(const Case& description, const RunOptions& options = {});
+
+/// The library's version, such as "0.1.0".
+UNDULA_API const char* version();
+
+}  // namespace undula

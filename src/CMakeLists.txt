@@ -1,0 +1,65 @@
+# The flags and headers of all our own code, tests and benchmarks included.
+add_library(undula_settings INTERFACE)
+target_include_directories(undula_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(undula_settings INTERFACE UNDULA_WITH_CUDA=$<BOOL:${UNDULA_WITH_CUDA}>)
+target_link_libraries(undula_settings INTERFACE fmt::fmt)
+# Vectors never cross a function boundary between instruction sets, so the ABI warning does not apply.
+# Multiplications and additions are fused only in the files that ask for it, below.
+target_compile_options(undula_settings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-Wno-psabi>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math;-ffp-contract=off>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${UNDULA_WERROR}>>:-Werror>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr>")
+
+# The files that the CPU's passes are compiled in.
+set(line_kernels
+    fft/tile.cpp
+    gpe/convolution.cpp gpe/hamiltonian.cpp gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
+set_source_files_properties(${line_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VERSION="${PROJECT_VERSION}")
+
+add_library(undula_objects OBJECT
+    ${line_kernels}
+    core/algebra.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
+    core/host.cpp core/parameter.cpp core/text.cpp core/value.cpp
+    device/device.cpp device/device_field.cpp device/kernel_cache.cpp device/placement.cpp device/simd.cpp
+    device/trace.cpp
+    fft/fftw.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/transfer.cpp
+    io/field_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp io/keys.cpp io/npy.cpp io/result_file.cpp
+    io/result_folder.cpp io/setting.cpp io/table.cpp io/text_file.cpp io/toml.cpp
+    gpe/condensate.cpp gpe/coulomb.cpp gpe/model.cpp gpe/read_case.cpp gpe/report.cpp gpe/run.cpp
+    gpe/simulation.cpp gpe/splitting.cpp gpe/watchdog.cpp
+    run/info.cpp run/run.cpp run/solvers.cpp)
+target_link_libraries(undula_objects
+    PUBLIC undula_settings
+    PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::FFTW hdf5::hdf5 hdf5::hdf5_hl
+            tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/examples/*.toml)
+undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})
+
+if(UNDULA_WITH_CUDA)
+    target_sources(undula_objects PRIVATE
+        device/compiler.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp gpe/kernels.cu)
+    target_link_libraries(undula_objects PRIVATE CUDA::cudart_static)
+    undula_embed(undula_objects kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}
+        core/complex.hpp core/portable.hpp
+        fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp
+        gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp)
+else()
+    target_sources(undula_objects PRIVATE device/gpu_absent.cpp)
+endif()
+
+# What an outside project links: the public interface alone.
+add_library(undula SHARED)
+add_library(undula::undula ALIAS undula)
+target_link_libraries(undula PRIVATE undula_objects)
+target_compile_features(undula INTERFACE cxx_std_20)
+target_include_directories(undula INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(undula PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# The program holds its own copy of the library, so it is one file that can be copied to a cluster.
+add_executable(undula_program cli/commands.cpp cli/display.cpp cli/main.cpp)
+target_link_libraries(undula_program PRIVATE undula_objects CLI11::CLI11)
+set_target_properties(undula_program PROPERTIES OUTPUT_NAME undula)

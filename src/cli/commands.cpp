@@ -1,0 +1,114 @@
+#include "cli/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <string_view>
+
+#include "cli/display.hpp"
+#include "core/embedded.hpp"
+#include "core/text.hpp"
+#include "io/toml.hpp"
+#include "run/info.hpp"
+#include "run/solvers.hpp"
+
+namespace undula::cli {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+/// The first signal asks the run to stop and keep its state; a second ends the program at once.
+void catch_interrupts() {
+    struct sigaction action{};
+    action.sa_handler = [](int) { interrupted = 1; };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+    std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then fails a write, as a full disk does
+}
+
+void print(const Value& summary, const Style& style) {
+    if (style.json) {
+        fmt::print("{}\n", to_json(summary));
+    } else if (!style.quiet) {
+        fmt::print("{}", tabulate(summary));
+    }
+}
+
+/// The one of `items` that `name_of` calls `name`.
+template <class Items, class NameOf>
+const auto& named(const Items& items, const NameOf& name_of, const std::string& name, std::string_view kind) {
+    std::vector<std::string> names(items.size());
+    std::ranges::transform(items, names.begin(), name_of);
+    const auto found = std::ranges::find(names, name);
+    if (found != names.end()) return items[found - names.begin()];
+    throw InputError(fmt::format("there is no {} \"{}\"; {}", kind, abridged(name), suggestion(name, names)));
+}
+
+std::string stem_of(const std::string& file) {
+    return std::filesystem::path(file).stem();
+}
+
+}  // namespace
+
+void complain(const char* kind, const std::string& message) {
+    std::fputs(fmt::format("undula: {}: {}\n", kind, message).c_str(), stderr);
+}
+
+int run_command(const RunArguments& arguments, const Style& style) {
+    Case description = load_case(arguments.file);
+    for (const std::string& assignment : arguments.assignments) io::assign(description, assignment);
+
+    ProgressLine progress_line;
+    RunOptions options = arguments.options;
+    if (options.out.empty()) options.out = stem_of(arguments.file) + ".out";
+    options.on_warning = [&](const std::string& warning) {
+        progress_line.clear();
+        complain("warning", warning);
+    };
+    options.on_progress = [&](const Progress& progress) {
+        if (!style.quiet) progress_line.show(progress);
+        return interrupted == 0;
+    };
+
+    catch_interrupts();
+    try {
+        const Value summary = run(description, options).summary;
+        progress_line.clear();
+        print(summary, style);
+        if (!style.json && !style.quiet && !options.dry_run) fmt::print("\nThe results are in {}\n", options.out.string());
+        if (summary.at("status").text() == "done") return exit_done;
+        complain("stopped", "the run ended early, and its last state is in " + (options.out / "result.h5").string());
+        return exit_stopped;
+    } catch (const RunFailure& failure) {
+        progress_line.clear();
+        print(failure.partial().summary, style);
+        complain("error", failure.what());
+        return exit_failed;
+    }
+}
+
+int example_command(const std::string& name) {
+    const auto name_of = [](const embedded::File& file) { return stem_of(file.name); };
+    if (!name.empty()) {
+        fmt::print("{}", named(embedded::examples(), name_of, stem_of(name), "example").text);
+        return exit_done;
+    }
+    for (const embedded::File& example : embedded::examples()) {
+        const std::string_view text = example.text;  // it opens with "# " and a line about itself
+        fmt::print("{:<24}{}\n", name_of(example), text.substr(2, text.find('\n') - 2));
+    }
+    return exit_done;
+}
+
+int info_command(const std::string& solver, const Style& style) {
+    if (solver.empty()) {
+        print(describe_installation(), style);
+    } else {
+        fmt::print("{}", io::key_reference(named(solvers(), &Solver::name, solver, "solver").keys()));
+    }
+    return exit_done;
+}
+
+}  // namespace undula::cli

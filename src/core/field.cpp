@@ -1,0 +1,70 @@
+#include "core/field.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/host.hpp"
+#include "undula/error.hpp"
+
+namespace undula {
+
+std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& slab, int threads) const {
+    std::vector<std::complex<double>> values(slab.size());
+    read(slab.box, 0, threads, [&](const FieldRun& run) {
+        for (Index n = 0; n < run.count; ++n) {
+            const double re = run.re[n];
+            const double im = run.im ? run.im[n] : 0;
+            values[run.offset + n] = {re, im};
+            if (std::abs(re) <= limit && std::abs(im) <= limit) continue;
+            const bool finite = std::isfinite(re) && std::isfinite(im);
+            throw InputError(fmt::format(
+                "{}: the value at {} is {}", label_, grid_.describe_point(slab.offset + run.offset + n),
+                finite ? "too large for this precision; rescale it"
+                       : "not finite; give that point a value (in a formula, with where(c, a, b))"));
+        }
+    });
+    return values;
+}
+
+std::vector<std::string> FormulaField::variables(int rank, bool with_time) {
+    std::vector<std::string> names(time + 1);
+    std::copy_n(axis_names.begin(), rank, names.begin());
+    if (with_time) names[time] = "t";
+    return names;
+}
+
+void FormulaField::read(const IndexBox& box, double t, int threads, const Consumer& consume) const {
+    constexpr Index block = BlockEvaluator::block_size;
+    const auto& axes = grid().axes;
+    const int last = grid().rank - 1;
+    const Index row_length = box.shape[last];
+    const Index blocks_per_row = ceil_div(row_length, block);
+    const Index rows = volume(box.shape) / row_length;
+
+    std::vector<double> along(row_length);
+    for (Index j = 0; j < row_length; ++j) along[j] = axes[last].node(box.first[last] + j);
+
+    threads = threads_for(volume(box.shape), threads);
+    std::vector<std::optional<BlockEvaluator>> evaluators(threads);
+    parallel_for(threads, rows * blocks_per_row, [&](Index item, int worker) {
+        const Index row = item / blocks_per_row;
+        const Index first = item % blocks_per_row * block;
+        const Index count = std::min(block, row_length - first);
+
+        std::array<double, time + 1> position{0, 0, 0, t};
+        Index rest = row;
+        for (int a = last - 1; a >= 0; --a) {
+            position[a] = axes[a].node(box.first[a] + rest % box.shape[a]);
+            rest /= box.shape[a];
+        }
+        auto& evaluator = evaluators[worker];
+        if (!evaluator) evaluator.emplace(formula_.expression(), last);
+        evaluator->run(position, std::span(along).subspan(first, count));
+        consume({row * row_length + first, count, evaluator->real(), evaluator->imaginary()});
+    });
+}
+
+}  // namespace undula

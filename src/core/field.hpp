@@ -1,0 +1,76 @@
+// Functions of position that a case supplies, whether as formulas or as files.
+#pragma once
+
+#include <complex>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/formula.hpp"
+#include "core/grid.hpp"
+
+namespace undula {
+
+/// Values at consecutive points of a box.
+struct FieldRun {
+    Index offset = 0;  ///< Of the first, in the box's memory order.
+    Index count = 0;
+    const double* re = nullptr;
+    const double* im = nullptr;  ///< Null if the field is real.
+};
+
+/// An object that fills any box of its grid.
+class Field {
+public:
+    using Consumer = std::function<void(const FieldRun&)>;
+
+    /// `label` names the field in messages, as in "case.toml:7: model.potential".
+    Field(const Grid& grid, std::string label) : grid_(grid), label_(std::move(label)) {}
+    virtual ~Field() = default;
+
+    const Grid& grid() const { return grid_; }
+    const std::string& label() const { return label_; }
+
+    /// The formula, if the field changes with time; null if it does not.
+    virtual const Formula* moving_formula() const { return nullptr; }
+
+    /// Hands every value in `box` at time `t` to `consume`, from up to `threads` threads at once.
+    virtual void read(const IndexBox& box, double t, int threads, const Consumer& consume) const = 0;
+
+    /// The values in a slab at t = 0. Throws InputError, naming the point, if one is not finite in `Real`.
+    template <class Real>
+    std::vector<std::complex<double>> values(const Slab& slab, int threads) const {
+        return values_up_to(std::numeric_limits<Real>::max(), slab, threads);
+    }
+
+private:
+    std::vector<std::complex<double>> values_up_to(double limit, const Slab& slab, int threads) const;
+
+    Grid grid_;
+    std::string label_;
+};
+
+using FieldPointer = std::shared_ptr<const Field>;
+
+/// A formula in the variables x, y, z and t, in that order.
+class FormulaField final : public Field {
+public:
+    static constexpr int time = 3;
+
+    FormulaField(const Grid& grid, std::string label, Formula formula)
+        : Field(grid, std::move(label)), formula_(std::move(formula)) {}
+
+    /// The variables of such a formula on a grid of `rank` axes.
+    static std::vector<std::string> variables(int rank, bool with_time);
+
+    const Formula* moving_formula() const override { return formula_.depends_on(time) ? &formula_ : nullptr; }
+    void read(const IndexBox& box, double t, int threads, const Consumer& consume) const override;
+
+private:
+    Formula formula_;
+};
+
+}  // namespace undula

@@ -1,0 +1,99 @@
+#include "core/host.hpp"
+
+#include <omp.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <exception>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace undula {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The number that follows the word `label` in a kernel file, or its first word if there is no label.
+std::optional<double> number_in(const fs::path& file, const std::string& label = {}) {
+    std::ifstream in(file);
+    for (std::string word; !label.empty() && in >> word && word != label;) {
+    }
+    double number = 0;
+    return in >> number ? std::optional(number) : std::nullopt;
+}
+
+/// This process's control group and those above it: Docker and Slurm set their limits there.
+std::vector<fs::path> control_groups() {
+    const fs::path root = "/sys/fs/cgroup";
+    std::vector<fs::path> groups{root};
+    std::ifstream in("/proc/self/cgroup");
+    for (std::string line; std::getline(in, line);) {
+        if (!line.starts_with("0::/")) continue;
+        for (const fs::path& part : fs::path(line.substr(4))) groups.push_back(groups.back() / part);
+    }
+    return groups;
+}
+
+}  // namespace
+
+int available_threads() {
+    int threads = omp_get_max_threads();
+    for (const fs::path& group : control_groups()) {
+        double quota = 0;
+        double period = 0;
+        if (std::ifstream(group / "cpu.max") >> quota >> period) {
+            threads = std::min(threads, static_cast<int>(std::ceil(quota / period)));
+        }
+    }
+    return std::max(threads, 1);
+}
+
+double available_host_bytes() {
+    const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+    double bytes = page * static_cast<double>(sysconf(_SC_PHYS_PAGES));
+    if (const auto kib = number_in("/proc/meminfo", "MemAvailable:")) bytes = *kib * 1024;
+    for (const fs::path& group : control_groups()) {
+        if (const auto limit = number_in(group / "memory.max")) {
+            bytes = std::min(bytes, *limit - number_in(group / "memory.stat", "anon").value_or(0));
+        }
+    }
+    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+        const double mapped = page * number_in("/proc/self/statm").value_or(0);
+        bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) - mapped);
+    }
+    return std::max(bytes, 0.0);
+}
+
+void parallel_for(int threads, Index count, const std::function<void(Index, int)>& body) {
+    if (threads <= 1 || count <= 1) {
+        for (Index item = 0; item < count; ++item) body(item, 0);
+        return;
+    }
+    std::exception_ptr failure;
+    Index failed_item = count;
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (Index item = 0; item < count; ++item) {
+        try {
+            body(item, omp_get_thread_num());
+        } catch (...) {
+#pragma omp critical(undula_failure)
+            if (item < failed_item) {
+                failed_item = item;
+                failure = std::current_exception();
+            }
+        }
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+int threads_for(Index points, int threads) {
+    constexpr Index points_per_thread = 2048;
+    return static_cast<int>(std::clamp<Index>(points / points_per_thread, 1, threads));
+}
+
+}  // namespace undula

@@ -1,0 +1,33 @@
+// The cores, memory and clock of the machine that the process runs on.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "core/portable.hpp"
+
+namespace undula {
+
+/// The cores that this process may use, given its affinity, OMP_NUM_THREADS and its container.
+int available_threads();
+
+/// The bytes that this process could still take, given the machine, its container and its ulimit.
+double available_host_bytes();
+
+/// Calls `body(item, worker)` for each item in [0, count), with `worker` in [0, threads).
+/// Rethrows the exception of the lowest item that threw one.
+void parallel_for(int threads, Index count, const std::function<void(Index, int)>& body);
+
+/// As many of `threads` as repay waking them for a cheap loop over `points` points.
+int threads_for(Index points, int threads);
+
+class Stopwatch {
+public:
+    double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace undula

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/portable.hpp"
+#include "device/device.hpp"
+
+namespace undula {
+
+/// An array in a device's memory. It starts out uninitialised; an empty one has a null `data()`.
+template <class T>
+class Buffer {
+public:
+    Buffer(const Device& device, Index size)
+        : data_(size > 0 ? static_cast<T*>(device.allocate(size * sizeof(T))) : nullptr, Release{device}),
+          size_(size) {}
+
+    Buffer(const Device& device, const std::vector<T>& values) : Buffer(device, std::ssize(values)) {
+        write(0, values);
+    }
+
+    T* data() const { return data_.get(); }
+    Index size() const { return size_; }
+    const Device& device() const { return data_.get_deleter().device; }
+
+    void write(Index first, std::span<const T> values) {
+        device().copy(data() + first, values.data(), values.size_bytes());
+    }
+
+    std::vector<T> read(Index first, Index count) const {
+        std::vector<T> values(count);
+        device().copy(values.data(), data() + first, count * sizeof(T));
+        return values;
+    }
+
+private:
+    struct Release {
+        Device device;
+        void operator()(T* memory) const { device.release(memory); }
+    };
+
+    std::unique_ptr<T, Release> data_;
+    Index size_;
+};
+
+}  // namespace undula

@@ -1,0 +1,90 @@
+#include "device/compiler.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+#include <nvrtc.h>
+
+#include <memory>
+#include <vector>
+
+#include "core/embedded.hpp"
+#include "device/shared_library.hpp"
+#include "device/trace.hpp"
+#include "undula/error.hpp"
+
+namespace undula::gpu {
+namespace {
+
+struct Nvrtc {
+    SharedLibrary library{fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000)};
+    UNDULA_IMPORT(nvrtcVersion);
+    UNDULA_IMPORT(nvrtcGetErrorString);
+    UNDULA_IMPORT(nvrtcCreateProgram);
+    UNDULA_IMPORT(nvrtcDestroyProgram);
+    UNDULA_IMPORT(nvrtcCompileProgram);
+    UNDULA_IMPORT(nvrtcGetProgramLogSize);
+    UNDULA_IMPORT(nvrtcGetProgramLog);
+    UNDULA_IMPORT(nvrtcGetCUBINSize);
+    UNDULA_IMPORT(nvrtcGetCUBIN);
+};
+
+const Nvrtc& nvrtc() {
+    static const Nvrtc functions;
+    return functions;
+}
+
+void check(nvrtcResult result) {
+    if (result != NVRTC_SUCCESS) throw RunError(fmt::format("NVRTC: {}", nvrtc().nvrtcGetErrorString(result)));
+}
+
+std::string run_compiler(const std::string& source, const std::vector<const char*>& options) {
+    const Trace trace("compile kernel");
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const auto& [name, text] : embedded::kernel_headers()) {
+        names.push_back(name);
+        texts.push_back(text);
+    }
+    nvrtcProgram program = nullptr;
+    check(nvrtc().nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()),
+                                     texts.data(), names.data()));
+    const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
+                                                                              nvrtc().nvrtcDestroyProgram);
+    std::size_t size = 0;
+    const nvrtcResult result = nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+    if (result != NVRTC_SUCCESS) {
+        check(nvrtc().nvrtcGetProgramLogSize(program, &size));
+        std::vector<char> log(size + 1);
+        check(nvrtc().nvrtcGetProgramLog(program, log.data()));
+        throw RunError(fmt::format("NVRTC: {}\n{}", nvrtc().nvrtcGetErrorString(result), log.data()));
+    }
+    check(nvrtc().nvrtcGetCUBINSize(program, &size));
+    std::string binary(size, '\0');
+    check(nvrtc().nvrtcGetCUBIN(program, binary.data()));
+    return binary;
+}
+
+}  // namespace
+
+std::string compile(const std::string& source, int architecture, const KernelCache& cache) {
+    const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
+    const std::vector options{target.c_str(), "--std=c++20", "--device-as-default-execution-space"};
+
+    std::string recipe = compiler_version() + source;
+    for (const char* option : options) recipe += option;
+    for (const auto& header : embedded::kernel_headers()) recipe += header.text;
+    if (auto binary = cache.find(recipe)) return *binary;
+
+    std::string binary = run_compiler(source, options);
+    cache.keep(recipe, binary);
+    return binary;
+}
+
+std::string compiler_version() {
+    int major = 0;
+    int minor = 0;
+    check(nvrtc().nvrtcVersion(&major, &minor));
+    return fmt::format("{}.{}", major, minor);
+}
+
+}  // namespace undula::gpu

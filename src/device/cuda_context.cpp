@@ -1,0 +1,199 @@
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <future>
+#include <map>
+#include <utility>
+
+#include "core/text.hpp"
+#include "device/compiler.hpp"
+#include "device/gpu.hpp"
+#include "device/shared_library.hpp"
+#include "undula/error.hpp"
+
+namespace undula::gpu {
+namespace {
+
+/// The runtime of CUDA 12.0 cannot load a module, so compiled kernels go through the driver.
+struct Driver {
+    SharedLibrary library{"libcuda.so.1"};
+    UNDULA_IMPORT(cuGetErrorString);
+    UNDULA_IMPORT(cuModuleLoadData);
+    UNDULA_IMPORT(cuModuleUnload);
+    UNDULA_IMPORT(cuModuleGetFunction);
+    UNDULA_IMPORT(cuFuncSetAttribute);
+    UNDULA_IMPORT(cuLaunchKernel);
+};
+
+const Driver& driver() {
+    static const Driver functions;
+    return functions;
+}
+
+void check(cudaError_t result, std::string_view action) {
+    if (result == cudaSuccess) return;
+    cudaGetLastError();  // or the next launch would be blamed
+    throw RunError(fmt::format("the GPU could not {}: {}", action, cudaGetErrorString(result)));
+}
+
+void check(CUresult result, std::string_view action) {
+    if (result == CUDA_SUCCESS) return;
+    const char* reason = "unknown error";
+    driver().cuGetErrorString(result, &reason);
+    throw RunError(fmt::format("the GPU could not {}: {}", action, reason));
+}
+
+class CompiledKernel final : public Kernel {
+public:
+    CompiledKernel(Context& context, const std::string& source)
+        : context_(&context),
+          binary_(std::async(std::launch::async, compile, source, context.card().architecture,
+                             KernelCache(KernelCache::default_folder()))) {}
+
+    void load() {
+        if (function_) return;
+        context_->stream();
+        CUmodule module = nullptr;
+        check(driver().cuModuleLoadData(&module, binary_.get().data()), "load a kernel");
+        module_.reset(module);
+        check(driver().cuModuleGetFunction(&function_, module, "kernel"), "find a kernel");
+    }
+
+private:
+    void start(const Launch& launch, const void* const* arguments) override {
+        load();
+        auto* const stream = static_cast<CUstream>(context_->stream());
+        if (launch.shared_bytes > shared_limit_) {
+            check(driver().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                              launch.shared_bytes),
+                  "reserve shared memory");
+            shared_limit_ = launch.shared_bytes;
+        }
+        check(driver().cuLaunchKernel(function_, launch.blocks, 1, 1, launch.threads, 1, 1, launch.shared_bytes,
+                                      stream, const_cast<void**>(arguments), nullptr),
+              "start a kernel");
+    }
+
+    Context* context_;
+    std::shared_future<std::string> binary_;
+    std::unique_ptr<CUmod_st, decltype(&cuModuleUnload)> module_{nullptr, driver().cuModuleUnload};
+    CUfunction function_ = nullptr;
+    int shared_limit_ = 48 << 10;
+};
+
+class CudaContext final : public Context {
+public:
+    explicit CudaContext(Card card) : card_(std::move(card)) {
+        select();
+        cudaStream_t stream = nullptr;
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+        stream_.reset(stream);
+    }
+
+    // Queued kernels must end before their code is unloaded. A fault here has nobody left to tell.
+    ~CudaContext() override { cudaStreamSynchronize(stream_.get()); }
+
+    const Card& card() const override { return card_; }
+
+    double available_bytes() override {
+        select();
+        std::size_t free = 0;
+        std::size_t total = 0;
+        check(cudaMemGetInfo(&free, &total), "report its memory");
+        return static_cast<double>(free);
+    }
+
+    void* allocate(std::size_t bytes) override {
+        select();
+        void* memory = nullptr;
+        check(cudaMalloc(&memory, bytes),
+              fmt::format("allocate {} of memory", describe_bytes(static_cast<double>(bytes))));
+        return memory;
+    }
+
+    void release(void* memory) noexcept override { cudaFree(memory); }
+
+    void copy(void* to, const void* from, std::size_t bytes) override {
+        select();
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copy");
+        synchronize();
+    }
+
+    void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "finish its work"); }
+
+    void* stream() override {
+        select();
+        return stream_.get();
+    }
+
+    void check_launch() override { check(cudaGetLastError(), "start a kernel"); }
+
+    void* scratch(std::size_t bytes) override {
+        if (bytes > scratch_bytes_) {
+            scratch_bytes_ = 0;
+            scratch_.reset();
+            scratch_.reset(allocate(bytes));
+            scratch_bytes_ = bytes;
+        }
+        return scratch_.get();
+    }
+
+    Kernel& kernel(const std::string& source) override {
+        return kernels_.try_emplace(source, *this, source).first->second;
+    }
+
+    void await_kernels() override {
+        for (auto& [source, kernel] : kernels_) kernel.load();
+    }
+
+private:
+    void select() const { check(cudaSetDevice(card_.ordinal), "be selected"); }
+
+    Card card_;
+    std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+    std::unique_ptr<void, decltype(&cudaFree)> scratch_{nullptr, cudaFree};
+    std::size_t scratch_bytes_ = 0;
+    std::map<std::string, CompiledKernel> kernels_;
+};
+
+std::string why_no_gpu(cudaError_t result) {
+    int driver_version = 0;
+    if (cudaDriverGetVersion(&driver_version) != cudaSuccess || driver_version == 0) {
+        return "no NVIDIA driver is installed";
+    }
+    if (result != cudaErrorInsufficientDriver) return cudaGetErrorString(result);
+    return fmt::format("the NVIDIA driver supports CUDA {}, but this build needs {}; update the driver",
+                       driver_version / 1000, CUDART_VERSION / 1000);
+}
+
+}  // namespace
+
+Survey survey() {
+    try {
+        int count = 0;
+        const cudaError_t result = cudaGetDeviceCount(&count);
+        if (result != cudaSuccess) throw Error(why_no_gpu(result));
+        compiler_version();  // without NVRTC a card is of no use
+
+        Survey found;
+        for (int ordinal = 0; ordinal < count; ++ordinal) {
+            cudaDeviceProp card{};
+            check(cudaGetDeviceProperties(&card, ordinal), "describe itself");
+            found.cards.push_back({.ordinal = ordinal,
+                                   .name = card.name,
+                                   .architecture = 10 * card.major + card.minor,
+                                   .bytes = static_cast<double>(card.totalGlobalMem),
+                                   .shared_bytes = static_cast<int>(card.sharedMemPerBlockOptin)});
+        }
+        return found;
+    } catch (const Error& error) {
+        return {.cards = {}, .obstacle = error.what()};
+    }
+}
+
+std::shared_ptr<Context> open(const Card& card) {
+    return std::make_shared<CudaContext>(card);
+}
+
+}  // namespace undula::gpu

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "device/gpu.hpp"
+
+namespace undula {
+
+enum class InstructionSet : std::uint8_t;
+
+/// Where arrays live and kernels run: the CPU's threads, or one GPU. Copies share the GPU's stream.
+class Device {
+public:
+    /// The CPU, with the best instructions that it has or with those given.
+    explicit Device(int threads);
+    Device(int threads, InstructionSet instructions) : threads_(threads), instructions_(instructions) {}
+    /// A GPU; the threads serve the work that stays on the host.
+    Device(int threads, std::shared_ptr<gpu::Context> context) : Device(threads) { gpu_ = std::move(context); }
+
+    /// Null on the CPU.
+    gpu::Context* gpu() const { return gpu_.get(); }
+    int threads() const { return threads_; }
+    InstructionSet instructions() const { return instructions_; }
+    /// Such as "NVIDIA H100" or "8 threads, avx2".
+    std::string description() const;
+
+    void* allocate(std::size_t bytes) const;
+    void release(void* memory) const noexcept;
+    /// Copies within the device, or between it and the host.
+    void copy(void* to, const void* from, std::size_t bytes) const;
+    /// Waits for all queued work, and for kernels that are still compiling.
+    void synchronize() const;
+
+private:
+    int threads_;
+    InstructionSet instructions_;
+    std::shared_ptr<gpu::Context> gpu_;
+};
+
+}  // namespace undula

@@ -1,0 +1,82 @@
+#include "device/device_field.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+#include <utility>
+
+namespace undula {
+namespace {
+
+constexpr int threads_per_block = 256;
+constexpr int points_per_thread = 8;
+
+/// Each thread takes a few points along x, so that the compiler computes the rest of the formula once.
+constexpr const char* sampling_kernel = R"(
+using Index = long long;
+
+extern "C" __global__ void kernel({0}* values, const double* xs, const double* ys, const double* zs,
+                                  Index nx, Index ny, Index nz, double t) {{
+    const Index thread = Index{{blockIdx.x}} * blockDim.x + threadIdx.x;
+    const Index first = thread / (ny * nz) * {1};
+    const Index within = thread % (ny * nz);
+    const double y = ys[within / nz];
+    const double z = zs[within % nz];
+    #pragma unroll 1
+    for (Index i = first; i < min(first + {1}, nx); ++i) {{
+        const double x = xs[i];
+        {2}
+        values[i * ny * nz + within] = v{3};
+    }}
+}}
+)";
+
+}  // namespace
+
+std::string sampling_kernel_source(const Formula& formula, const char* real) {
+    const std::array<std::string, 4> variables{"x", "y", "z", "t"};
+    const Expression& expression = formula.expression();
+    return fmt::format(sampling_kernel, real, points_per_thread, print_cuda(expression, variables), expression.real);
+}
+
+template <class Real>
+DeviceField<Real>::DeviceField(const Device& device, FieldPointer field)
+    : field_(std::move(field)), values_(device, field_ ? field_->grid().size() : 0) {
+    if (!field_) return;
+    std::vector<Real> rounded;
+    for (const Slab& slab : slabs(field_->grid().shape())) {
+        const auto values = field_->values<Real>(slab, device.threads());
+        rounded.resize(values.size());
+        std::ranges::transform(values, rounded.begin(), [](auto value) { return static_cast<Real>(value.real()); });
+        values_.write(slab.offset, rounded);
+    }
+    if (const Formula* formula = field_->moving_formula(); formula && device.gpu()) {
+        const char* real = std::is_same_v<Real, float> ? "float" : "double";
+        kernel_ = &device.gpu()->kernel(sampling_kernel_source(*formula, real));
+        for (const Axis& axis : field_->grid().axes) nodes_.emplace_back(device, axis.nodes());
+    }
+}
+
+template <class Real>
+const Real* DeviceField<Real>::at(double t) {
+    if (!field_ || !field_->moving_formula() || t == time_) return values_.data();
+    time_ = t;
+    const Grid& grid = field_->grid();
+    if (kernel_) {
+        const auto [nx, ny, nz] = grid.shape();
+        const Index threads = ceil_div<Index>(nx, points_per_thread) * ny * nz;
+        (*kernel_)({.blocks = ceil_div<Index>(threads, threads_per_block), .threads = threads_per_block},
+                   values_.data(), nodes_[0].data(), nodes_[1].data(), nodes_[2].data(), nx, ny, nz, t);
+    } else {
+        field_->read({.first = {}, .shape = grid.shape()}, t, values_.device().threads(),
+                     [&](const FieldRun& run) { std::copy_n(run.re, run.count, values_.data() + run.offset); });
+    }
+    return values_.data();
+}
+
+template class DeviceField<float>;
+template class DeviceField<double>;
+
+}  // namespace undula

@@ -1,0 +1,96 @@
+// Loops and sums over the points of a grid, with one body for both devices.
+//
+// A body is a struct with a UNDULA_HD call operator. To run it on a GPU, instantiate gpu::for_each or
+// gpu::reduce for it in a .cu file that includes for_each.cuh.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "core/grid.hpp"
+#include "core/host.hpp"
+#include "device/device.hpp"
+
+namespace undula {
+
+struct Point {
+    Index offset;  ///< In memory order.
+    int index[3];
+};
+
+/// What a reduction gathers. It is in f64 whatever the fields are, and the maxima start from 0.
+template <int Sums, int Maxima = 0>
+struct Totals {
+    static constexpr int size = Sums + Maxima;
+    double values[size] = {};
+
+    UNDULA_HD void add(int n, double value) { values[n] += value; }
+    UNDULA_HD void raise(int n, double value) { values[n] = value > values[n] ? value : values[n]; }
+    UNDULA_HD double operator[](int n) const { return values[n]; }
+
+    UNDULA_HD void merge(const Totals& other) {
+        for (int n = 0; n < Sums; ++n) add(n, other[n]);
+        for (int n = Sums; n < size; ++n) raise(n, other[n]);
+    }
+};
+
+namespace gpu {
+template <class Body>
+void for_each(Context& context, const Shape& shape, const Body& body);
+template <class Body>
+typename Body::Result reduce(Context& context, const Shape& shape, const Body& body);
+}  // namespace gpu
+
+namespace cpu {
+
+/// Fixed, so that sums do not depend on the number of threads.
+inline constexpr Index chunk_size = 4096;
+
+template <class Body>
+void visit_chunk(const Shape& shape, Index chunk, const Body& body) {
+    const Index first = chunk * chunk_size;
+    const Index end = std::min(first + chunk_size, volume(shape));
+    auto x = static_cast<int>(first / shape[2] / shape[1]);
+    auto y = static_cast<int>(first / shape[2] % shape[1]);
+    auto z = static_cast<int>(first % shape[2]);
+    for (Index offset = first; offset < end; ++offset) {
+        body(Point{.offset = offset, .index = {x, y, z}});
+        if (++z < shape[2]) continue;
+        z = 0;
+        if (++y < shape[1]) continue;
+        y = 0;
+        ++x;
+    }
+}
+
+}  // namespace cpu
+
+/// Calls `body(point)` at every point.
+template <class Body>
+void for_each(const Device& device, const Shape& shape, const Body& body) {
+    if constexpr (gpu::built_in) {
+        if (device.gpu()) return gpu::for_each(*device.gpu(), shape, body);
+    }
+    parallel_for(device.threads(), ceil_div(volume(shape), cpu::chunk_size),
+                 [&](Index chunk, int) { cpu::visit_chunk(shape, chunk, body); });
+}
+
+/// Calls `body(point, totals)` at every point, and merges the totals in a fixed order.
+template <class Body>
+typename Body::Result reduce(const Device& device, const Shape& shape, const Body& body) {
+    using Result = typename Body::Result;
+    if constexpr (gpu::built_in) {
+        if (device.gpu()) return gpu::reduce(*device.gpu(), shape, body);
+    }
+    std::vector<Result> parts(ceil_div(volume(shape), cpu::chunk_size));
+    parallel_for(device.threads(), std::ssize(parts), [&](Index chunk, int) {
+        Result part;
+        cpu::visit_chunk(shape, chunk, [&](const Point& point) { body(point, part); });
+        parts[chunk] = part;
+    });
+    Result total;
+    for (const Result& part : parts) total.merge(part);
+    return total;
+}
+
+}  // namespace undula

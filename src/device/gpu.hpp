@@ -1,0 +1,83 @@
+// A GPU, as the rest of the library sees it. No CUDA type shows here.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/portable.hpp"
+
+namespace undula::gpu {
+
+/// Whether this build has GPU code. Without it, what is declared here may be named only in
+/// statements that `if constexpr (gpu::built_in)` discards.
+inline constexpr bool built_in = UNDULA_WITH_CUDA;
+
+struct Card {
+    int ordinal = 0;
+    std::string name;
+    int architecture = 0;  ///< 90 for compute capability 9.0.
+    double bytes = 0;
+    int shared_bytes = 0;  ///< The most that one block can have.
+};
+
+struct Survey {
+    std::vector<Card> cards;
+    std::string obstacle;  ///< Why there are none.
+};
+
+/// Works in every build and on every machine.
+Survey survey();
+
+struct Launch {
+    Index blocks = 1;
+    int threads = 1;
+    int shared_bytes = 0;
+};
+
+/// A kernel that is compiled at run time.
+class Kernel {
+public:
+    virtual ~Kernel() = default;
+
+    template <class... Arguments>
+    void operator()(const Launch& launch, const Arguments&... arguments) {
+        const std::array<const void*, sizeof...(arguments)> pointers{&arguments...};
+        start(launch, pointers.data());
+    }
+
+private:
+    virtual void start(const Launch& launch, const void* const* arguments) = 0;
+};
+
+/// One card and one stream on it. All work is queued on that stream, in order.
+class Context {
+public:
+    virtual ~Context() = default;
+
+    virtual const Card& card() const = 0;
+    virtual double available_bytes() = 0;
+    virtual void* allocate(std::size_t bytes) = 0;
+    virtual void release(void* memory) noexcept = 0;
+    /// Copies in any direction, and waits for it.
+    virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+    virtual void synchronize() = 0;
+
+    /// The `cudaStream_t`, with the card made current on this thread.
+    virtual void* stream() = 0;
+    /// Throws if a kernel that was just launched could not start.
+    virtual void check_launch() = 0;
+    /// At least `bytes` of device memory, good until the next call.
+    virtual void* scratch(std::size_t bytes) = 0;
+
+    /// The `extern "C"` function `kernel` of `source`. It compiles in the background.
+    virtual Kernel& kernel(const std::string& source) = 0;
+    /// Waits until every kernel asked for so far is ready to start.
+    virtual void await_kernels() = 0;
+};
+
+std::shared_ptr<Context> open(const Card& card);
+
+}  // namespace undula::gpu

@@ -1,0 +1,10 @@
+// Stands in for cuda_context.cpp in a build without CUDA.
+#include "device/gpu.hpp"
+
+namespace undula::gpu {
+
+Survey survey() {
+    return {.cards = {}, .obstacle = "this build has no GPU code; install nvcc 12 or later and build again"};
+}
+
+}  // namespace undula::gpu

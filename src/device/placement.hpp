@@ -1,0 +1,35 @@
+// Chooses the device for a computation, and checks that it fits before anything is allocated.
+#pragma once
+
+#include <string>
+
+#include "device/device.hpp"
+#include "undula/resources.hpp"
+
+namespace undula {
+
+/// Sizes are doubles, because an absurd case can overflow 64 bits.
+struct Footprint {
+    double host_bytes = 0;
+    double device_bytes = 0;
+};
+
+struct Demand {
+    Footprint on_cpu;
+    Footprint on_gpu;
+    bool gpu_pays = false;  ///< Whether the work outweighs starting a GPU.
+};
+
+struct Placement {
+    Device device;
+    Footprint footprint;
+    std::string shortage;  ///< Empty if the computation fits; otherwise the bytes needed and available.
+};
+
+/// The threads that `resources` asks for. Throws InputError if that makes no sense.
+int threads_of(const Resources& resources);
+
+/// Throws InputError if `resources` makes no sense or names a GPU that is not there.
+Placement place(const Resources& resources, const Demand& demand);
+
+}  // namespace undula

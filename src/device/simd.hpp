@@ -1,0 +1,78 @@
+// Vectors for the CPU, and the choice among its instruction sets at run time.
+#pragma once
+
+#include <cstdint>
+
+#include "core/portable.hpp"
+
+namespace undula {
+
+template <class Real, int Bytes>
+using Vector [[gnu::vector_size(Bytes)]] = Real;
+
+template <class V>
+    requires requires(V v) { v[0]; }
+struct Lanes<V> {
+    using Real = decltype(+V{}[0]);
+    using Bits = decltype(V{} < V{});
+    static constexpr int count = sizeof(V) / sizeof(Real);
+};
+
+enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
+
+/// The widest that this processor has. UNDULA_SIMD=baseline or avx2 in the environment caps it.
+InstructionSet best_instruction_set();
+const char* name_of(InstructionSet set);
+
+/// `Target<bytes>::run(body)` compiles `body`, and all that it calls, for vectors of that many bytes.
+/// Nothing else in the program uses those instructions, so it runs on every processor.
+template <int Bytes>
+struct Target {
+    template <class Body>
+    [[gnu::flatten, gnu::noinline]] static void run(const Body body) {
+        body();
+    }
+};
+
+#ifdef __x86_64__
+template <>
+struct Target<32> {
+    template <class Body>
+    [[gnu::flatten, gnu::noinline, gnu::target("avx2,fma")]] static void run(const Body body) {
+        body();
+    }
+};
+
+template <>
+struct Target<64> {
+    template <class Body>
+    [[gnu::flatten, gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,fma")]] static void run(const Body body) {
+        body();
+    }
+};
+#endif
+
+/// Calls `use.operator()<V>()` with the vector of `Real` that `set` works on.
+template <class Real, class Use>
+auto with_vector([[maybe_unused]] InstructionSet set, const Use& use) {
+#ifdef __x86_64__
+    if (set == InstructionSet::avx512) return use.template operator()<Vector<Real, 64>>();
+    if (set == InstructionSet::avx2) return use.template operator()<Vector<Real, 32>>();
+#endif
+    return use.template operator()<Vector<Real, 16>>();
+}
+
+}  // namespace undula
+
+/// Expands to `declaration<V>` for plain numbers and for every vector that `with_vector` may choose.
+// clang-format off
+#ifdef __x86_64__
+#define UNDULA_FOR_EACH_VECTOR(declaration)                                                            \
+    declaration<float>;  declaration<Vector<float, 16>>;  declaration<Vector<float, 32>>;              \
+    declaration<double>; declaration<Vector<double, 16>>; declaration<Vector<double, 32>>;             \
+    declaration<Vector<float, 64>>; declaration<Vector<double, 64>>
+#else
+#define UNDULA_FOR_EACH_VECTOR(declaration)                                                            \
+    declaration<float>; declaration<Vector<float, 16>>; declaration<double>; declaration<Vector<double, 16>>
+#endif
+// clang-format on

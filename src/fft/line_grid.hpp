@@ -1,0 +1,99 @@
+// Runs passes (see lines.hpp) over a grid, on either device.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/grid.hpp"
+#include "fft/cpu_axis.hpp"
+#include "fft/gpu_axis.hpp"
+
+namespace undula::fft {
+
+/// Some x planes of a 3D grid, for passes along y and z.
+struct Planes {
+    int first = 0;
+    int count = 0;
+    std::optional<int> worker;  ///< The CPU thread that has them to itself.
+};
+
+/// The grid's axes in the roles that they play in a pass along `axis`.
+Across<int> roles(int rank, int axis);
+Lines lines_along(const Shape& shape, int rank, int axis);
+
+/// How many x planes `LineGrid::by_planes` works on at a time.
+Index planes_at_once(const Shape& shape, int rank, bool on_gpu, int threads);
+
+/// An upper bound on what passes over a grid need besides its fields, in complex values.
+double workspace_values(const Shape& shape, int rank, bool on_gpu, int threads);
+
+template <class Real>
+class LineGrid {
+public:
+    LineGrid(const Device& device, const Shape& shape, int rank);
+
+    const Device& device() const { return device_; }
+    const Shape& shape() const { return shape_; }
+
+    /// Puts what is given for x, y and z into the roles of a pass along `axis`.
+    template <class T>
+    Across<T> arrange(int axis, const std::array<T, 3>& values) const {
+        const Across<int> role = roles(rank_, axis);
+        return {values[role.along], values[role.major], values[role.minor]};
+    }
+
+    template <class T>
+    LineView<T> view(int axis, T* field) const {
+        return {field, arrange<Index>(axis, {shape_[1] * shape_[2], shape_[2], 1})};
+    }
+
+    /// Starts compiling a pass's kernel, so that several compile at once. Running it does so otherwise.
+    template <class Program>
+    void prepare(int axis) {
+        if (device_.gpu()) on_gpu_[axis].prepare(ProgramType::of<Program>());
+    }
+
+    template <class Program>
+    void run(int axis, const Program& program, const std::optional<Planes>& planes = {}) {
+        Lines lines = lines_along(shape_, rank_, axis);
+        if (planes) {
+            lines.first_major = planes->first;
+            lines.majors = planes->count;
+        }
+        if (device_.gpu()) {
+            on_gpu_[axis].run(program, lines);
+        } else {
+            on_cpu_[axis].run(program, lines, workspaces_, planes ? planes->worker : std::nullopt);
+        }
+    }
+
+    /// Calls `passes` on parts of the grid that together cover it. On the CPU a part is one x plane, which
+    /// stays in cache through all of them. They must not run along x.
+    void by_planes(const std::function<void(const std::optional<Planes>&)>& passes) const;
+
+    /// The size of a field that holds something only during `by_planes`, and its view there.
+    Index scratch_size() const {
+        return planes_at_once(shape_, rank_, device_.gpu(), device_.threads()) * shape_[1] * shape_[2];
+    }
+    template <class T>
+    LineView<T> scratch_view(int axis, T* scratch, const std::optional<Planes>& planes) const {
+        LineView<T> result = view(axis, scratch);
+        if (scratch && planes && planes->worker) {
+            result.data += *planes->worker * result.stride.major;
+            result.stride.major = 0;
+        }
+        return result;
+    }
+
+private:
+    Device device_;
+    Shape shape_;
+    int rank_;
+    std::vector<CpuAxis<Real>> on_cpu_;
+    std::vector<GpuAxis<Real>> on_gpu_;
+    Workspaces workspaces_;
+};
+
+}  // namespace undula::fft

@@ -1,0 +1,231 @@
+// The passes of a time step. A drift is the exact flow of the kinetic and rotation terms along one
+// axis; a kick is the exact flow of the potential terms, which leaves the density as it is.
+#pragma once
+
+#include "fft/lines.hpp"
+
+namespace undula::gpe {
+
+using fft::Across;
+using fft::LineView;
+
+/// A quantity that grows evenly with an index, as a coordinate does.
+template <class Real>
+struct Ramp {
+    Real start = 0;
+    Real slope = 0;
+
+    template <class V>
+    UNDULA_HD V operator()(const V& index) const {
+        return index * slope + start;
+    }
+};
+
+/// The trap, contact and LHY terms of the potential, at one time.
+template <class Real>
+struct LocalTerms {
+    Across<Ramp<Real>> trap = {};  ///< w x/sqrt(2) for each axis.
+    Real contact = 0;
+    Real lhy = 0;
+
+    template <class V>
+    UNDULA_HD V operator()(int along, int major, const V& minor, const V& rho) const {
+        const Real a = trap.along(static_cast<Real>(along));
+        const Real b = trap.major(static_cast<Real>(major));
+        const V c = trap.minor(minor);
+        V potential = (c * c + b * b) + a * a + rho * contact;
+        if (lhy != 0) potential += rho * square_root(rho) * lhy;
+        return potential;
+    }
+};
+
+/// A multiple of y on lines along x, or of x on lines along y.
+template <class Real>
+struct Lever {
+    Ramp<Real> by_major = {};
+    Real per_minor = 0;
+
+    UNDULA_HD bool by_line() const { return per_minor != 0; }
+
+    template <class V>
+    UNDULA_HD V operator()(const fft::Mode<V>& mode) const {
+        return mode.minor * per_minor + by_major(static_cast<Real>(mode.major));
+    }
+};
+
+/// Multiplies mode m by exp(i pi (curvature m^2 + shear m)).
+template <class Real>
+struct Drift {
+    bool active = false;
+    Real curvature = 0;
+    Lever<Real> shear = {};
+
+    template <class Line, class Values>
+    UNDULA_HD void operator()(Line& line, Values& psi) const {
+        if (!active) return;
+        line.filter(psi, shear.by_line(), [*this](const auto& mode) {
+            return cis_pi(mode.number * mode.number * curvature + mode.odd_number * shear(mode));
+        });
+    }
+};
+
+/// Multiplies by exp(-i duration (local terms + rest)).
+template <class Real>
+struct Kick {
+    bool active = false;
+    Real rate = 0;  ///< -duration/pi.
+    LocalTerms<Real> local = {};
+
+    template <class V>
+    UNDULA_HD void operator()(const fft::Site<V>& at, Complex<V>& psi, const V& rest) const {
+        psi = psi * cis_pi((local(at.along, at.major, at.minor, norm(psi)) + rest) * rate);
+    }
+};
+
+/// 32 bytes a point in f64, as for the next.
+template <class R>
+struct DriftPass {
+    using Real = R;
+    static constexpr int slots = 1;
+    static constexpr const char* header = "gpe/passes.hpp";
+
+    LineView<const Complex<Real>> from;
+    LineView<Complex<Real>> to;
+    Drift<Real> drift;
+
+    template <class Line>
+    UNDULA_HD void operator()(Line& line) const {
+        auto psi = line.values(0);
+        line.load(psi, from);
+        drift(line, psi);
+        line.store(to, psi);
+    }
+};
+
+/// The last drift before a kick, the kick, and the first drift after it. Each part can be left out at run
+/// time, so a pass that is cut in two for output runs the same instructions and gives the same bits.
+template <class R>
+struct KickPass {
+    using Real = R;
+    static constexpr int slots = 1;
+    static constexpr const char* header = "gpe/passes.hpp";
+
+    LineView<Complex<Real>> field;
+    LineView<const Real> potential;
+    Drift<Real> before;
+    Kick<Real> kick;
+    Drift<Real> after;
+
+    template <class Line>
+    UNDULA_HD void operator()(Line& line) const {
+        auto psi = line.values(0);
+        line.load(psi, field);
+        before(line, psi);
+        if (kick.active) {
+            auto rest = line.read(potential);
+            line.each_point(kick, psi, rest);
+        }
+        after(line, psi);
+        line.store(field, psi);
+    }
+};
+
+/// The density after its transform along x, where a long-range convolution begins and ends.
+template <class Real>
+struct DensitySpectrum {
+    LineView<Complex<Real>> modes;
+    const Complex<Real>* twist = nullptr;  ///< A factor for each x; see convolution.hpp.
+
+    /// The convolution, from the inverse transform of `modes`.
+    template <class V>
+    UNDULA_HD V untwisted(int x, const Complex<V>& value) const {
+        return value.re * twist[x].re + value.im * twist[x].im;
+    }
+};
+
+/// Along x: a drift, then the first transform of the density. 48 bytes a point, as for the next.
+template <class R>
+struct DensityPass {
+    using Real = R;
+    static constexpr int slots = 1;
+    static constexpr const char* header = "gpe/passes.hpp";
+
+    LineView<Complex<Real>> field;
+    Drift<Real> before;
+    DensitySpectrum<Real> spectrum;
+
+    template <class Line>
+    UNDULA_HD void operator()(Line& line) const {
+        auto values = line.values(0);
+        line.load(values, field);
+        before(line, values);
+        if (before.active) line.store(field, values);
+        line.each_point(
+            [twist = spectrum.twist](const auto& at, auto& value) {
+                const auto rho = norm(value);
+                value = {rho * twist[at.along].re, rho * twist[at.along].im};
+            },
+            values);
+        line.forward(values);
+        line.store_modes(spectrum.modes, values);
+    }
+};
+
+/// Along x: the last transform of the convolution, the kick that includes it, and a drift.
+template <class R>
+struct LongRangeKickPass {
+    using Real = R;
+    static constexpr int slots = 2;
+    static constexpr const char* header = "gpe/passes.hpp";
+
+    LineView<Complex<Real>> field;
+    LineView<const Real> potential;
+    DensitySpectrum<Real> spectrum;
+    Kick<Real> kick;
+    Drift<Real> after;
+
+    template <class Line>
+    UNDULA_HD void operator()(Line& line) const {
+        auto psi = line.values(0);
+        if (kick.active) {
+            auto phi = line.values(1);
+            auto rest = line.read(potential);
+            line.load_modes(phi, spectrum.modes);
+            line.inverse(phi);
+            line.each_point(
+                [s = spectrum](const auto& at, auto& p, const auto& v) { p.re = s.untwisted(at.along, p) + v; }, phi,
+                rest);
+            line.load(psi, field);
+            line.each_point([k = kick](const auto& at, auto& value, const auto& p) { k(at, value, p.re); }, psi, phi);
+        } else {
+            line.load(psi, field);
+        }
+        after(line, psi);
+        line.store(field, psi);
+    }
+};
+
+/// Along x: the last transform of the convolution, added to a potential.
+template <class R>
+struct PotentialPass {
+    using Real = R;
+    static constexpr int slots = 1;
+    static constexpr const char* header = "gpe/passes.hpp";
+
+    DensitySpectrum<Real> spectrum;
+    LineView<const Real> base;
+    LineView<Real> sum;
+
+    template <class Line>
+    UNDULA_HD void operator()(Line& line) const {
+        auto phi = line.values(0);
+        auto rest = line.read(base);
+        line.load_modes(phi, spectrum.modes);
+        line.inverse(phi);
+        line.each_point([s = spectrum](const auto& at, auto& p, const auto& v) { p.re = s.untwisted(at.along, p) + v; },
+                        phi, rest);
+        line.store(sum, phi);
+    }
+};
+
+}  // namespace undula::gpe

@@ -1,0 +1,78 @@
+// Turns time steps into passes over the grid. This is arithmetic on plain numbers; no field is touched.
+//
+// A step alternates the linear flow (kinetic and rotation terms) with kicks. The linear flow is a few
+// drifts, one axis each, and a kick shares its pass with the drifts on either side of it. The flow that
+// ends a step is put off and joins the first of the next, so the state rests just after a kick.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "gpe/model.hpp"
+
+namespace undula::gpe {
+
+/// exp(-i (duration kinetic (-Lap) - angle Lz)).
+struct LinearFlow {
+    double duration = 0;
+    double angle = 0;
+};
+
+/// exp(-i (spread k^2 + shear r k)) along an axis, where r is the other coordinate in the plane of rotation.
+struct AxisFlow {
+    int axis = 0;
+    double spread = 0;
+    double shear = 0;
+};
+
+/// The potential terms, frozen at `time`, acting for `duration`.
+struct PotentialFlow {
+    double time = 0;
+    double duration = 0;
+};
+
+struct Pass {
+    int axis = 0;
+    std::optional<AxisFlow> before;
+    std::optional<PotentialFlow> kick;
+    std::optional<AxisFlow> after;
+
+    /// Whether this is a drift that has nothing to do with a kick.
+    bool is_plain_drift() const { return !kick && !after; }
+};
+
+/// The kicks in one step of an order.
+int kicks_per_step(int order);
+
+class Splitting {
+public:
+    Splitting(int rank, const Model& model, const Evolution& evolution);
+
+    /// Appends a step's passes to `queue`, sharing the last one already there if it can.
+    void step(double start, double dt, std::deque<Pass>& queue);
+
+    /// The drifts that would take the resting state to the end of its step.
+    std::vector<AxisFlow> closing() const;
+    /// Forgets them, for a state that has been replaced.
+    void restart();
+
+    /// The axes along which kicks fall.
+    std::vector<int> kick_axes() const;
+
+private:
+    std::vector<AxisFlow> drifts(const LinearFlow& flow) const;
+    void add_linear(double start, double duration);
+
+    int rank_;
+    double kinetic_;
+    std::optional<Parameter> rotation_;
+    bool alternates_;  ///< Whether the order of the axes turns round after each kick.
+    std::vector<double> linear_weights_;
+    std::vector<double> kick_weights_;
+
+    LinearFlow pending_;
+    bool from_x_ = false;  ///< Whether the next linear flow begins along x.
+};
+
+}  // namespace undula::gpe

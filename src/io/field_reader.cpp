@@ -1,0 +1,168 @@
+#include "io/field_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <utility>
+
+#include "core/text.hpp"
+#include "io/hdf5.hpp"
+#include "io/npy.hpp"
+#include "io/result_file.hpp"
+#include "io/text_file.hpp"
+#include "undula/error.hpp"
+
+namespace undula::io {
+namespace {
+
+using Values = std::vector<std::complex<double>>;
+using Loader = std::function<Values(const IndexBox&)>;
+
+/// An array in a file.
+class StoredField final : public Field {
+public:
+    StoredField(const Grid& grid, std::string label, Loader load, bool complex)
+        : Field(grid, std::move(label)), load_(std::move(load)), complex_(complex) {}
+
+    void read(const IndexBox& box, double /*t*/, int /*threads*/, const Consumer& consume) const override {
+        std::vector<double> re;
+        std::vector<double> im;
+        try {
+            for (const std::complex<double> value : load_(box)) {
+                re.push_back(value.real());
+                im.push_back(value.imag());
+            }
+        } catch (const RunError& error) {
+            throw InputError(fmt::format("{}: {}", label(), error.what()));
+        }
+        if (!complex_ && std::ranges::any_of(im, [](double part) { return part != 0; })) {
+            throw InputError(fmt::format("{}: it holds complex values, but this field must be real", label()));
+        }
+        consume({.offset = 0, .count = std::ssize(re), .re = re.data(), .im = complex_ ? im.data() : nullptr});
+    }
+
+private:
+    Loader load_;
+    bool complex_;
+};
+
+std::vector<Index> leading(const Shape& values, int rank) {
+    return {values.begin(), values.begin() + rank};
+}
+
+std::string describe(const std::vector<Index>& shape) {
+    return abridged(to_json(Value::List(shape.begin(), shape.end())));
+}
+
+void check_shape(const std::vector<Index>& found, const Grid& grid) {
+    const std::vector<Index> wanted = leading(grid.shape(), grid.rank);
+    if (found == wanted) return;
+    throw InputError(fmt::format("its shape is {}, but grid.points is {}{}", describe(found), describe(wanted),
+                                 std::ranges::is_permutation(found, wanted)
+                                     ? "; arrays are indexed [x, y, z], as numpy.meshgrid makes them with indexing=\"ij\""
+                                     : "; they must be the same"));
+}
+
+Loader open_npy(const std::filesystem::path& path, const Grid& grid) {
+    const NpyArray array(path);
+    check_shape(array.shape(), grid);
+    return [array, rank = grid.rank](const IndexBox& box) {
+        Values values;
+        values.reserve(volume(box.shape));
+        Shape at{};
+        for (at[0] = box.first[0]; at[0] < box.first[0] + box.shape[0]; ++at[0]) {
+            for (at[1] = box.first[1]; at[1] < box.first[1] + box.shape[1]; ++at[1]) {
+                for (at[2] = box.first[2]; at[2] < box.first[2] + box.shape[2]; ++at[2]) {
+                    values.push_back(array[std::span(at).first(rank)]);
+                }
+            }
+        }
+        return values;
+    };
+}
+
+/// A result of ours knows its box, and using it on another would silently stretch it.
+void check_box(const hdf5::File& file, const Grid& grid) {
+    for (int a = 0; a < grid.rank; ++a) {
+        const Axis& axis = grid.axes[a];
+        const Values nodes = file.dataset(axis_names[a]).read({0}, {axis.points});
+        const double first = nodes.front().real();
+        const double last = nodes.back().real();
+        if (std::abs(first - axis.lower) + std::abs(last - axis.node(axis.points - 1)) <= 1e-6 * axis.spacing()) continue;
+        throw InputError(fmt::format("its box in {} is [{:g}, {:g}], but grid.box has [{:g}, {:g}]; they must be the same",
+                                     axis_names[a], first, last + nodes[1].real() - first, axis.lower, axis.upper));
+    }
+}
+
+Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::string>& name, const Grid& grid) {
+    const auto file = hdf5::File::open(path);
+    const std::vector<std::string> names = file.datasets();
+    if (names.empty()) throw InputError("it holds no dataset");
+    if (!name && names.size() > 1) throw InputError("add dataset = \"...\"; " + abridged(suggestion("", names)));
+    const std::string chosen = name ? name->substr(name->starts_with('/') ? 1 : 0) : names.front();
+    if (std::ranges::count(names, chosen) == 0) {
+        throw InputError(fmt::format("it has no dataset \"{}\"; {}", abridged(chosen), suggestion(chosen, names)));
+    }
+    const hdf5::Dataset dataset = file.dataset(chosen);
+    if (!dataset.is_numeric()) throw InputError(fmt::format("\"{}\" does not hold real or complex numbers", chosen));
+
+    std::vector<Index> shape = dataset.shape();
+    const std::optional<Index> our_frames = complete_frames(file);
+    std::optional<Index> frames;
+    if (!shape.empty() && (our_frames || std::ssize(shape) == grid.rank + 1)) {
+        frames = std::min(shape.front(), our_frames.value_or(shape.front()));
+        shape.erase(shape.begin());
+    }
+    if (frames == 0) throw InputError(fmt::format("\"{}\" holds no frame", chosen));
+    check_shape(shape, grid);
+    if (our_frames) check_box(file, grid);
+
+    return [dataset, frames, rank = grid.rank](const IndexBox& box) {
+        std::vector<Index> first = leading(box.first, rank);
+        std::vector<Index> count = leading(box.shape, rank);
+        if (frames) {
+            first.insert(first.begin(), *frames - 1);
+            count.insert(count.begin(), 1);
+        }
+        return dataset.read(first, count);
+    };
+}
+
+/// Tells the format by the content, since files are often misnamed.
+Loader open_array(const std::filesystem::path& path, const std::optional<std::string>& dataset, const Grid& grid) {
+    if (const std::string obstacle = obstacle_to_reading(path); !obstacle.empty()) throw InputError(obstacle);
+    std::string start(NpyArray::magic.size(), '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    if (start == NpyArray::magic) {
+        if (dataset) throw InputError("a .npy file has no datasets; leave out the key dataset");
+        return open_npy(path, grid);
+    }
+    if (hdf5::File::recognises(path)) return open_hdf5(path, dataset, grid);
+    throw InputError(start.starts_with("PK") ? "it is a .npz archive; save the one array with numpy.save"
+                                             : "it is neither a .npy nor an HDF5 file; save the array with numpy.save");
+}
+
+}  // namespace
+
+FieldPointer read_field(const Setting& setting, const Grid& grid, FieldKind kind) {
+    if (!setting.is_table()) {
+        if (setting.is_text() && (setting.text().ends_with(".npy") || setting.text().ends_with(".h5"))) {
+            setting.fail(fmt::format("text is read as a formula; for a file, write {{ file = \"{}\" }}", abridged(setting.text())));
+        }
+        return std::make_shared<FormulaField>(grid, setting.label(),
+                                              setting.formula(FormulaField::variables(grid.rank, kind.moving), kind.complex));
+    }
+    setting.allow_only({"file", "dataset"});
+    const std::filesystem::path path = setting["file"].file();
+    const auto dataset = setting["dataset"] ? std::optional(setting["dataset"].text()) : std::nullopt;
+    const std::string label = fmt::format("{}: {}", setting.label(), path.string());
+    try {
+        return std::make_shared<StoredField>(grid, label, open_array(path, dataset, grid), kind.complex);
+    } catch (const Error& error) {
+        throw InputError(fmt::format("{}: {}", label, error.what()));
+    }
+}
+
+}  // namespace undula::io

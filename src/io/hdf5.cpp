@@ -1,0 +1,261 @@
+#include "io/hdf5.hpp"
+
+#include <fmt/core.h>
+#include <hdf5.h>
+#include <hdf5_hl.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <type_traits>
+
+#include "undula/error.hpp"
+
+namespace undula::io::hdf5 {
+namespace {
+
+static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+/// The innermost message on HDF5's error stack, or the system's own if it quotes one.
+std::string last_error() {
+    std::string message = "unknown error";
+    const auto take_first = [](unsigned depth, const H5E_error2_t* error, void* out) -> herr_t {
+        if (depth == 0 && error->desc) *static_cast<std::string*>(out) = error->desc;
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_first, &message);
+    constexpr std::string_view marker = "error message = '";
+    const auto quoted = message.find(marker);
+    if (quoted == std::string::npos) return message;
+    const auto start = quoted + marker.size();
+    return message.substr(start, message.find('\'', start) - start);
+}
+
+template <class Status>
+Status check(Status status) {
+    if (status < 0) throw RunError("HDF5: " + last_error());
+    return status;
+}
+
+/// HDF5 would print its errors, and would crash at exit on a file that a full disk kept it from closing.
+void configure() {
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+/// A type, a space, a property list or an attribute, for the length of a call.
+class Handle {
+public:
+    explicit Handle(hid_t id) : id_(check(id)) {}
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+    ~Handle() { H5Idec_ref(id_); }
+
+    operator hid_t() const { return id_; }
+
+private:
+    hid_t id_;
+};
+
+using PartNames = std::array<std::string, 2>;
+
+hid_t complex_type(hid_t part, const PartNames& names) {
+    const Handle type(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(part)));
+    check(H5Tinsert(type, names[0].c_str(), 0, part));
+    check(H5Tinsert(type, names[1].c_str(), H5Tget_size(part), part));
+    return H5Tcopy(type);
+}
+
+/// The names of a complex type's real and imaginary parts: r and i, re and im, or real and imag.
+std::optional<PartNames> part_names(hid_t type) {
+    if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) != 2) return {};
+    PartNames names;
+    for (unsigned member = 0; member < 2; ++member) {
+        const std::unique_ptr<char, decltype(&H5free_memory)> name(H5Tget_member_name(type, member), H5free_memory);
+        const int initial = name ? std::tolower(static_cast<unsigned char>(*name)) : 0;
+        if (initial == 'r' || initial == 'i') names[initial == 'r' ? 0 : 1] = name.get();
+    }
+    return names[0].empty() || names[1].empty() ? std::nullopt : std::optional(names);
+}
+
+std::vector<hsize_t> sizes(const Extent& extent) {
+    return {extent.begin(), extent.end()};
+}
+
+hid_t space_of(const Extent& shape) {
+    return H5Screate_simple(static_cast<int>(shape.size()), sizes(shape).data(), nullptr);
+}
+
+/// Calls `move(memory space, file space)` for a block of a dataset.
+template <class Move>
+void transfer(hid_t dataset, const Extent& first, const Extent& count, const Move& move) {
+    const Handle in_file(H5Dget_space(dataset));
+    check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, sizes(first).data(), nullptr, sizes(count).data(), nullptr));
+    check(move(Handle(space_of(count)), in_file));
+}
+
+void write_attribute(hid_t object, const std::string& name, hid_t type, const void* value) {
+    if (check(H5Aexists(object, name.c_str())) > 0) check(H5Adelete(object, name.c_str()));
+    const Handle attribute(H5Acreate2(object, name.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+    check(H5Awrite(attribute, type, value));
+}
+
+}  // namespace
+
+Object::Object(std::int64_t id)
+    : id_(new std::int64_t(check(id)), [](const std::int64_t* owned) {
+          H5Idec_ref(*owned);
+          delete owned;
+      }) {}
+
+void Object::set_attribute(const std::string& name, const std::string& text) const {
+    const Handle type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type, H5T_VARIABLE));
+    check(H5Tset_cset(type, H5T_CSET_UTF8));
+    const char* const characters = text.c_str();
+    write_attribute(id(), name, type, static_cast<const void*>(&characters));
+}
+
+void Object::set_attribute(const std::string& name, int number) const {
+    write_attribute(id(), name, H5T_NATIVE_INT, &number);
+}
+
+std::optional<int> Object::integer_attribute(const std::string& name) const {
+    if (check(H5Aexists(id(), name.c_str())) == 0) return {};
+    const Handle attribute(H5Aopen(id(), name.c_str(), H5P_DEFAULT));
+    if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) return {};
+    int number = 0;
+    check(H5Aread(attribute, H5T_NATIVE_INT, &number));
+    return number;
+}
+
+Extent Dataset::shape() const {
+    const Handle space(H5Dget_space(id()));
+    std::vector<hsize_t> extent(check(H5Sget_simple_extent_ndims(space)));
+    check(H5Sget_simple_extent_dims(space, extent.data(), nullptr));
+    return {extent.begin(), extent.end()};
+}
+
+void Dataset::resize(Index length) const {
+    Extent extent = shape();
+    extent[0] = length;
+    check(H5Dset_extent(id(), sizes(extent).data()));
+}
+
+bool Dataset::is_numeric() const {
+    const Handle type(H5Dget_type(id()));
+    return H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_ENUM ||
+           part_names(type);
+}
+
+std::vector<std::complex<double>> Dataset::read(const Extent& first, const Extent& count) const {
+    Index size = 1;
+    for (const Index length : count) size *= length;
+    const auto read_as = [&](hid_t type, void* values) {
+        transfer(id(), first, count, [&](hid_t memory, hid_t file) { return H5Dread(id(), type, memory, file, H5P_DEFAULT, values); });
+    };
+    if (const auto names = part_names(Handle(H5Dget_type(id())))) {
+        std::vector<std::complex<double>> values(size);
+        read_as(Handle(complex_type(H5T_NATIVE_DOUBLE, *names)), values.data());
+        return values;
+    }
+    std::vector<double> reals(size);
+    read_as(H5T_NATIVE_DOUBLE, reals.data());
+    return {reals.begin(), reals.end()};
+}
+
+void Dataset::write(const Extent& first, const Extent& count, std::span<const std::complex<double>> values) const {
+    // Values go in the dataset's own type: HDF5 converts compounds very slowly.
+    const Handle type(H5Dget_type(id()));
+    const std::size_t parts = H5Tget_class(type) == H5T_COMPOUND ? 2 : 1;
+    const auto write_as = [&]<class Real>(Real) {
+        std::vector<Real> numbers(parts * values.size());
+        for (std::size_t n = 0; n < values.size(); ++n) {
+            numbers[parts * n] = static_cast<Real>(values[n].real());
+            if (parts == 2) numbers[2 * n + 1] = static_cast<Real>(values[n].imag());
+        }
+        transfer(id(), first, count, [&](hid_t memory, hid_t file) { return H5Dwrite(id(), type, memory, file, H5P_DEFAULT, numbers.data()); });
+    };
+    if (H5Tget_size(type) == parts * sizeof(float)) {
+        write_as(float{});
+    } else {
+        write_as(double{});
+    }
+}
+
+void Dataset::append(std::span<const double> values) const {
+    const Index length = shape()[0];
+    resize(length + std::ssize(values));
+    write({length}, {std::ssize(values)}, std::vector<std::complex<double>>(values.begin(), values.end()));
+}
+
+void Dataset::make_scale(const std::string& name) const {
+    check(H5DSset_scale(id(), name.c_str()));
+}
+
+void Dataset::attach(int axis, const Dataset& scale) const {
+    check(H5DSattach_scale(id(), scale.id(), axis));
+}
+
+bool File::recognises(const std::filesystem::path& path) {
+    configure();
+    return H5Fis_hdf5(path.c_str()) > 0;
+}
+
+File File::open(const std::filesystem::path& path) {
+    configure();
+    return File(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+}
+
+File File::create(const std::filesystem::path& path) {
+    configure();
+    // The oldest layout, which is the default, is the one that survives a kill between two flushes.
+    return File(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+std::vector<std::string> File::datasets() const {
+    std::vector<std::string> paths;
+    const auto collect = [](hid_t group, const char* name, const H5L_info_t*, void* out) -> herr_t {
+        if (const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT); dataset >= 0) {
+            static_cast<std::vector<std::string>*>(out)->emplace_back(name);
+            H5Dclose(dataset);
+        }
+        return 0;
+    };
+    check(H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths));
+    return paths;
+}
+
+Dataset File::dataset(const std::string& path) const {
+    return Dataset(H5Dopen2(id(), path.c_str(), H5P_DEFAULT));
+}
+
+Dataset File::add_dataset(const std::string& path, Type type, const Extent& shape, const Extent& chunk) const {
+    const hid_t part = type == Type::f32 || type == Type::c32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const Handle element(type == Type::f32 || type == Type::f64 ? H5Tcopy(part) : complex_type(part, {"r", "i"}));
+
+    const Handle links(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(links, 1));
+    const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+    std::vector<hsize_t> limits = sizes(shape);
+    if (!chunk.empty()) {
+        check(H5Pset_chunk(layout, static_cast<int>(chunk.size()), sizes(chunk).data()));
+        limits[0] = H5S_UNLIMITED;
+    }
+    const Handle space(H5Screate_simple(static_cast<int>(shape.size()), sizes(shape).data(), limits.data()));
+    return Dataset(H5Dcreate2(id(), path.c_str(), element, space, links, layout, H5P_DEFAULT));
+}
+
+void File::flush() const {
+    check(H5Fflush(id(), H5F_SCOPE_LOCAL));
+}
+
+std::string library_version() {
+    unsigned major = 0;
+    unsigned minor = 0;
+    unsigned release = 0;
+    check(H5get_libversion(&major, &minor, &release));
+    return fmt::format("{}.{}.{}", major, minor, release);
+}
+
+}  // namespace undula::io::hdf5

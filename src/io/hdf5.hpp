@@ -1,0 +1,80 @@
+// The little of HDF5 that Undula uses, with every call checked. Failures throw RunError.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/portable.hpp"
+
+namespace undula::io::hdf5 {
+
+using Extent = std::vector<Index>;
+
+/// Complex numbers are the compound {r, i}, which h5py and xarray know.
+enum class Type : std::uint8_t { f32, f64, c32, c64 };
+
+/// An open file, group or dataset.
+class Object {
+public:
+    void set_attribute(const std::string& name, const std::string& text) const;
+    void set_attribute(const std::string& name, int number) const;
+    std::optional<int> integer_attribute(const std::string& name) const;
+
+protected:
+    explicit Object(std::int64_t id);
+    std::int64_t id() const { return *id_; }
+
+private:
+    std::shared_ptr<const std::int64_t> id_;
+};
+
+class Dataset : public Object {
+public:
+    Extent shape() const;
+    /// Changes the first extent.
+    void resize(Index length) const;
+
+    /// Real datasets read with an imaginary part of zero, and store the real part.
+    std::vector<std::complex<double>> read(const Extent& first, const Extent& count) const;
+    void write(const Extent& first, const Extent& count, std::span<const std::complex<double>> values) const;
+    /// Adds to a dataset of one dimension.
+    void append(std::span<const double> values) const;
+    bool is_numeric() const;
+
+    /// Makes this the coordinates of a named dimension, and gives `axis` of this such coordinates.
+    void make_scale(const std::string& name) const;
+    void attach(int axis, const Dataset& scale) const;
+
+private:
+    friend class File;
+    using Object::Object;
+};
+
+class File : public Object {
+public:
+    static bool recognises(const std::filesystem::path& path);
+    static File open(const std::filesystem::path& path);
+    /// Fails if there is a file already.
+    static File create(const std::filesystem::path& path);
+
+    /// The paths of all datasets.
+    std::vector<std::string> datasets() const;
+    Dataset dataset(const std::string& path) const;
+    /// With `chunk`, the first extent can grow. Groups on the path are made as needed.
+    Dataset add_dataset(const std::string& path, Type type, const Extent& shape, const Extent& chunk = {}) const;
+    /// After this, what was written survives the process being killed.
+    void flush() const;
+
+private:
+    using Object::Object;
+};
+
+std::string library_version();
+
+}  // namespace undula::io::hdf5

@@ -1,0 +1,128 @@
+#include "io/job.hpp"
+
+#include <cctype>
+#include <cmath>
+
+namespace undula::io {
+namespace {
+
+/// A dry run must be quick, so it reads no field larger than this.
+constexpr Index largest_checked_field = Index{1} << 24;
+
+std::string as_sentence(std::string clause) {
+    if (clause.starts_with("the ") || clause.starts_with("cannot ")) clause[0] = static_cast<char>(std::toupper(clause[0]));
+    return clause + ".";
+}
+
+Value whole_bytes(double bytes) {
+    return bytes < 0x1p62 ? Value(std::llround(bytes)) : Value(bytes);
+}
+
+void check_values(const Field& field, Precision precision, int threads) {
+    if (field.grid().size() > largest_checked_field) return;
+    for (const Slab& slab : slabs(field.grid().shape())) {
+        precision == Precision::f32 ? field.values<float>(slab, threads) : field.values<double>(slab, threads);
+    }
+}
+
+}  // namespace
+
+Job::Job(const Case& description, const RunOptions& options, const std::string& solver)
+    : description_(&description), options_(&options) {
+    result_.summary = Value::Table{{"solver", solver},
+                                   {"version", version()},
+                                   {"format_version", format_version},
+                                   {"status", {}},
+                                   {"device", {}},
+                                   {"hardware", {}},
+                                   {"precision", resources().precision == Precision::f32 ? "f32" : "f64"},
+                                   {"seconds", {}},
+                                   {"warnings", {}}};
+}
+
+std::optional<Device> Job::admit(const Plan& plan) {
+    const auto [device, footprint, shortage] = place(resources(), plan.demand);
+    summary().set("device", device.gpu() ? "gpu" : "cpu");
+    summary().set("hardware", device.description());
+    summary().set("plan", Value::Table{{"method", plan.method},
+                                       {"steps", plan.steps ? Value(*plan.steps) : Value()},
+                                       {"host_bytes", whole_bytes(footprint.host_bytes)},
+                                       {"device_bytes", whole_bytes(footprint.device_bytes)},
+                                       {"output_bytes", whole_bytes(plan.output_bytes)}});
+
+    const std::filesystem::path& out = options_->out;
+    for (const std::string& obstacle :
+         {shortage, out.empty() ? "" : ResultFolder::obstacle(out, options_->force, plan.output_bytes)}) {
+        if (obstacle.empty()) continue;
+        if (!options_->dry_run) throw InputError(obstacle);
+        warn(as_sentence(obstacle));
+    }
+    if (!options_->dry_run) return device;
+    for (const FieldPointer& field : plan.fields) {
+        if (field) check_values(*field, resources().precision, device.threads());
+    }
+    return {};
+}
+
+void Job::begin(const FrameLayout& layout) {
+    if (!options_->out.empty()) folder_.emplace(options_->out, description_->settings, layout, resources().precision);
+}
+
+void Job::warn(const std::string& warning) {
+    warnings_.emplace_back(warning);
+    if (options_->on_warning) options_->on_warning(warning);
+}
+
+void Job::add_row(const std::string& table, const Row& row) {
+    const bool is_first = !result_.tables.contains(table);
+    append(result_.tables[table], row);
+    if (is_first || since_tables_.seconds() > 1) write_tables();  // on a small grid, writing costs more than stepping
+}
+
+void Job::add_frame(double t, const FrameSource& source) {
+    write_tables();
+    if (folder_) folder_->write_frame(t, source);
+}
+
+bool Job::report(const Progress& progress) {
+    if (since_tables_.seconds() > 1) write_tables();
+    const bool goes_on = !options_->on_progress || options_->on_progress(progress);
+    stopped_ = !goes_on && progress.done < progress.total;
+    return goes_on;
+}
+
+void Job::write_tables() {
+    if (folder_) folder_->write_tables(result_.tables);
+    since_tables_ = {};
+}
+
+void Job::conclude(const char* status) {
+    summary().set("status", status);
+    summary().set("seconds", since_start_.seconds());
+    summary().set("warnings", warnings_);
+}
+
+Result Job::finish() {
+    write_tables();
+    conclude(stopped_ ? "stopped" : "done");
+    if (folder_) folder_->write_summary(summary());
+    return result_;
+}
+
+void Job::fail(const std::string& reason) {
+    conclude("failed");
+    summary().set("error", reason);
+    std::string message = reason;
+    const auto attempt = [&](const auto& write) {
+        try {
+            write();
+        } catch (const RunError& also) {
+            if (message.find(also.what()) == std::string::npos) message += std::string("; also, ") + also.what();
+        }
+    };
+    attempt([&] { write_tables(); });
+    if (folder_) attempt([&] { folder_->write_summary(summary()); });
+    throw RunFailure(message, result_);
+}
+
+}  // namespace undula::io

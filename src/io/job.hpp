@@ -1,0 +1,62 @@
+// One run, as a solver sees it: where it gets its device, and where it leaves what it finds.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/field.hpp"
+#include "core/host.hpp"
+#include "device/placement.hpp"
+#include "io/result_folder.hpp"
+#include "undula/run.hpp"
+
+namespace undula::io {
+
+/// What a solver knows before it allocates anything.
+struct Plan {
+    std::string method;
+    std::optional<Index> steps;
+    Demand demand;
+    double output_bytes = 0;
+    std::vector<FieldPointer> fields;  ///< For a dry run to check; null ones are skipped.
+};
+
+class Job {
+public:
+    Job(const Case& description, const RunOptions& options, const std::string& solver);
+
+    const Resources& resources() const { return options_->resources; }
+
+    /// The device to work on, or nothing in a dry run. Throws InputError if memory or disk fall short.
+    std::optional<Device> admit(const Plan& plan);
+    /// Opens the output folder, once all input has been found good.
+    void begin(const FrameLayout& layout);
+
+    Value& summary() { return result_.summary; }
+    void warn(const std::string& warning);
+    void add_row(const std::string& table, const Row& row);
+    void add_frame(double t, const FrameSource& source);
+    /// Returns whether to go on. If not, the solver writes its last state and returns.
+    bool report(const Progress& progress);
+
+    /// Writes the summary.
+    Result finish();
+    /// Writes what can still be written, and throws RunFailure.
+    [[noreturn]] void fail(const std::string& reason);
+
+private:
+    void write_tables();
+    void conclude(const char* status);
+
+    const Case* description_;
+    const RunOptions* options_;
+    Result result_;
+    Value::List warnings_;
+    std::optional<ResultFolder> folder_;
+    Stopwatch since_start_;
+    Stopwatch since_tables_;
+    bool stopped_ = false;
+};
+
+}  // namespace undula::io

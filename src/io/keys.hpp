@@ -1,0 +1,23 @@
+// A solver's table of keys: what a case is checked against, and what the manual lists.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "undula/value.hpp"
+
+namespace undula::io {
+
+struct Key {
+    const char* path;  ///< Dotted; a last part of "*" stands for any name.
+    const char* fallback;
+    const char* meaning;
+};
+
+/// Throws InputError at the first unknown key, naming its line and the nearest known one.
+void check_keys(const Value& settings, std::span<const Key> keys);
+
+/// The keys as a Markdown table.
+std::string key_reference(std::span<const Key> keys);
+
+}  // namespace undula::io

@@ -1,0 +1,108 @@
+#include "io/result_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace undula::io {
+namespace {
+
+constexpr const char* format_attribute = "undula_format";
+constexpr Index rows_per_chunk = 256;
+
+hdf5::Extent with_time(Index time, const Shape& space, int rank) {
+    hdf5::Extent extent{time};
+    extent.insert(extent.end(), space.begin(), space.begin() + rank);
+    return extent;
+}
+
+/// Contiguous pieces of a frame, of even size so that the last wastes no room.
+Shape chunk_of(const Shape& shape) {
+    Shape chunk{};
+    Index room = Index{1} << 16;
+    for (int a = 2; a >= 0; --a) {
+        chunk[a] = ceil_div(shape[a], ceil_div(shape[a], room));
+        room = std::max<Index>(room / shape[a], 1);
+    }
+    return chunk;
+}
+
+hdf5::Type type_of(const FieldLayout& field, Precision precision) {
+    if (precision == Precision::f32) return field.complex ? hdf5::Type::c32 : hdf5::Type::f32;
+    return field.complex ? hdf5::Type::c64 : hdf5::Type::f64;
+}
+
+}  // namespace
+
+double frame_bytes(const Grid& grid, const std::vector<FieldLayout>& fields, Precision precision) {
+    double numbers = 0;
+    for (const FieldLayout& field : fields) numbers += field.complex ? 2 : 1;
+    return numbers * (precision == Precision::f32 ? 4 : 8) * static_cast<double>(grid.size());
+}
+
+ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& layout, Precision precision)
+    : file_(hdf5::File::create(path)), grid_(layout.grid) {
+    file_.set_attribute(format_attribute, format_version);
+    if (layout.fields.empty()) return;
+
+    std::vector<hdf5::Dataset> scales;
+    const auto add_scale = [&](const char* name, const std::string& unit, Index length, const hdf5::Extent& chunk) {
+        const auto& scale = scales.emplace_back(file_.add_dataset(name, hdf5::Type::f64, {length}, chunk));
+        scale.make_scale(name);
+        scale.set_attribute("units", unit);
+        return scale;
+    };
+    times_ = add_scale("t", layout.time_unit, 0, {rows_per_chunk});
+    for (int a = 0; a < grid_.rank; ++a) {
+        const std::vector<double> nodes = grid_.axes[a].nodes();
+        add_scale(axis_names[a], layout.length_unit, std::ssize(nodes), {})
+            .write({0}, {std::ssize(nodes)}, std::vector<std::complex<double>>(nodes.begin(), nodes.end()));
+    }
+    for (const FieldLayout& field : layout.fields) {
+        const auto& dataset = fields_.emplace_back(file_.add_dataset(field.name, type_of(field, precision),
+                                                                     with_time(0, grid_.shape(), grid_.rank),
+                                                                     with_time(1, chunk_of(grid_.shape()), grid_.rank)));
+        dataset.set_attribute("units", field.unit);
+        for (int axis = 0; axis <= grid_.rank; ++axis) dataset.attach(axis, scales[axis]);
+    }
+}
+
+void ResultFile::write_rows(const std::string& name, const Table& table, std::size_t first) {
+    std::vector<hdf5::Dataset>& columns = tables_[name];
+    for (std::size_t n = 0; n < table.size(); ++n) {
+        if (n == columns.size()) {  // the first column labels the rows of the others
+            const auto& column = columns.emplace_back(
+                file_.add_dataset(name + "/" + table[n].name, hdf5::Type::f64, {0}, {rows_per_chunk}));
+            column.set_attribute("units", table[n].unit);
+            if (n == 0) column.make_scale(table[n].name);
+            if (n > 0) column.attach(0, columns.front());
+        }
+        columns[n].append(std::span(table[n].values).subspan(first));
+    }
+}
+
+void ResultFile::write_frame(double t, const FrameSource& source) {
+    if (!times_) return;
+    const Index frame = times_->shape()[0];
+    for (std::size_t n = 0; n < fields_.size(); ++n) {
+        fields_[n].resize(frame + 1);
+        for (const Slab& slab : slabs(grid_.shape())) {
+            fields_[n].write(with_time(frame, slab.box.first, grid_.rank), with_time(1, slab.box.shape, grid_.rank),
+                             source(n, slab));
+        }
+    }
+    times_->append(std::array{t});  // last, so that a frame with a time is whole
+}
+
+std::optional<Index> complete_frames(const hdf5::File& file) {
+    const std::optional<int> version = file.integer_attribute(format_attribute);
+    if (!version) return {};
+    if (*version > format_version) {
+        throw InputError(fmt::format("it has format version {}, and this Undula reads up to {}; update Undula",
+                                     *version, format_version));
+    }
+    return std::ranges::count(file.datasets(), "t") > 0 ? file.dataset("t").shape().at(0) : 0;
+}
+
+}  // namespace undula::io

@@ -1,0 +1,100 @@
+#include "io/result_folder.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <limits>
+#include <utility>
+
+#include "core/text.hpp"
+#include "io/text_file.hpp"
+
+namespace undula::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* summary_name = "summary.json";
+constexpr const char* file_name = "result.h5";
+/// HDF5 may leave a file unreadable if the disk fills while it writes, so writing stops this far short.
+constexpr double disk_margin = 256 << 10;
+
+double free_bytes(const fs::path& folder) {
+    std::error_code error;
+    const fs::space_info space = fs::space(folder, error);
+    return error || space.capacity == 0 ? std::numeric_limits<double>::infinity() : static_cast<double>(space.available);
+}
+
+ResultFile fresh_file(const fs::path& folder, const FrameLayout& layout, Precision precision) {
+    try {
+        fs::create_directories(folder);
+        fs::remove(folder / summary_name);
+        fs::remove(folder / file_name);
+        return {folder / file_name, layout, precision};
+    } catch (const std::runtime_error& error) {
+        throw InputError(fmt::format("cannot write to {}: {}", folder.string(), error.what()));
+    }
+}
+
+}  // namespace
+
+std::string ResultFolder::obstacle(const fs::path& path, bool force, double bytes) {
+    std::error_code error;
+    fs::path existing = fs::absolute(path, error);
+    while (!fs::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
+    if (!fs::is_directory(existing, error)) {
+        return fmt::format("cannot write to {}: {} is a file, not a folder", path.string(), existing.string());
+    }
+    if (access(existing.c_str(), W_OK) != 0) {
+        return fmt::format("cannot write to {}: {} is read-only; choose another folder with --out", path.string(), existing.string());
+    }
+    const bool has_file = fs::exists(path / file_name, error);
+    if (!force && (has_file || fs::exists(path / summary_name, error))) {
+        return fmt::format("{} holds a result already; choose another folder with --out, or replace it with --force",
+                           path.string());
+    }
+    const double room = free_bytes(existing) + (has_file ? static_cast<double>(fs::file_size(path / file_name, error)) : 0);
+    if (bytes + disk_margin <= room) return {};
+    return fmt::format("the output needs {} of disk, but {} has {} free; write fewer frames, or choose another folder with --out",
+                       describe_bytes(bytes + disk_margin), existing.string(), describe_bytes(room));
+}
+
+ResultFolder::ResultFolder(fs::path path, const Value& settings, const FrameLayout& layout, Precision precision)
+    : path_(std::move(path)),
+      frame_bytes_(frame_bytes(layout.grid, layout.fields, precision)),
+      file_(fresh_file(path_, layout, precision)) {
+    update_file(0, [&] { file_.set_attribute("case", to_json(settings)); });
+}
+
+void ResultFolder::update_file(double bytes, const std::function<void()>& write) {
+    try {
+        if (free_bytes(path_) < bytes + disk_margin) throw RunError("the disk is full");
+        write();
+        file_.flush();
+    } catch (const RunError& error) {
+        throw RunError(fmt::format("cannot write {}: {}", (path_ / file_name).string(), error.what()));
+    }
+}
+
+void ResultFolder::write_tables(const std::map<std::string, Table>& tables) {
+    for (const auto& [name, table] : tables) {
+        if (!tables_.contains(name)) tables_.emplace(name, WrittenTable{.csv = {path_ / (name + ".csv"), table}});
+        WrittenTable& written = tables_.at(name);
+        const std::size_t first = std::exchange(written.rows, table.front().values.size());
+        if (first == written.rows) continue;
+        written.csv.write(table, first);
+        update_file(static_cast<double>((written.rows - first) * table.size() * sizeof(double)),
+                    [&] { file_.write_rows(name, table, first); });
+    }
+}
+
+void ResultFolder::write_frame(double t, const FrameSource& source) {
+    update_file(frame_bytes_, [&] { file_.write_frame(t, source); });
+}
+
+void ResultFolder::write_summary(const Value& summary) {
+    write_file(path_ / summary_name, to_json(summary, 2) + "\n");
+    update_file(0, [&] { file_.set_attribute("summary", to_json(summary)); });
+}
+
+}  // namespace undula::io

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "io/result_file.hpp"
+#include "io/table.hpp"
+#include "undula/run.hpp"
+
+namespace undula::io {
+
+/// The files of one run. Whatever a call has written survives a later failure or a kill.
+class ResultFolder {
+public:
+    /// Why results cannot go to `path`, or nothing if they can. It changes nothing on disk.
+    static std::string obstacle(const std::filesystem::path& path, bool force, double bytes);
+
+    /// Replaces any result in `path`. Throws InputError if nothing can be written there.
+    ResultFolder(std::filesystem::path path, const Value& settings, const FrameLayout& layout, Precision precision);
+
+    /// Writes the rows that are new since the last call.
+    void write_tables(const std::map<std::string, Table>& tables);
+    void write_frame(double t, const FrameSource& source);
+    void write_summary(const Value& summary);
+
+private:
+    struct WrittenTable {
+        CsvFile csv;
+        std::size_t rows = 0;
+    };
+
+    /// Runs `write` on result.h5, if the disk has room for `bytes` more.
+    void update_file(double bytes, const std::function<void()>& write);
+
+    std::filesystem::path path_;
+    double frame_bytes_;
+    ResultFile file_;
+    std::map<std::string, WrittenTable> tables_;
+};
+
+}  // namespace undula::io

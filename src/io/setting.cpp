@@ -1,0 +1,167 @@
+#include "io/setting.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "core/text.hpp"
+#include "undula/error.hpp"
+
+namespace undula::io {
+namespace {
+
+constexpr std::size_t max_constants = 1000;
+
+std::string describe(const Value& value) {
+    if (value.is_table()) return "a table";
+    if (value.is_number()) return fmt::format("{}", value.number());
+    return abridged(to_json(value));
+}
+
+}  // namespace
+
+Setting::Setting(const Case& description)
+    : scope_(std::make_shared<Scope>(Scope{.folder = description.folder, .constants = {}})),
+      value_(&description.settings),
+      origin_(description.settings.origin()) {
+    read_constants();
+}
+
+/// Constants may use one another in any order, so each round takes those that can be worked out by then.
+void Setting::read_constants() {
+    const Setting section = (*this)["constants"];
+    if (!section.is_table()) return;
+    const Value::Table& entries = section.value_->table();
+    if (entries.size() > max_constants) section.fail(fmt::format("a case has at most {} constants", max_constants));
+
+    std::set<std::string> unknown;
+    for (const auto& [name, value] : entries) {
+        const Setting constant = section.child(&value, name);
+        if (!Formula::is_name(name)) constant.fail("a name is ASCII letters, digits and _, and starts with no digit");
+        if (Formula::is_built_in(name) || (name.size() == 1 && std::string_view("xyzt").find(name) != std::string::npos)) {
+            constant.fail("formulas already give this name a meaning; choose another");
+        }
+        unknown.insert(name);
+    }
+
+    std::vector<std::pair<const Value::Entry*, std::vector<std::string>>> waiting;
+    for (const Value::Entry& entry : entries) {
+        waiting.emplace_back(&entry, entry.value.is_text() ? Formula::names_in(entry.value.text()) : std::vector<std::string>{});
+    }
+    while (!waiting.empty()) {
+        const auto ready = std::ranges::find_if(waiting, [&](const auto& candidate) {
+            return std::ranges::none_of(candidate.second, [&](const auto& name) { return unknown.contains(name); });
+        });
+        const auto& [name, value] = *(ready == waiting.end() ? waiting.front() : *ready).first;
+        const Setting constant = section.child(&value, name);
+        if (ready == waiting.end()) constant.fail("these constants are defined by one another in a circle");
+        const double number = constant.number();
+        scope_->constants[name] = number;
+        unknown.erase(name);
+        waiting.erase(ready);
+    }
+}
+
+Setting Setting::child(const Value* value, std::string_view key) const {
+    Setting result = *this;
+    result.value_ = value;
+    result.path_ = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
+    if (value && !value->origin().empty()) result.origin_ = value->origin();
+    return result;
+}
+
+Setting Setting::operator[](std::string_view key) const {
+    return child(is_table() ? value_->find(key) : nullptr, key);
+}
+
+std::string Setting::label() const {
+    return origin_.empty() ? path_ : fmt::format("{}: {}", origin_, abridged(path_));
+}
+
+void Setting::fail(std::string_view problem) const {
+    throw InputError(fmt::format("{}: {}", label(), problem));
+}
+
+void Setting::reject(std::string_view wanted) const {
+    if (!value_) fail(fmt::format("this key is missing; it must be {}", wanted));
+    fail(fmt::format("found {}, but it must be {}", describe(*value_), wanted));
+}
+
+Formula Setting::formula(std::vector<std::string> variables, bool complex) const {
+    if (value_ && value_->is_number() && std::isfinite(value_->number())) return {value_->number()};
+    if (!is_text()) reject("a finite number, or a formula in quotes");
+    try {
+        return {value_->text(), {.variables = std::move(variables), .constants = scope_->constants, .complex = complex}};
+    } catch (const InputError& error) {
+        fail(error.what());
+    }
+}
+
+double Setting::number() const {
+    if (!value_) reject("a number");
+    const double value = formula({})();
+    if (!std::isfinite(value)) reject("finite");
+    return value;
+}
+
+double Setting::positive() const {
+    if (!value_ || !(number() > 0)) reject("a positive number");
+    return number();
+}
+
+Index Setting::integer(Index least, Index most) const {
+    const double value = number();
+    if (value != std::round(value)) reject("a whole number");
+    if (value < static_cast<double>(least)) reject(fmt::format("at least {}", least));
+    if (value > static_cast<double>(most)) reject(fmt::format("at most {}", most));
+    return static_cast<Index>(value);
+}
+
+Parameter Setting::parameter() const {
+    Formula parsed = formula({"t"});
+    if (!std::isfinite(parsed(std::array{0.0}))) reject("finite at t = 0");
+    return {std::move(parsed), label()};
+}
+
+const std::string& Setting::text() const {
+    if (!is_text()) reject("text in quotes");
+    return value_->text();
+}
+
+std::size_t Setting::choice(const std::vector<std::string>& names) const {
+    if (is_text()) {
+        const auto found = std::ranges::find(names, value_->text());
+        if (found != names.end()) return found - names.begin();
+    }
+    std::vector<std::string> quoted(names.size());
+    std::ranges::transform(names, quoted.begin(), [](const std::string& name) { return '"' + name + '"'; });
+    reject(listing(quoted));
+}
+
+std::filesystem::path Setting::file() const {
+    return scope_->folder / text();
+}
+
+std::vector<Setting> Setting::items(std::string_view example) const {
+    if (!is_list()) reject(fmt::format("a list in brackets: {}", example));
+    std::vector<Setting> result;
+    for (const Value& item : value_->list()) result.push_back(child(&item, std::to_string(result.size())));
+    return result;
+}
+
+std::vector<Setting> Setting::items(std::size_t count, std::string_view example) const {
+    if (!is_list() || value_->list().size() != count) reject(fmt::format("a list of {} in brackets: {}", count, example));
+    return items(example);
+}
+
+void Setting::allow_only(const std::vector<std::string>& keys) const {
+    for (const auto& [key, value] : value_->table()) {
+        if (std::ranges::count(keys, key) == 0) child(&value, key).fail("unknown key; " + suggestion(key, keys));
+    }
+}
+
+}  // namespace undula::io

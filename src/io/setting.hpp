@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/parameter.hpp"
+#include "core/portable.hpp"
+#include "undula/case.hpp"
+
+namespace undula::io {
+
+/// A place in a case, which may hold nothing. Asking it for a kind of value either gives one or throws
+/// an InputError with the line, the key, what was found and what would do. The case must outlive it.
+class Setting {
+public:
+    /// The top of a case. Reads its `[constants]`.
+    explicit Setting(const Case& description);
+
+    explicit operator bool() const { return value_ != nullptr; }
+    bool is_text() const { return value_ && value_->is_text(); }
+    bool is_list() const { return value_ && value_->is_list(); }
+    bool is_table() const { return value_ && value_->is_table(); }
+    Setting operator[](std::string_view key) const;
+    /// Such as "case.toml:7: model.contact".
+    std::string label() const;
+    [[noreturn]] void fail(std::string_view problem) const;
+
+    /// A finite number, or a formula of constants.
+    double number() const;
+    double positive() const;
+    Index integer(Index least, Index most) const;
+    const std::string& text() const;
+    /// The position of the text among `names`.
+    std::size_t choice(const std::vector<std::string>& names) const;
+    /// A file's name, made relative to the case file.
+    std::filesystem::path file() const;
+
+    /// A number, or a formula in `variables`.
+    Formula formula(std::vector<std::string> variables, bool complex = false) const;
+    /// A number, or a formula in t that is finite at t = 0.
+    Parameter parameter() const;
+
+    /// `example` shows a user such a list.
+    std::vector<Setting> items(std::string_view example) const;
+    std::vector<Setting> items(std::size_t count, std::string_view example) const;
+    /// For an inline table, whose keys the solver's table does not list.
+    void allow_only(const std::vector<std::string>& keys) const;
+
+private:
+    struct Scope {
+        std::filesystem::path folder;
+        Constants constants;
+    };
+
+    Setting child(const Value* value, std::string_view key) const;
+    [[noreturn]] void reject(std::string_view wanted) const;
+    void read_constants();
+
+    std::shared_ptr<Scope> scope_;
+    const Value* value_;
+    std::string path_;
+    std::string origin_;  ///< Of the value, or else of the nearest table around it.
+};
+
+}  // namespace undula::io

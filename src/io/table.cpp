@@ -1,0 +1,35 @@
+#include "io/table.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+namespace undula::io {
+
+void append(Table& table, const Row& row) {
+    if (table.empty()) {
+        for (const Cell& cell : row) table.push_back({.name = cell.name, .unit = cell.unit, .values = {}});
+    }
+    for (std::size_t n = 0; n < row.size(); ++n) table[n].values.push_back(row[n].value);
+}
+
+CsvFile::CsvFile(std::filesystem::path path, const Table& table) : path_(std::move(path)), out_(path_) {
+    for (const Column& column : table) {
+        out_ << column.name << " [" << column.unit << (&column == &table.back() ? "]\n" : "],");
+    }
+}
+
+void CsvFile::write(const Table& table, std::size_t first) {
+    for (std::size_t row = first; row < table.front().values.size(); ++row) {
+        for (const Column& column : table) {
+            out_ << fmt::format("{}", column.values[row]) << (&column == &table.back() ? '\n' : ',');
+        }
+    }
+    if (!out_.flush()) {
+        throw RunError(fmt::format("cannot write {}: {}", path_.string(), std::generic_category().message(errno)));
+    }
+}
+
+}  // namespace undula::io

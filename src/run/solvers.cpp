@@ -1,0 +1,17 @@
+#include "run/solvers.hpp"
+
+#include <array>
+
+#include "gpe/read_case.hpp"
+#include "gpe/run.hpp"
+
+namespace undula {
+
+std::span<const Solver> solvers() {
+    static constexpr std::array all{
+        Solver{.name = "gpe", .keys = gpe::keys, .run = gpe::run_case},
+    };
+    return all;
+}
+
+}  // namespace undula
