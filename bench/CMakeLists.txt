@@ -1,0 +1,9 @@
+find_library(FFTW_OMP_LIBRARY fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+
+add_executable(bench_condensate condensate.cpp fftw_baseline.cpp)
+target_link_libraries(bench_condensate PRIVATE undula_objects ${FFTW_OMP_LIBRARY} PkgConfig::FFTW)
+set_source_files_properties(fftw_baseline.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+if(UNDULA_WITH_CUDA)
+    target_sources(bench_condensate PRIVATE cufft_baseline.cu)
+    target_link_libraries(bench_condensate PRIVATE CUDA::cufft)
+endif()
