@@ -41,14 +41,17 @@ struct Workload {
         std::vector<double> kernel;
         kernel.reserve(Index{4} * points * points * (points + 1));
         for (int row = 0; row < 4 * points * points; ++row) {
-            const double across = std::hypot(wave_number(row / (2 * points), 2), wave_number(row % (2 * points), 2));
+            const double across =
+                std::hypot(wave_number(row / (2 * points), 2), wave_number(row % (2 * points), 2));
             for (int j = 0; j <= points; ++j) {
                 const double kz = wave_number(j, 2);
                 const double k2 = across * across + kz * kz;
                 const double x = 2 * half_length * std::sqrt(k2);
                 const Complex<double> turn = cis_pi(x / pi);
                 const double cut = 1 - 3 * (turn.im - x * turn.re) / (x * x * x);
-                kernel.push_back(k2 == 0 ? 0 : dipolar * (3 * kz * kz / k2 - 1) * cut / (8.0 * static_cast<double>(size())));
+                kernel.push_back(k2 == 0 ? 0
+                                         : dipolar * (3 * kz * kz / k2 - 1) * cut /
+                                               (8.0 * static_cast<double>(size())));
             }
         }
         return kernel;

@@ -42,7 +42,8 @@ gpe::Problem problem_of(const Workload& w) {
     settings.set("model.contact", Workload::contact);
     settings.set("model.rotation", w.rotation);
     if (w.dipolar != 0) settings.set("model.dipolar.strength", w.dipolar);
-    settings.set("initial.psi", fmt::format("exp(-((x - 0.5)^2 + y^2 + {})/2 + 0.5*i*y)", w.rank == 3 ? "2*z^2" : "0"));
+    settings.set("initial.psi",
+                 fmt::format("exp(-((x - 0.5)^2 + y^2 + {})/2 + 0.5*i*y)", w.rank == 3 ? "2*z^2" : "0"));
     settings.set("initial.mass", 1);
     settings.set("evolve", Value::Table{{"t_end", 1}, {"dt", Workload::dt}, {"order", 2}});
     return gpe::read_case({.settings = settings, .folder = {}});
@@ -71,11 +72,13 @@ std::vector<double> race(const std::vector<std::function<void(int)>>& contenders
     };
     std::vector<int> steps(contenders.size());
     std::ranges::transform(contenders, steps.begin(), [&](const auto& contender) {
-        return 2 * std::max(static_cast<int>(seconds_per_round / 2 / time(contender, 2)), 1);  // steps alternate
+        return 2 *
+               std::max(static_cast<int>(seconds_per_round / 2 / time(contender, 2)), 1);  // steps alternate
     });
     std::vector<std::vector<double>> times(contenders.size());
     for (int round = 0; round < rounds; ++round) {
-        for (std::size_t n = 0; n < contenders.size(); ++n) times[n].push_back(1e3 * time(contenders[n], steps[n]));
+        for (std::size_t n = 0; n < contenders.size(); ++n)
+            times[n].push_back(1e3 * time(contenders[n], steps[n]));
     }
     std::vector<double> medians;
     for (std::vector<double>& series : times) {
@@ -103,14 +106,17 @@ void measure(const std::string& name, const Device& device, bool alone) {
     };
     // All that is in use on the card, the driver's own share included.
     const std::string memory =
-        device.gpu() ? fmt::format("{:.2f}", (device.gpu()->card().bytes - device.gpu()->available_bytes()) / 1e9) : "";
+        device.gpu()
+            ? fmt::format("{:.2f}", (device.gpu()->card().bytes - device.gpu()->available_bytes()) / 1e9)
+            : "";
     if (alone) {
         ours(compared_steps);
         fmt::print("| {} | {:.4g} | | | | | {} |\n", name, race({ours})[0], memory);
         return;
     }
 
-    // Li's scheme is the baseline for rotating dipoles on a GPU. Elsewhere the baseline is spared the rotation.
+    // Li's scheme is the baseline for rotating dipoles on a GPU. Elsewhere the baseline is spared the
+    // rotation.
     Workload rival = workload;
     if (workload.dipolar == 0 || !device.gpu()) rival.rotation = 0;
     const auto baseline = baseline_for(rival, whole_state(*condensate), device);
@@ -120,9 +126,10 @@ void measure(const std::string& name, const Device& device, bool alone) {
         baseline->kick();
     }
     baseline->drift(true);
-    const std::string difference = rival.rotation != workload.rotation
-                                       ? ""
-                                       : fmt::format("{:.0e}", relative_difference(whole_state(*condensate), baseline->psi()));
+    const std::string difference =
+        rival.rotation != workload.rotation
+            ? ""
+            : fmt::format("{:.0e}", relative_difference(whole_state(*condensate), baseline->psi()));
 
     ours(2);  // to fill the queue of passes again
     const std::vector<double> ms = race({ours, [&](int steps) {
@@ -133,11 +140,13 @@ void measure(const std::string& name, const Device& device, bool alone) {
                                              baseline->wait();
                                          }});
     const char* const kind = !device.gpu() ? "FFTW" : (rival.rotation != 0 ? "Li's scheme" : "cuFFT");
-    fmt::print("| {} | {:.4g} | {} | {:.4g} | {:.2f} | {} | {} |\n", name, ms[0], kind, ms[1], ms[1] / ms[0], difference, memory);
+    fmt::print("| {} | {:.4g} | {} | {:.4g} | {:.2f} | {} | {} |\n", name, ms[0], kind, ms[1], ms[1] / ms[0],
+               difference, memory);
 }
 
 void run(const std::vector<std::string>& arguments) {
-    if (arguments.empty()) throw InputError("usage: bench_condensate cpu|gpu [--threads N] [--alone] [CASE]...");
+    if (arguments.empty())
+        throw InputError("usage: bench_condensate cpu|gpu [--threads N] [--alone] [CASE]...");
     Resources resources{.device = arguments[0]};
     bool alone = false;
     std::vector<std::string> cases;
@@ -153,10 +162,20 @@ void run(const std::vector<std::string>& arguments) {
     const Device device = place(resources, {}).device;
     if (cases.empty() && !device.gpu()) cases = {"256^3", "256^3+dipolar"};
     if (cases.empty()) {
-        cases = {"256^3+rotation+dipolar", "256^3+dipolar", "256^3+rotation", "256^3", "64^3", "128^3", "192^3", "512^3", "2048^2"};
+        cases = {"256^3+rotation+dipolar",
+                 "256^3+dipolar",
+                 "256^3+rotation",
+                 "256^3",
+                 "64^3",
+                 "128^3",
+                 "192^3",
+                 "512^3",
+                 "2048^2"};
     }
-    fmt::print("{}\n\n| Case | Undula, ms | Baseline | ms | Speed-up | Difference | GPU memory, GB |\n|---|---|---|---|---|---|---|\n",
-               device.description());
+    fmt::print(
+        "{}\n\n| Case | Undula, ms | Baseline | ms | Speed-up | Difference | GPU memory, GB "
+        "|\n|---|---|---|---|---|---|---|\n",
+        device.description());
     for (const std::string& name : cases) {
         measure(name, device, alone);
         std::fflush(stdout);

@@ -42,7 +42,9 @@ public:
     Plan& operator=(const Plan&) = delete;
     ~Plan() { cufftDestroy(handle_); }
 
-    void run(Value* from, Value* to, int sign) const { check(cufftExecZ2Z(handle_, cast(from), cast(to), sign)); }
+    void run(Value* from, Value* to, int sign) const {
+        check(cufftExecZ2Z(handle_, cast(from), cast(to), sign));
+    }
     void run(double* from, Value* to) const { check(cufftExecD2Z(handle_, from, cast(to))); }
     void run(Value* from, double* to) const { check(cufftExecZ2D(handle_, cast(from), to)); }
 
@@ -55,10 +57,14 @@ private:
 /// This thread's point. On a square grid, x is 0 and y and z are the two axes.
 struct Here {
     __device__ explicit Here(const Workload& w)
-        : offset(blockIdx.x * block_size + threadIdx.x), x(offset / w.points / w.points), y(offset / w.points % w.points),
+        : offset(blockIdx.x * block_size + threadIdx.x),
+          x(offset / w.points / w.points),
+          y(offset / w.points % w.points),
           z(offset % w.points) {}
 
-    __device__ Index padded(const Workload& w) const { return (Index{x} * 2 * w.points + y) * 2 * w.points + z; }
+    __device__ Index padded(const Workload& w) const {
+        return (Index{x} * 2 * w.points + y) * 2 * w.points + z;
+    }
 
     unsigned offset;
     int x;
@@ -105,11 +111,12 @@ __global__ void differentiate(Workload w, Value* by_x, Value* by_y) {
     by_y[at.offset] = scaled(mode, w.wave_number(at.y));
 }
 
-__global__ void frozen_step(Workload w, Value* result, const Value* psi, const Value* frozen, const double* phi,
-                            const Value* by_x, const Value* by_y, bool average) {
+__global__ void frozen_step(Workload w, Value* result, const Value* psi, const Value* frozen,
+                            const double* phi, const Value* by_x, const Value* by_y, bool average) {
     const Here at(w);
     const Value state = frozen[at.offset];
-    const Value lz = scaled(by_y[at.offset], w.coordinate(at.x)) - scaled(by_x[at.offset], w.coordinate(at.y));
+    const Value lz =
+        scaled(by_y[at.offset], w.coordinate(at.x)) - scaled(by_x[at.offset], w.coordinate(at.y));
     const double angle = potential(w, at, state, phi) * Workload::dt / 2;
     const Value half = cis_pi(-angle / pi);
     const double weight = w.rotation * Workload::dt * (angle == 0 ? 1 : -half.im / angle);
@@ -163,8 +170,8 @@ public:
             differentiate<<<blocks_, block_size>>>(w_, by_x, by_y);
             plan_.run(by_x, by_x, CUFFT_INVERSE);
             plan_.run(by_y, by_y, CUFFT_INVERSE);
-            frozen_step<<<blocks_, block_size>>>(w_, correcting ? psi_.get() : predicted, psi_.get(), frozen, phi_.get(),
-                                                 by_x, by_y, correcting);
+            frozen_step<<<blocks_, block_size>>>(w_, correcting ? psi_.get() : predicted, psi_.get(), frozen,
+                                                 phi_.get(), by_x, by_y, correcting);
         }
     }
 

@@ -38,7 +38,8 @@ public:
         if (padded_.data()) {
             auto* const modes = reinterpret_cast<fftw_complex*>(padded_.data());
             to_modes_ = own(fftw_plan_dft_r2c_3d(2 * n_, 2 * n_, 2 * n_, padded_row(0), modes, FFTW_MEASURE));
-            from_modes_ = own(fftw_plan_dft_c2r_3d(2 * n_, 2 * n_, 2 * n_, modes, padded_row(0), FFTW_MEASURE));
+            from_modes_ =
+                own(fftw_plan_dft_c2r_3d(2 * n_, 2 * n_, 2 * n_, modes, padded_row(0), FFTW_MEASURE));
             kernel_ = workload.dipolar_kernel();
         }
         fftw_plan_with_nthreads(1);
@@ -60,8 +61,10 @@ public:
         each_row(workload_.size() / n_, [this, w = workload_, n = n_](Index row) {
             const auto x = static_cast<int>(row / n);
             const auto y = static_cast<int>(row % n);
-            const double across = (w.rank == 3 ? w.coordinate(x) * w.coordinate(x) : 0) + w.coordinate(y) * w.coordinate(y);
-            const double* const phi = padded_.data() ? padded_row(Index{2} * n * x + y) : no_potential_.data();
+            const double across =
+                (w.rank == 3 ? w.coordinate(x) * w.coordinate(x) : 0) + w.coordinate(y) * w.coordinate(y);
+            const double* const phi =
+                padded_.data() ? padded_row(Index{2} * n * x + y) : no_potential_.data();
             Complex<double>* const psi = psi_.data() + row * n;
             const double spacing = 2 * Workload::half_length / n;
             for (int j = 0; j < n; ++j) {
@@ -90,7 +93,8 @@ private:
     template <class Body>
     void each_row(Index rows, const Body& body) const {
         with_vector<double>(device_.instructions(), [&]<class V>() {
-            parallel_for(device_.threads(), rows, [&](Index row, int) { Target<sizeof(V)>::run([body, row] { body(row); }); });
+            parallel_for(device_.threads(), rows,
+                         [&](Index row, int) { Target<sizeof(V)>::run([body, row] { body(row); }); });
         });
     }
 
@@ -106,9 +110,11 @@ private:
             std::fill(rho + filled, rho + Index{2} * n, 0.0);
         });
         fftw_execute(to_modes_.get());
-        each_row(Index{4} * n_ * n_, [modes = padded_.data(), kernel = kernel_.data(), length = n_ + 1](Index row) {
-            for (Index j = row * length; j < (row + 1) * length; ++j) put(modes[j], scaled(modes[j], kernel[j]));
-        });
+        each_row(Index{4} * n_ * n_,
+                 [modes = padded_.data(), kernel = kernel_.data(), length = n_ + 1](Index row) {
+                     for (Index j = row * length; j < (row + 1) * length; ++j)
+                         put(modes[j], scaled(modes[j], kernel[j]));
+                 });
         fftw_execute(from_modes_.get());
     }
 

@@ -1,4 +1,4 @@
-# Everything comes from the system; scripts/install-dependencies names the packages.
+# Everything comes from the system; scripts/common.sh names the packages.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
     message(FATAL_ERROR "Undula needs g++ 12 or later; this is ${CMAKE_CXX_COMPILER_VERSION}")
 endif()

@@ -7,6 +7,7 @@ target_link_libraries(undula_settings INTERFACE fmt::fmt)
 # Multiplications and additions are fused only in the files that ask for it, below.
 target_compile_options(undula_settings INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-Wno-psabi>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"  # g++ 12 sees overlaps in plain std::string code
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math;-ffp-contract=off>"
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${UNDULA_WERROR}>>:-Werror>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr>")

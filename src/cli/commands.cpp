@@ -77,9 +77,11 @@ int run_command(const RunArguments& arguments, const Style& style) {
         const Value summary = run(description, options).summary;
         progress_line.clear();
         print(summary, style);
-        if (!style.json && !style.quiet && !options.dry_run) fmt::print("\nThe results are in {}\n", options.out.string());
+        if (!style.json && !style.quiet && !options.dry_run)
+            fmt::print("\nThe results are in {}\n", options.out.string());
         if (summary.at("status").text() == "done") return exit_done;
-        complain("stopped", "the run ended early, and its last state is in " + (options.out / "result.h5").string());
+        complain("stopped",
+                 "the run ended early, and its last state is in " + (options.out / "result.h5").string());
         return exit_stopped;
     } catch (const RunFailure& failure) {
         progress_line.clear();

@@ -20,13 +20,15 @@ std::string cell(const std::string& key, const Value& value) {
     if (value.is_text()) return value.text();
     if (value.is_number() && key.ends_with("_bytes")) return describe_bytes(value.number());
     if (value.is_number() && !value.is_integer()) {
-        if (key == "seconds" || key.starts_with("ms_") || key.ends_with("_drift")) return fmt::format("{:.3g}", value.number());
+        if (key == "seconds" || key.starts_with("ms_") || key.ends_with("_drift"))
+            return fmt::format("{:.3g}", value.number());
         return fmt::format("{:.10g}", value.number() + 0.0);  // no "-0"
     }
     if (!value.is_list()) return to_json(value);
     std::string text;
     for (const Value& item : value.list()) {
-        text += (text.empty() ? "" : ", ") + (item.is_number() ? fmt::format("{:.6g}", item.number()) : cell(key, item));
+        text += (text.empty() ? "" : ", ") +
+                (item.is_number() ? fmt::format("{:.6g}", item.number()) : cell(key, item));
     }
     return text.empty() ? "none" : text;
 }
@@ -75,7 +77,8 @@ std::vector<Line> side_by_side(std::span<const Value::Entry> sections) {
         }
     }
     std::erase_if(lines, [](const Line& line) {
-        return std::all_of(line.begin() + 1, line.end(), [](const std::string& text) { return text == "0" || text == "-"; });
+        return std::all_of(line.begin() + 1, line.end(),
+                           [](const std::string& text) { return text == "0" || text == "-"; });
     });
     return lines;
 }
@@ -109,8 +112,9 @@ void ProgressLine::show(const Progress& progress) {
     const auto done = static_cast<double>(progress.done);
     const auto total = static_cast<double>(progress.total);
     const double rate = done / progress.seconds;
-    const std::string line = fmt::format("step {} of {} ({:.0f} %), {:.{}f} steps/s, {} left", progress.done, progress.total,
-                                         100 * done / total, rate, rate < 10 ? 2 : 0, describe_seconds((total - done) / rate));
+    const std::string line =
+        fmt::format("step {} of {} ({:.0f} %), {:.{}f} steps/s, {} left", progress.done, progress.total,
+                    100 * done / total, rate, rate < 10 ? 2 : 0, describe_seconds((total - done) / rate));
     std::fputs((terminal_ ? "\r" + line + "\033[K" : line + "\n").c_str(), stderr);
     visible_ = terminal_;
 }

@@ -15,7 +15,9 @@ void add_computing_flags(CLI::App& command, RunOptions& options, Style& style) {
     command
         .add_option_function<std::string>(
             "--precision",
-            [&](const std::string& name) { resources.precision = name == "f32" ? Precision::f32 : Precision::f64; },
+            [&](const std::string& name) {
+                resources.precision = name == "f32" ? Precision::f32 : Precision::f64;
+            },
             "f64 (default) or f32")
         ->check(CLI::IsMember({"f64", "f32"}));
     command.add_flag("--force", options.force, "Replace a result that is already in the folder");
@@ -48,7 +50,8 @@ int dispatch(int argc, char** argv) {
     CLI::App& example = *app.add_subcommand("example", "List the built-in cases, or print one");
     example.add_option("name", name, "The case to print");
 
-    CLI::App& info = *app.add_subcommand("info", "Show the version, devices and libraries, or a solver's keys");
+    CLI::App& info =
+        *app.add_subcommand("info", "Show the version, devices and libraries, or a solver's keys");
     info.add_option("solver", name, "The solver whose keys to list");
     info.add_flag("--json", style.json, "Print one JSON object");
 

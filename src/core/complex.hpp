@@ -50,13 +50,24 @@ UNDULA_HD V norm(const Complex<V>& a) {
     return a.re * a.re + a.im * a.im;
 }
 
+/// c0 + c1 x + c2 x^2 + ... The higher terms go in pairs, which halves the chain of dependent operations
+/// that a CPU would wait for; the lowest two go by Horner's rule, which rounds best.
 template <class V, class... Higher>
-UNDULA_HD V polynomial(const V& x, double constant, Higher... higher) {
+UNDULA_HD V paired_terms(const V& x, const V& x2, double c0, double c1, Higher... higher) {
+    using Real = RealOf<V>;
+    const V pair = x * static_cast<Real>(c1) + static_cast<Real>(c0);
     if constexpr (sizeof...(higher) == 0) {
-        return broadcast<V>(static_cast<RealOf<V>>(constant));
+        return pair;
+    } else if constexpr (sizeof...(higher) == 1) {
+        return x2 * static_cast<Real>((higher, ...)) + pair;
     } else {
-        return polynomial(x, higher...) * x + static_cast<RealOf<V>>(constant);
+        return x2 * paired_terms(x, x2, higher...) + pair;
     }
+}
+
+template <class V, class... Higher>
+UNDULA_HD V polynomial(const V& x, double c0, Higher... higher) {
+    return paired_terms(x, x * x, higher...) * x + static_cast<RealOf<V>>(c0);
 }
 
 /// exp(i pi x), to within two rounding errors, without a branch or a table.

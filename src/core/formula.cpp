@@ -178,7 +178,8 @@ private:
                              [](const std::string& variable) { return !variable.empty(); });
         for (const auto& constant : vocabulary_->constants) known.push_back(constant.first);
         known.emplace_back("pi");
-        throw InputError(fmt::format("\"{}\" has no meaning here; {}", abridged(name), suggestion(name, known)));
+        throw InputError(
+            fmt::format("\"{}\" has no meaning here; {}", abridged(name), suggestion(name, known)));
     }
 
     [[noreturn]] void unexpected(std::string_view wanted) {
@@ -219,7 +220,8 @@ Formula::Formula(double constant) : expression_{.nodes = {{.op = Op::constant, .
 
 Formula::Formula(std::string_view text, const Vocabulary& vocabulary) {
     if (text.size() > max_length) {
-        throw InputError(fmt::format("the formula has {} characters, and the limit is {}", text.size(), max_length));
+        throw InputError(
+            fmt::format("the formula has {} characters, and the limit is {}", text.size(), max_length));
     }
     expression_ = Parser(text, vocabulary).parse();
 }

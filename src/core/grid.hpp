@@ -33,7 +33,8 @@ struct Axis {
     double spacing() const { return period() / static_cast<double>(points); }
     /// Written so that a symmetric box has symmetric nodes, and an exact 0 among them.
     double node(Index j) const {
-        return (lower * static_cast<double>(points - j) + upper * static_cast<double>(j)) / static_cast<double>(points);
+        return (lower * static_cast<double>(points - j) + upper * static_cast<double>(j)) /
+               static_cast<double>(points);
     }
     std::vector<double> nodes() const;
 };

@@ -11,7 +11,8 @@ namespace undula {
 
 double Parameter::at(double t) const {
     const double value = formula_(std::array{t});
-    if (!std::isfinite(value)) throw RunError(fmt::format("{}: the value at t = {:g} is not finite", label_, t));
+    if (!std::isfinite(value))
+        throw RunError(fmt::format("{}: the value at t = {:g} is not finite", label_, t));
     return value;
 }
 

@@ -110,7 +110,8 @@ void Value::set(std::string_view path, Value value) {
         }
         child = &entry->value;
     } else {
-        throw InputError(fmt::format("\"{}\" cannot be set inside a single value; set that value whole", key));
+        throw InputError(
+            fmt::format("\"{}\" cannot be set inside a single value; set that value whole", key));
     }
 
     if (rest) {

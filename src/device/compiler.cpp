@@ -34,7 +34,8 @@ const Nvrtc& nvrtc() {
 }
 
 void check(nvrtcResult result) {
-    if (result != NVRTC_SUCCESS) throw RunError(fmt::format("NVRTC: {}", nvrtc().nvrtcGetErrorString(result)));
+    if (result != NVRTC_SUCCESS)
+        throw RunError(fmt::format("NVRTC: {}", nvrtc().nvrtcGetErrorString(result)));
 }
 
 std::string run_compiler(const std::string& source, const std::vector<const char*>& options) {
@@ -51,7 +52,8 @@ std::string run_compiler(const std::string& source, const std::vector<const char
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
                                                                               nvrtc().nvrtcDestroyProgram);
     std::size_t size = 0;
-    const nvrtcResult result = nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+    const nvrtcResult result =
+        nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
     if (result != NVRTC_SUCCESS) {
         check(nvrtc().nvrtcGetProgramLogSize(program, &size));
         std::vector<char> log(size + 1);

@@ -70,8 +70,8 @@ private:
                   "reserve shared memory");
             shared_limit_ = launch.shared_bytes;
         }
-        check(driver().cuLaunchKernel(function_, launch.blocks, 1, 1, launch.threads, 1, 1, launch.shared_bytes,
-                                      stream, const_cast<void**>(arguments), nullptr),
+        check(driver().cuLaunchKernel(function_, launch.blocks, 1, 1, launch.threads, 1, 1,
+                                      launch.shared_bytes, stream, const_cast<void**>(arguments), nullptr),
               "start a kernel");
     }
 

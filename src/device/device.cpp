@@ -29,7 +29,8 @@ void* Device::allocate(std::size_t bytes) const {
     const std::size_t rounded = ceil_div(bytes, alignment) * alignment;
     void* memory = std::aligned_alloc(alignment, rounded);
     if (!memory) {
-        throw RunError(fmt::format("cannot allocate {} of memory", describe_bytes(static_cast<double>(bytes))));
+        throw RunError(
+            fmt::format("cannot allocate {} of memory", describe_bytes(static_cast<double>(bytes))));
     }
     if (alignment == huge_page) madvise(memory, rounded, MADV_HUGEPAGE);  // advice, free to be ignored
     return memory;

@@ -19,7 +19,9 @@ public:
     explicit Device(int threads);
     Device(int threads, InstructionSet instructions) : threads_(threads), instructions_(instructions) {}
     /// A GPU; the threads serve the work that stays on the host.
-    Device(int threads, std::shared_ptr<gpu::Context> context) : Device(threads) { gpu_ = std::move(context); }
+    Device(int threads, std::shared_ptr<gpu::Context> context) : Device(threads) {
+        gpu_ = std::move(context);
+    }
 
     /// Null on the CPU.
     gpu::Context* gpu() const { return gpu_.get(); }

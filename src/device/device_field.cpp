@@ -38,7 +38,8 @@ extern "C" __global__ void kernel({0}* values, const double* xs, const double* y
 std::string sampling_kernel_source(const Formula& formula, const char* real) {
     const std::array<std::string, 4> variables{"x", "y", "z", "t"};
     const Expression& expression = formula.expression();
-    return fmt::format(sampling_kernel, real, points_per_thread, print_cuda(expression, variables), expression.real);
+    return fmt::format(sampling_kernel, real, points_per_thread, print_cuda(expression, variables),
+                       expression.real);
 }
 
 template <class Real>
@@ -49,7 +50,8 @@ DeviceField<Real>::DeviceField(const Device& device, FieldPointer field)
     for (const Slab& slab : slabs(field_->grid().shape())) {
         const auto values = field_->values<Real>(slab, device.threads());
         rounded.resize(values.size());
-        std::ranges::transform(values, rounded.begin(), [](auto value) { return static_cast<Real>(value.real()); });
+        std::ranges::transform(values, rounded.begin(),
+                               [](auto value) { return static_cast<Real>(value.real()); });
         values_.write(slab.offset, rounded);
     }
     if (const Formula* formula = field_->moving_formula(); formula && device.gpu()) {
@@ -70,8 +72,9 @@ const Real* DeviceField<Real>::at(double t) {
         (*kernel_)({.blocks = ceil_div<Index>(threads, threads_per_block), .threads = threads_per_block},
                    values_.data(), nodes_[0].data(), nodes_[1].data(), nodes_[2].data(), nx, ny, nz, t);
     } else {
-        field_->read({.first = {}, .shape = grid.shape()}, t, values_.device().threads(),
-                     [&](const FieldRun& run) { std::copy_n(run.re, run.count, values_.data() + run.offset); });
+        field_->read(
+            {.first = {}, .shape = grid.shape()}, t, values_.device().threads(),
+            [&](const FieldRun& run) { std::copy_n(run.re, run.count, values_.data() + run.offset); });
     }
     return values_.data();
 }

@@ -19,7 +19,9 @@ struct Walk {
 
     explicit Walk(const Shape& shape) : size(volume(shape)), ny(shape[1]), nz(shape[2]) {}
 
-    int blocks(Index most) const { return static_cast<int>(std::min(ceil_div<Index>(size, block_size), most)); }
+    int blocks(Index most) const {
+        return static_cast<int>(std::min(ceil_div<Index>(size, block_size), most));
+    }
 
     template <class Offset>
     __device__ Point point(Offset offset) const {

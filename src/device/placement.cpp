@@ -37,7 +37,8 @@ std::size_t gpu_ordinal(std::string_view name) {
         const auto [end, error] = std::from_chars(name.data() + 4, last, ordinal);
         if (error == std::errc{} && end == last) return ordinal;
     }
-    throw InputError(fmt::format("there is no device \"{}\"; choose from auto, cpu, gpu or gpu:N", abridged(name)));
+    throw InputError(
+        fmt::format("there is no device \"{}\"; choose from auto, cpu, gpu or gpu:N", abridged(name)));
 }
 
 Device open_gpu(std::size_t ordinal, [[maybe_unused]] int threads) {
@@ -46,7 +47,8 @@ Device open_gpu(std::size_t ordinal, [[maybe_unused]] int threads) {
         if (ordinal < survey.cards.size()) return {threads, gpu::open(survey.cards[ordinal])};
     }
     if (survey.cards.empty()) {
-        throw InputError(fmt::format("no GPU can be used ({}); choose the device cpu or auto", survey.obstacle));
+        throw InputError(
+            fmt::format("no GPU can be used ({}); choose the device cpu or auto", survey.obstacle));
     }
     throw InputError(fmt::format("there is no gpu:{}; the last is gpu:{}", ordinal, survey.cards.size() - 1));
 }

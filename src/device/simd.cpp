@@ -10,7 +10,8 @@ InstructionSet best_instruction_set() {
     InstructionSet best = InstructionSet::baseline;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) best = InstructionSet::avx2;
-    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) best = InstructionSet::avx512;
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        best = InstructionSet::avx512;
 #endif
     if (const char* cap = std::getenv("UNDULA_SIMD")) {
         for (const InstructionSet set : {InstructionSet::baseline, InstructionSet::avx2}) {

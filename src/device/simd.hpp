@@ -46,7 +46,8 @@ struct Target<32> {
 template <>
 struct Target<64> {
     template <class Body>
-    [[gnu::flatten, gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,fma")]] static void run(const Body body) {
+    [[gnu::flatten, gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,fma")]] static void run(
+        const Body body) {
         body();
     }
 };

@@ -33,7 +33,8 @@ constexpr Radices choose_radices(int length, int largest) {
         Radices trial = choose_radices(length / last, last);
         if (trial.count == 0 || trial.count == 6) continue;
         trial.radix[trial.count++] = last;
-        if (best.count == 0 || trial.count < best.count || (trial.count == best.count && trial.sum() < best.sum())) {
+        if (best.count == 0 || trial.count < best.count ||
+            (trial.count == best.count && trial.sum() < best.sum())) {
             best = trial;
         }
     }

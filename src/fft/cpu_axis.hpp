@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -38,12 +37,14 @@ public:
     CpuAxis(const Device& device, const Lines& lines, Index stride)
         : instructions_(device.instructions()),
           threads_(device.threads()),
-          plan_(lines.length, lines.minors == 1 || !is_fused_length(lines.length)),
-          run_bytes_(stride == 1 ? 0 : (stride > 2048 ? (getenv("RBX") ? atoi(getenv("RBX")) : 512) : (getenv("RBY") ? atoi(getenv("RBY")) : 256))) {}
+          plan_(lines.length,
+                lines.minors == 1 || !is_fused_length(lines.length) ? 0 : largest_radix(instructions_)),
+          run_bytes_(stride == 1 ? 0 : (stride > 2048 ? 512 : 256)) {}
 
     /// Runs on all threads, or on the calling one if that is a `worker` already.
     template <class Program>
-    void run(const Program& program, const Lines& lines, Workspaces& workspaces, std::optional<int> worker) const {
+    void run(const Program& program, const Lines& lines, Workspaces& workspaces,
+             std::optional<int> worker) const {
         with_vector<Real>(instructions_, [&]<class Wide>() {
             if (plan_.library) {
                 run_strips<Real, Wide>(program, lines, workspaces, worker);
@@ -54,28 +55,36 @@ public:
     }
 
 private:
+    static int largest_radix(InstructionSet instructions) {
+        return with_vector<Real>(instructions, []<class V>() { return Tile<V>::largest_radix; });
+    }
+
     template <class V, class Wide, class Program>
     void run_strips(const Program& program, const Lines& lines, Workspaces& workspaces,
                     std::optional<int> worker) const {
         constexpr int strip_budget = 256 << 10;  // what stays in the second-level cache
         const int row_bytes = std::min(run_bytes_, strip_budget / lines.length);
-        const int width = std::max<int>(row_bytes / sizeof(Complex<V>), 1) * Lanes<V>::count;
+        const int tiles =
+            std::clamp<int>(row_bytes / sizeof(Complex<V>), 1, ceil_div(lines.minors, Lanes<V>::count));
+        const int width = tiles * Lanes<V>::count;
         const int per_major = ceil_div(lines.minors, width);
         const Index strips = Index{lines.majors} * per_major;
 
         const auto run_range = [&](Index first, Index end, int thread) {
-            void* const memory = workspaces.of(thread, Strip<V, Wide>::bytes(lines.length, width, Program::slots));
+            void* const memory =
+                workspaces.of(thread, Strip<V, Wide>::bytes(lines.length, width, Program::slots));
             Target<sizeof(Wide)>::run([&] {
                 Strip<V, Wide> strip(plan_, width, Program::slots, memory);
                 for (Index n = first; n < end; ++n) {
                     const int minor = static_cast<int>(n % per_major) * width;
-                    strip.move_to(lines.first_major + static_cast<int>(n / per_major), lines.first_minor + minor,
-                                  std::min(width, lines.minors - minor));
+                    strip.move_to(lines.first_major + static_cast<int>(n / per_major),
+                                  lines.first_minor + minor, std::min(width, lines.minors - minor));
                     program(strip);
                 }
             });
         };
-        const int parts = worker ? 1 : threads_for(Index{lines.majors} * lines.minors * lines.length, threads_);
+        const int parts =
+            worker ? 1 : threads_for(Index{lines.majors} * lines.minors * lines.length, threads_);
         parallel_for(parts, parts, [&](Index part, int thread) {
             run_range(strips * part / parts, strips * (part + 1) / parts, worker.value_or(thread));
         });
@@ -84,7 +93,7 @@ private:
     InstructionSet instructions_;
     int threads_;
     TilePlan<Real> plan_;
-    int run_bytes_;  ///< How much of each row a strip should read.
+    int run_bytes_;  ///< How much of each row a strip should read: more where rows lie far apart.
 };
 
 }  // namespace undula::fft

@@ -27,8 +27,9 @@ const Cufft& cufft() {
 
 void check(cufftResult result, const char* action) {
     if (result == CUFFT_SUCCESS) return;
-    const std::string reason =
-        result == CUFFT_ALLOC_FAILED ? "out of GPU memory" : fmt::format("error {}", static_cast<int>(result));
+    const std::string reason = result == CUFFT_ALLOC_FAILED
+                                   ? "out of GPU memory"
+                                   : fmt::format("error {}", static_cast<int>(result));
     throw RunError(fmt::format("cuFFT could not {}: {}", action, reason));
 }
 
@@ -39,8 +40,8 @@ class CufftPlan final : public LibraryPlan<Real> {
 public:
     CufftPlan(gpu::Context& context, PlanLayout layout) {
         auto* const stream = static_cast<cudaStream_t>(context.stream());
-        check(cufft().cufftPlanMany(&handle_, 1, &layout.length, &layout.length, layout.stride, layout.distance,
-                                    &layout.length, layout.stride, layout.distance,
+        check(cufft().cufftPlanMany(&handle_, 1, &layout.length, &layout.length, layout.stride,
+                                    layout.distance, &layout.length, layout.stride, layout.distance,
                                     single ? CUFFT_C2C : CUFFT_Z2Z, layout.count),
               "make a plan");
         owner_.reset(&handle_);

@@ -64,8 +64,9 @@ private:
     static Handle make(const PlanLayout& layout, int sign) {
         const auto lock = lock_planner();
         alignas(64) typename Api::Value aligned{};
-        Handle plan(Api::plan(1, &layout.length, layout.count, &aligned, nullptr, layout.stride, layout.distance,
-                              &aligned, nullptr, layout.stride, layout.distance, sign, FFTW_ESTIMATE));
+        Handle plan(Api::plan(1, &layout.length, layout.count, &aligned, nullptr, layout.stride,
+                              layout.distance, &aligned, nullptr, layout.stride, layout.distance, sign,
+                              FFTW_ESTIMATE));
         if (!plan) throw RunError(fmt::format("FFTW cannot plan a transform of length {}", layout.length));
         return plan;
     }

@@ -48,14 +48,18 @@ struct BlockShape {
     /// The room for one line in shared memory.
     constexpr int pitch() const {
         if (radices().count == 1) return 0;
-        int values = length + (has_gaps(false) ? length / radix(0, false) : has_gaps(true) ? length / radix(0, true) : 0);
+        int values = length + (has_gaps(false)  ? length / radix(0, false)
+                               : has_gaps(true) ? length / radix(0, true)
+                                                : 0);
         while (contiguous && (values - threads_per_line()) * value_bytes % 128 != 0) ++values;
         return values;
     }
 
     /// Whether a filter's factors are computed once for the block, into shared memory.
     constexpr bool shares_factors() const { return lines > 2 && radices().count > 1; }
-    constexpr int shared_bytes() const { return (lines * pitch() + (shares_factors() ? length : 0)) * value_bytes; }
+    constexpr int shared_bytes() const {
+        return (lines * pitch() + (shares_factors() ? length : 0)) * value_bytes;
+    }
 };
 
 /// `Block` gives this thread's place and the block's barrier and shared memory. Tests supply their own.
@@ -153,8 +157,9 @@ private:
     template <int R, class F>
     UNDULA_HD void each_butterfly(const F& f) const {
         constexpr int butterflies = Length / R;
+        constexpr int each = ceil_div(butterflies, threads);
         UNDULA_UNROLL
-        for (int c = 0; c < ceil_div(butterflies, threads); ++c) {
+        for (int c = 0; c < each; ++c) {
             const int b = thread_ + c * threads;
             if ((c + 1) * threads <= butterflies || b < butterflies) f(c * R, b);
         }
@@ -224,9 +229,13 @@ private:
     }
 
     UNDULA_HD static Value& element(Values& a, int n, int /*j*/) { return a.v[n]; }
-    UNDULA_HD static Real element(const Reals& a, int /*n*/, int j) { return a.line ? a.line[j * a.stride] : 0; }
+    UNDULA_HD static Real element(const Reals& a, int /*n*/, int j) {
+        return a.line ? a.line[j * a.stride] : 0;
+    }
 
-    UNDULA_HD Site<Real> site(int along) const { return {along, major_, static_cast<Real>(minor_), minor_, minor_}; }
+    UNDULA_HD Site<Real> site(int along) const {
+        return {along, major_, static_cast<Real>(minor_), minor_, minor_};
+    }
     UNDULA_HD Value* shared() const { return static_cast<Value*>(block_.shared()); }
     UNDULA_HD Value& exchanged(int position) const {
         return shared()[Contiguous ? lane_ * pitch + position : position * LineCount + lane_];

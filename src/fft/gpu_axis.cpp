@@ -12,8 +12,8 @@ namespace undula::fft {
 namespace {
 
 constexpr int registers_per_multiprocessor = 65536;
+constexpr int fused_threads = 128;
 constexpr int staged_threads = 256;
-int knob(const char* name, int fallback) { return getenv(name) ? atoi(getenv(name)) : fallback; }
 
 constexpr const char* fused_kernel = R"(
 #include "{0}"
@@ -50,7 +50,7 @@ std::string name_of(std::type_index type) {
 /// What a thread should get: its values, and room to work on them.
 int registers_per_thread(const BlockShape& block, int slots) {
     const int values = block.values_per_thread() * block.value_bytes / 4;
-    return std::min(slots * values + (slots > 1 ? knob("RG2", 40) : knob("RG1", 64)), 255);
+    return std::min(slots * values + (slots > 1 ? 40 : 48), 255);
 }
 
 int registers_per_block(const BlockShape& block, int slots) {
@@ -61,8 +61,8 @@ int registers_per_block(const BlockShape& block, int slots) {
 
 BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots, int shared_bytes) {
     // Strided lines go side by side until they fill a 128-byte cache line.
-    BlockShape block{length, contiguous ? 1 : knob("ROW", 128) / value_bytes, contiguous, value_bytes};
-    while (2 * block.threads() <= (contiguous ? knob("THC", 128) : knob("THS", 128))) block.lines *= 2;
+    BlockShape block{length, contiguous ? 1 : 128 / value_bytes, contiguous, value_bytes};
+    while (2 * block.threads() <= fused_threads) block.lines *= 2;
 
     // Two blocks on a multiprocessor let one compute while the other waits for memory. That is worth
     // narrower rows, down to a sector of 32 bytes; below that, a block only has to fit.
@@ -70,7 +70,7 @@ BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots,
         return block.threads() <= 1024 && blocks * block.shared_bytes() <= shared_bytes &&
                blocks * registers_per_block(block, slots) <= registers_per_multiprocessor;
     };
-    while (block.lines > 1 && !fits(block.lines * value_bytes > knob("MINROW", 32) ? 2 : 1)) block.lines /= 2;
+    while (block.lines > 1 && !fits(block.lines * value_bytes > 32 ? 2 : 1)) block.lines /= 2;
     return block;
 }
 
@@ -83,7 +83,8 @@ std::vector<Complex<Real>> fused_twiddles(int length) {
             const int done = shape.done(stage, inverse);
             const int total = done * shape.radix(stage, inverse);
             for (int n = done; n < total; ++n) {
-                twiddles[(inverse ? length : 0) + n] = root_of_unity<Real>(Index{n / done} * (n % done), total);
+                twiddles[(inverse ? length : 0) + n] =
+                    root_of_unity<Real>(Index{n / done} * (n % done), total);
             }
         }
     }
@@ -91,7 +92,8 @@ std::vector<Complex<Real>> fused_twiddles(int length) {
 }
 
 std::string fused_kernel_source(const ProgramType& program, const BlockShape& block) {
-    const int resident = std::clamp(registers_per_multiprocessor / registers_per_block(block, program.slots), 1, 8);
+    const int resident =
+        std::clamp(registers_per_multiprocessor / registers_per_block(block, program.slots), 1, 8);
     return fmt::format(fused_kernel, program.header, name_of(program.type), block.threads(), resident,
                        block.length, block.lines, block.contiguous);
 }
@@ -112,7 +114,8 @@ GpuAxis<Real>::GpuAxis(const Device& device, const Lines& lines, bool contiguous
       length_(lines.length),
       contiguous_(contiguous),
       batch_lines_(lines_per_batch(lines)),
-      twiddles_(device, is_fused_length(length_) ? fused_twiddles<Real>(length_) : std::vector<Complex<Real>>{}) {
+      twiddles_(device,
+                is_fused_length(length_) ? fused_twiddles<Real>(length_) : std::vector<Complex<Real>>{}) {
     if constexpr (gpu::built_in) {
         if (is_fused_length(length_)) return;
         const auto count = static_cast<int>(batch_lines_);
@@ -128,12 +131,13 @@ auto GpuAxis<Real>::compiled(const ProgramType& program) -> const Compiled& {
     if (const auto known = kernels_.find(program.type); known != kernels_.end()) return known->second;
     Compiled result{};
     if (library_) {
-        result.kernel = &context_->kernel(staged_kernel_source(program));
-        result.launch = {.blocks = ceil_div<Index>(batch_lines_ * length_, staged_threads), .threads = staged_threads};
+        result.code = &context_->kernel(staged_kernel_source(program));
+        result.launch = {.blocks = ceil_div<Index>(batch_lines_ * length_, staged_threads),
+                         .threads = staged_threads};
     } else {
-        const BlockShape block =
-            choose_block(length_, contiguous_, sizeof(Complex<Real>), program.slots, context_->card().shared_bytes);
-        result.kernel = &context_->kernel(fused_kernel_source(program, block));
+        const BlockShape block = choose_block(length_, contiguous_, sizeof(Complex<Real>), program.slots,
+                                              context_->card().shared_bytes);
+        result.code = &context_->kernel(fused_kernel_source(program, block));
         result.launch = {.threads = block.threads(), .shared_bytes = block.shared_bytes()};
         result.lines_per_block = block.lines;
     }

@@ -40,6 +40,22 @@ std::string staged_kernel_source(const ProgramType& program);
 /// How many of `lines` are staged at once.
 Index lines_per_batch(const Lines& lines);
 
+/// Takes `lines` through a program batch by batch, with `launch(batch, stretch)` between the transforms.
+template <class Program, class Real, class Launch>
+void run_staged(const Program& program, const Lines& lines, Batch<Real> batch, const LibraryPlan<Real>& plan,
+                const Launch& launch) {
+    for (; batch.first_line < Index{lines.majors} * lines.minors; batch.first_line += batch.lines) {
+        int stretch = 0;
+        const auto on_transform = [&](int slot, Direction direction) {
+            launch(batch, stretch++);
+            plan.run(batch.values + slot * batch.lines * lines.length, direction);
+        };
+        StagedLine<Real, decltype(on_transform)> rehearsal(on_transform);
+        program(rehearsal);
+        launch(batch, stretch);
+    }
+}
+
 template <class Real>
 class GpuAxis {
 public:
@@ -50,34 +66,25 @@ public:
 
     template <class Program>
     void run(const Program& program, const Lines& lines) {
-        const auto& [kernel, launch, lines_per_block] = compiled(ProgramType::of<Program>());
+        const Compiled& kernel = compiled(ProgramType::of<Program>());
         if (!library_) {
-            const Index blocks = Index{lines.majors} * ceil_div(lines.minors, lines_per_block);
-            (*kernel)({blocks, launch.threads, launch.shared_bytes}, program, lines, twiddles_.data());
+            const Index blocks = Index{lines.majors} * ceil_div(lines.minors, kernel.lines_per_block);
+            (*kernel.code)({blocks, kernel.launch.threads, kernel.launch.shared_bytes}, program, lines,
+                           twiddles_.data());
             return;
         }
-        const Index slot_size = batch_lines_ * lines.length;
-        Batch<Real> batch{.values = static_cast<Complex<Real>*>(
-                              context_->scratch(Program::slots * slot_size * sizeof(Complex<Real>))),
-                          .first_line = 0,
-                          .lines = batch_lines_,
-                          .contiguous = contiguous_};
-        for (; batch.first_line < Index{lines.majors} * lines.minors; batch.first_line += batch.lines) {
-            int stretch = 0;
-            const auto run_stretch = [&] { (*kernel)(launch, program, lines, batch, stretch++); };
-            const auto on_transform = [&](int slot, Direction direction) {
-                run_stretch();
-                library_->run(batch.values + slot * slot_size, direction);
-            };
-            StagedLine<Real, decltype(on_transform)> rehearsal(on_transform);
-            program(rehearsal);
-            run_stretch();
-        }
+        void* const scratch =
+            context_->scratch(Program::slots * batch_lines_ * length_ * sizeof(Complex<Real>));
+        run_staged(program, lines,
+                   Batch<Real>{static_cast<Complex<Real>*>(scratch), 0, batch_lines_, contiguous_}, *library_,
+                   [&](const Batch<Real>& batch, int stretch) {
+                       (*kernel.code)(kernel.launch, program, lines, batch, stretch);
+                   });
     }
 
 private:
     struct Compiled {
-        gpu::Kernel* kernel;
+        gpu::Kernel* code;
         gpu::Launch launch;
         int lines_per_block;
     };

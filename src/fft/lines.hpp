@@ -51,7 +51,9 @@ struct LineView {
     T* data = nullptr;
     Across<Index> stride = {};
 
-    UNDULA_HD T* line(int major, int minor) const { return data + major * stride.major + minor * stride.minor; }
+    UNDULA_HD T* line(int major, int minor) const {
+        return data + major * stride.major + minor * stride.minor;
+    }
 };
 
 /// Where a value stands. `V` holds one number for each of the lines that are worked on as one.

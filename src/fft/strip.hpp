@@ -107,7 +107,8 @@ public:
         Real* const re = tables_ + 2 * table * table_size(block_.length);
         const Factors<Real> factors{.re = re, .im = re + table_size(block_.length)};
         if (!same_major_ || table == max_filters) tabulate(factors, f);
-        for (int tile = 0; tile < tiles(); ++tile) Tile<V>::filter(*plan_, a.tiles + tile * block_.pitch, factors);
+        for (int tile = 0; tile < tiles(); ++tile)
+            Tile<V>::filter(*plan_, a.tiles + tile * block_.pitch, factors);
     }
 
 private:

@@ -1,6 +1,5 @@
 #include "fft/tile.hpp"
 
-#include <cstdlib>
 #include <numeric>
 
 #include "fft/roots.hpp"
@@ -8,12 +7,10 @@
 namespace undula::fft {
 namespace {
 
-/// Eight complex vectors fill the registers of AVX2, and half those of AVX-512.
-constexpr int largest_radix = 16;
 constexpr int widest_vector = 16;
 
-/// Calls `use.operator()<R>()` with R = radix.
-template <int R = largest_radix, class Use>
+/// Calls `use.operator()<R>()` with R = radix, which is at most the R given.
+template <int R, class Use>
 void with_radix(int radix, const Use& use) {
     if constexpr (R >= 2) {
         if constexpr (has_butterfly(R)) {
@@ -35,7 +32,8 @@ UNDULA_HD void butterfly(Complex<V>* x, Index stride, const Complex<RealOf<V>>* 
     dft<R>(v);
     UNDULA_UNROLL
     for (int r = 0; r < R; ++r) {
-        const Complex<V> result = Inverse ? swapped(v[r]) : (Twiddled && r > 0 ? v[r] * twiddles[r - 1] : v[r]);
+        const Complex<V> result =
+            Inverse ? swapped(v[r]) : (Twiddled && r > 0 ? v[r] * twiddles[r - 1] : v[r]);
         x[r * stride].re = result.re;
         x[r * stride].im = result.im;
     }
@@ -44,12 +42,13 @@ UNDULA_HD void butterfly(Complex<V>* x, Index stride, const Complex<RealOf<V>>* 
 /// One stage on all blocks of `block` values.
 template <bool Inverse, class V>
 void run_stage(Complex<V>* tile, int length, int block, int radix, const Complex<RealOf<V>>* twiddles) {
-    with_radix(radix, [=]<int R>() {
+    with_radix<Tile<V>::largest_radix>(radix, [=]<int R>() {
         Target<sizeof(V)>::run([=] {
             const Index stride = block / R;
             for (Complex<V>* x = tile; x < tile + length; x += block) {
                 butterfly<R, Inverse, false>(x, stride, twiddles);
-                for (Index j = 1; j < stride; ++j) butterfly<R, Inverse, true>(x + j, stride, twiddles + j * (R - 1));
+                for (Index j = 1; j < stride; ++j)
+                    butterfly<R, Inverse, true>(x + j, stride, twiddles + j * (R - 1));
             }
         });
     });
@@ -59,7 +58,8 @@ void run_stage(Complex<V>* tile, int length, int block, int radix, const Complex
 template <class V>
 void descend(const TilePlan<RealOf<V>>& plan, Complex<V>* tile, int stages) {
     for (int stage = 0, block = plan.length; stage < stages; block /= plan.radices.radix[stage++]) {
-        run_stage<false>(tile, plan.length, block, plan.radices.radix[stage], &plan.twiddles[plan.length - block]);
+        run_stage<false>(tile, plan.length, block, plan.radices.radix[stage],
+                         &plan.twiddles[plan.length - block]);
     }
 }
 
@@ -70,7 +70,8 @@ void ascend(const TilePlan<RealOf<V>>& plan, Complex<V>* tile, int stages) {
     for (int stage = 0; stage < stages; ++stage) block /= plan.radices.radix[stage];
     for (int stage = stages - 1; stage >= 0; --stage) {
         block *= plan.radices.radix[stage];
-        run_stage<true>(tile, plan.length, block, plan.radices.radix[stage], &plan.twiddles[plan.length - block]);
+        run_stage<true>(tile, plan.length, block, plan.radices.radix[stage],
+                        &plan.twiddles[plan.length - block]);
     }
 }
 
@@ -93,12 +94,13 @@ UNDULA_HD void filter_block(Complex<V>* x, const RealOf<V>* re, const RealOf<V>*
 }  // namespace
 
 template <class Real>
-TilePlan<Real>::TilePlan(int points, bool use_library) : length(points), mode_at(points), position_of(points) {
+TilePlan<Real>::TilePlan(int points, int largest_radix)
+    : length(points), mode_at(points), position_of(points) {
     std::iota(mode_at.begin(), mode_at.end(), 0);
-    if (use_library) {
+    if (largest_radix == 0) {
         library = plan_fftw<Real>({.length = length});
     } else {
-        radices = choose_radices(length, getenv("RX") ? atoi(getenv("RX")) : largest_radix);
+        radices = choose_radices(length, largest_radix);
         mode_at.assign(length, 0);
     }
     for (int stage = 0, block = length; stage < radices.count; block /= radices.radix[stage++]) {
@@ -148,7 +150,7 @@ void Tile<V>::filter(const TilePlan<Real>& plan, Complex<V>* tile, Factors<Real>
     } else {
         const int outer = plan.radices.count - 1;
         descend(plan, tile, outer);
-        with_radix(plan.radices.radix[outer], [=]<int R>() {
+        with_radix<largest_radix>(plan.radices.radix[outer], [=]<int R>() {
             Target<sizeof(V)>::run([=] {
                 for (int k = 0; k < length; k += R) filter_block<R>(tile + k, factors.re + k, factors.im + k);
             });

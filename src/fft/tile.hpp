@@ -15,7 +15,8 @@ namespace undula::fft {
 /// between them stay in digit-reversed order, which saves sorting them twice.
 template <class Real>
 struct TilePlan {
-    TilePlan(int points, bool use_library);
+    /// A `largest_radix` of 0 plans for FFTW.
+    TilePlan(int points, int largest_radix);
 
     int length;
     Radices radices;
@@ -37,6 +38,8 @@ struct Factors {
 template <class V>
 struct Tile {
     using Real = RealOf<V>;
+    /// A butterfly just fills the registers: 32 with AVX-512, and otherwise 16.
+    static constexpr int largest_radix = sizeof(V) == 64 ? 16 : 8;
 
     static void forward(const TilePlan<Real>& plan, Complex<V>* tile);
     static void inverse(const TilePlan<Real>& plan, Complex<V>* tile);

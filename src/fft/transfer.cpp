@@ -1,7 +1,6 @@
 #include "fft/transfer.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <type_traits>
 #include <utility>
@@ -11,7 +10,7 @@ namespace {
 
 constexpr int cache_line = 64;
 /// Strides defeat the hardware's prefetcher, so rows are asked for this far ahead.
-static const int rows_ahead = getenv("AH") ? atoi(getenv("AH")) : 8;
+constexpr int rows_ahead = 8;
 
 /// Lane n of the result is lane `Pick{}(n)` of a and b laid end to end.
 template <class Pick, class V>

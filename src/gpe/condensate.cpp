@@ -28,8 +28,9 @@ public:
         upload(*problem.initial.psi, psi_);
         const double mass = observer_.mass(psi_.data());
         if (!(mass > 0 && std::isfinite(mass))) {
-            throw InputError(fmt::format("{}: its mass on the grid is {:g}; check its size, and that it lies in the box",
-                                         problem.initial.psi->label(), mass));
+            throw InputError(
+                fmt::format("{}: its mass on the grid is {:g}; check its size, and that it lies in the box",
+                            problem.initial.psi->label(), mass));
         }
         if (const auto wanted = problem.initial.mass) {
             const auto factor = static_cast<Real>(std::sqrt(*wanted / mass));
@@ -42,7 +43,8 @@ public:
     double time() const override { return time_; }
 
     void advance_to(double t) override {
-        if (!problem_.evolve || !stepper_) throw InputError("the case has no [evolve] table to give the time step dt");
+        if (!problem_.evolve || !stepper_)
+            throw InputError("the case has no [evolve] table to give the time step dt");
         const double dt = problem_.evolve->dt;
         if (!(t >= time_ && (t - origin_) / dt <= max_steps)) {
             throw InputError(fmt::format("cannot advance from t = {:g} to t = {:g}", time_, t));
@@ -100,7 +102,8 @@ private:
     /// The state at `time()`, which unlike `psi_` is not in mid-step.
     const Buffer<Complex<Real>>& closed() {
         guarded([&] {
-            if (!closed_) closed_ = stepper_ && stepper_->close(copy_.data()) == copy_.data() ? &copy_ : &psi_;
+            if (!closed_)
+                closed_ = stepper_ && stepper_->close(copy_.data()) == copy_.data() ? &copy_ : &psi_;
         });
         return *closed_;
     }
@@ -121,7 +124,8 @@ private:
         }
         if (time_ == finite_at_) throw RunError(fmt::format("the energy is not finite at t = {:g}", time_));
         const FieldPointer& potential = problem_.model.potential;
-        throw RunError(fmt::format("the field stopped being finite between t = {:g} and t = {:g}; {}", finite_at_, time_,
+        throw RunError(fmt::format("the field stopped being finite between t = {:g} and t = {:g}; {}",
+                                   finite_at_, time_,
                                    potential && potential->moving_formula()
                                        ? "check that model.potential is finite throughout"
                                        : "check the model's sizes, and use the splitting scheme"));
@@ -165,18 +169,22 @@ Demand demand_of(const Problem& problem, const Resources& resources) {
     const auto points = static_cast<double>(problem.grid.size());
     const auto [nx, ny, nz] = problem.grid.shape();
     // Slabs on their way in or out; the nonlocal kernel's planes are four times as large.
-    const double staging = 4 * 16 * std::min(std::max(4.0 * static_cast<double>(ny * nz), 0x1p20), 4 * points);
+    const double staging =
+        4 * 16 * std::min(std::max(4.0 * static_cast<double>(ny * nz), 0x1p20), 4 * points);
 
     double kicks = 1;
-    if (const auto& evolve = problem.evolve) kicks += evolve->t_end / evolve->dt * kicks_per_step(evolve->order);
+    if (const auto& evolve = problem.evolve)
+        kicks += evolve->t_end / evolve->dt * kicks_per_step(evolve->order);
     const double work = points * kicks * (problem.model.has_long_range() ? 4 : 1);
     return {.on_cpu = {.host_bytes = value_bytes * values_needed(problem, false, threads) + staging},
             .on_gpu = {.host_bytes = value_bytes * points + staging,
                        .device_bytes = value_bytes * values_needed(problem, true, threads)},
-            .gpu_pays = problem.grid.size() >= smallest_gpu_grid && work >= break_even_points * std::sqrt(threads)};
+            .gpu_pays =
+                problem.grid.size() >= smallest_gpu_grid && work >= break_even_points * std::sqrt(threads)};
 }
 
-std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device, Precision precision) {
+std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device,
+                                            Precision precision) {
     const Trace trace("set up");
     if (precision == Precision::f32) return std::make_unique<CondensateIn<float>>(problem, device);
     return std::make_unique<CondensateIn<double>>(problem, device);

@@ -36,6 +36,7 @@ public:
 Demand demand_of(const Problem& problem, const Resources& resources);
 
 /// The state at t = 0. Throws InputError if a field is not finite or psi is zero.
-std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device, Precision precision);
+std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device,
+                                            Precision precision);
 
 }  // namespace undula::gpe

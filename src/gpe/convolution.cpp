@@ -28,7 +28,9 @@ class Pipeline : public Convolution<typename Multiplier::Real> {
     using Real = typename Multiplier::Real;
 
 public:
-    DensitySpectrum<Real> spectrum() const final { return {lines_->view(0, even_.data()), twists_[0].data()}; }
+    DensitySpectrum<Real> spectrum() const final {
+        return {lines_->view(0, even_.data()), twists_[0].data()};
+    }
 
 protected:
     Pipeline(fft::LineGrid<Real>& lines, int rank, bool padded)
@@ -38,7 +40,8 @@ protected:
           odd_(lines.device(), padded && rank == 3 ? lines.scratch_size() : 0) {
         const Shape& shape = lines.shape();
         twists_.emplace_back(lines.device(), roots<Real>(shape[0], padded ? 4 * shape[0] : 1));
-        for (const int a : {1, 2}) twists_.emplace_back(lines.device(), roots<Real>(padded ? shape[a] : 0, 2 * shape[a]));
+        for (const int a : {1, 2})
+            twists_.emplace_back(lines.device(), roots<Real>(padded ? shape[a] : 0, 2 * shape[a]));
         if (rank > 1) lines.template prepare<MultiplyPass<Multiplier>>(rank - 1);
         if (rank == 3) lines.template prepare<SplitPass<Real>>(1);
         if (rank == 3) lines.template prepare<JoinPass<Real>>(1);
@@ -56,7 +59,8 @@ protected:
             const auto odd = [&](int axis) { return lines_->scratch_view(axis, odd_.data(), planes); };
             if (rank_ == 3) lines_->run(1, SplitPass<Real>{even(1), odd(1), along_y}, planes);
             lines_->run(last, MultiplyPass<Multiplier>{even(last), along_last, multiplier, 0}, planes);
-            if (odd_.data()) lines_->run(last, MultiplyPass<Multiplier>{odd(last), along_last, multiplier, 1}, planes);
+            if (odd_.data())
+                lines_->run(last, MultiplyPass<Multiplier>{odd(last), along_last, multiplier, 1}, planes);
             if (rank_ == 3) lines_->run(1, JoinPass<Real>{even(1), odd(1), along_y}, planes);
         });
     }
@@ -127,15 +131,18 @@ Buffer<Complex<Real>> transform_kernel(const Device& device, const Grid& grid, c
             const auto twist = fft::root_of_unity<double>(slab.box.first[0] + x, 4 * nx);
             for (Index y = 0; y < ny; ++y) {
                 for (Index z = 0; z < nz; ++z) {
-                    const Index from = (x * ny + (y + ny / 2) % ny) * nz + (z < nz / 2 ? z + nz / 2 : z - nz / 2);
-                    const auto value = scaled(twist * Complex<double>{positive[from].real(), negative[from].real()}, weight);
+                    const Index from =
+                        (x * ny + (y + ny / 2) % ny) * nz + (z < nz / 2 ? z + nz / 2 : z - nz / 2);
+                    const auto value =
+                        scaled(twist * Complex<double>{positive[from].real(), negative[from].real()}, weight);
                     folded[(x * ny + y) * nz + z] = {value.re, value.im};
                 }
             }
         }
         write_complex(table, slab.offset, folded);
     }
-    for (int axis = 0; axis < grid.rank; ++axis) lines.run(axis, SplitPass<Real>{lines.view(axis, table.data())});
+    for (int axis = 0; axis < grid.rank; ++axis)
+        lines.run(axis, SplitPass<Real>{lines.view(axis, table.data())});
     device.synchronize();  // before the twiddles of `lines` go
     return table;
 }
@@ -152,13 +159,15 @@ public:
     void convolve(double t) override {
         const auto strength = static_cast<Real>(strength_.at(t));
         if (grid_.rank == 1) {
-            for_each(table_.device(), grid_.shape(), Product<Real>{this->spectrum().modes.data, table_.data(), strength});
+            for_each(table_.device(), grid_.shape(),
+                     Product<Real>{this->spectrum().modes.data, table_.data(), strength});
             return;
         }
         const auto [nx, ny, nz] = padded_shape(grid_);
         const Across<Index> strides = this->lines().template arrange<Index>(grid_.rank - 1, {ny * nz, nz, 1});
-        this->convolve_planes(
-            {.table = {table_.data(), strides}, .minor_padding = grid_.rank == 3 ? 2 : 1, .strength = strength});
+        this->convolve_planes({.table = {table_.data(), strides},
+                               .minor_padding = grid_.rank == 3 ? 2 : 1,
+                               .strength = strength});
     }
 
 private:
@@ -170,12 +179,14 @@ private:
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid, const Dipolar& term) {
+std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid,
+                                                    const Dipolar& term) {
     return std::make_unique<DipolarConvolution<Real>>(lines, grid, term);
 }
 
 template <class Real>
-std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid, const Nonlocal& term) {
+std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid,
+                                                    const Nonlocal& term) {
     return std::make_unique<NonlocalConvolution<Real>>(lines, grid, term);
 }
 
@@ -187,7 +198,8 @@ double convolution_values(const Grid& grid, const Model& model, bool on_gpu, int
     double values = 0;
     if (model.dipolar) {
         const CoulombModes modes(grid, model.dipolar->boundary);
-        values += even + (modes.padding == 2 ? odd : 0) + static_cast<double>(volume(modes.table_shape())) / 2;
+        values +=
+            even + (modes.padding == 2 ? odd : 0) + static_cast<double>(volume(modes.table_shape())) / 2;
     }
     if (model.nonlocal) {
         const Shape padded = padded_shape(grid);
@@ -197,9 +209,13 @@ double convolution_values(const Grid& grid, const Model& model, bool on_gpu, int
     return values;
 }
 
-template std::unique_ptr<Convolution<float>> make_convolution(fft::LineGrid<float>&, const Grid&, const Dipolar&);
-template std::unique_ptr<Convolution<double>> make_convolution(fft::LineGrid<double>&, const Grid&, const Dipolar&);
-template std::unique_ptr<Convolution<float>> make_convolution(fft::LineGrid<float>&, const Grid&, const Nonlocal&);
-template std::unique_ptr<Convolution<double>> make_convolution(fft::LineGrid<double>&, const Grid&, const Nonlocal&);
+template std::unique_ptr<Convolution<float>> make_convolution(fft::LineGrid<float>&, const Grid&,
+                                                              const Dipolar&);
+template std::unique_ptr<Convolution<double>> make_convolution(fft::LineGrid<double>&, const Grid&,
+                                                               const Dipolar&);
+template std::unique_ptr<Convolution<float>> make_convolution(fft::LineGrid<float>&, const Grid&,
+                                                              const Nonlocal&);
+template std::unique_ptr<Convolution<double>> make_convolution(fft::LineGrid<double>&, const Grid&,
+                                                               const Nonlocal&);
 
 }  // namespace undula::gpe

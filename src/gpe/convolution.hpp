@@ -28,10 +28,12 @@ public:
 };
 
 template <class Real>
-std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid, const Dipolar& term);
+std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid,
+                                                    const Dipolar& term);
 
 template <class Real>
-std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid, const Nonlocal& term);
+std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid,
+                                                    const Nonlocal& term);
 
 /// The memory of the model's convolutions, in complex values.
 double convolution_values(const Grid& grid, const Model& model, bool on_gpu, int threads);

@@ -19,8 +19,9 @@ struct HalfTurn {
     /// Adds the line that the odd modes stand for to the one that the even modes do.
     template <class Line, class Values>
     UNDULA_HD void join(Line& line, Values& even, Values& odd) const {
-        line.each_point([w = factors](const auto& at, auto& e, const auto& o) { e = e + o * conj(w[at.along]); },
-                        even, odd);
+        line.each_point(
+            [w = factors](const auto& at, auto& e, const auto& o) { e = e + o * conj(w[at.along]); }, even,
+            odd);
     }
 };
 
@@ -107,8 +108,9 @@ private:
     template <class Line, class Values>
     UNDULA_HD void convolve(Line& line, Values& values, int parity) const {
         line.forward(values);
-        line.each_mode([m = multiplier, y = y_parity, parity](const auto& at, auto& v) { v = m(at, y, parity, v); },
-                       values);
+        line.each_mode(
+            [m = multiplier, y = y_parity, parity](const auto& at, auto& v) { v = m(at, y, parity, v); },
+            values);
         line.inverse(values);
     }
 };
@@ -128,12 +130,16 @@ struct DipolarMultiplier {
     Real strength;
 
     template <class V>
-    UNDULA_HD Complex<V> operator()(const fft::Site<V>& at, int y_parity, int z_parity, const Complex<V>& v) const {
-        const auto y_mode = [&](int minor) { return fft::mode_number(padding * minor + y_parity, length.minor); };
+    UNDULA_HD Complex<V> operator()(const fft::Site<V>& at, int y_parity, int z_parity,
+                                    const Complex<V>& v) const {
+        const auto y_mode = [&](int minor) {
+            return fft::mode_number(padding * minor + y_parity, length.minor);
+        };
         const int z_mode = fft::mode_number(padding * at.along + z_parity, length.along);
         const Index row = length.along / 2 + 1;
         const Real* const plane = coulomb + at.major * row * (length.minor / 2 + 1);
-        const V c = at.gather([&](int minor) { return (plane + magnitude(y_mode(minor)) * row)[magnitude(z_mode)]; });
+        const V c =
+            at.gather([&](int minor) { return (plane + magnitude(y_mode(minor)) * row)[magnitude(z_mode)]; });
 
         const Real kx = (static_cast<Real>(fft::mode_number(at.major, length.major)) + x_shift) * step.major;
         const V ky = at.gather([&](int minor) { return static_cast<Real>(y_mode(minor)); }) * step.minor;
@@ -155,7 +161,8 @@ struct TableMultiplier {
     Real strength;
 
     template <class V>
-    UNDULA_HD Complex<V> operator()(const fft::Site<V>& at, int y_parity, int parity, const Complex<V>& v) const {
+    UNDULA_HD Complex<V> operator()(const fft::Site<V>& at, int y_parity, int parity,
+                                    const Complex<V>& v) const {
         const auto entry = [&](int minor) {
             return table.line(at.major, minor_padding * minor + y_parity)[2 * at.along + parity];
         };

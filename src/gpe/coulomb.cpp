@@ -36,7 +36,9 @@ std::vector<Gaussian> gaussians_for(const Grid& grid) {
     }
     const double low = std::log(0.02 / largest_k2);
     const double high = std::log(diagonal2);
-    const int count = GaussianSum<double>::unroll * static_cast<int>(std::ceil((high - low + 2 * tail) / step / GaussianSum<double>::unroll));
+    const int count =
+        GaussianSum<double>::unroll *
+        static_cast<int>(std::ceil((high - low + 2 * tail) / step / GaussianSum<double>::unroll));
 
     std::vector<Gaussian> gaussians(count);
     for (int n = 0; n < count; ++n) {
@@ -95,9 +97,11 @@ void fill_free(Buffer<Real>& table, const CoulombModes& modes) {
     const std::vector<Gaussian> gaussians = gaussians_for(modes.grid);
     std::vector<Buffer<double>> factors;
     for (int a = 0; a < 3; ++a) {
-        std::vector<double> values = factors_along(modes.grid.axes[a], modes.wave_numbers(a), gaussians, device.threads());
+        std::vector<double> values =
+            factors_along(modes.grid.axes[a], modes.wave_numbers(a), gaussians, device.threads());
         if (a == 0) {
-            for (std::size_t n = 0; n < values.size(); ++n) values[n] *= gaussians[n % gaussians.size()].weight;
+            for (std::size_t n = 0; n < values.size(); ++n)
+                values[n] *= gaussians[n % gaussians.size()].weight;
         }
         factors.emplace_back(device, values);
     }
@@ -135,7 +139,8 @@ CoulombModes::CoulombModes(const Grid& of, DipolarBoundary kind)
 
 std::vector<double> CoulombModes::wave_numbers(int axis) const {
     std::vector<double> k(table_shape()[axis]);
-    for (int m = 0; m < std::ssize(k); ++m) k[m] = step[axis] * (axis == 0 ? fft::mode_number(m, length[0]) + x_shift : m);
+    for (int m = 0; m < std::ssize(k); ++m)
+        k[m] = step[axis] * (axis == 0 ? fft::mode_number(m, length[0]) + x_shift : m);
     return k;
 }
 

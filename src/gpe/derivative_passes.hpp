@@ -48,7 +48,8 @@ struct LeverPass {
         if (accumulate) {
             auto earlier = line.values(1);
             line.load(earlier, result);
-            line.each_point([](const auto&, auto& sum, const auto& other) { sum = sum + other; }, term, earlier);
+            line.each_point([](const auto&, auto& sum, const auto& other) { sum = sum + other; }, term,
+                            earlier);
         }
         line.store(result, term);
     }

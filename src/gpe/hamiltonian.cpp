@@ -8,7 +8,8 @@ namespace {
 
 template <class Real>
 Ramp<Real> coordinate(const Axis& axis, double factor) {
-    return {.start = static_cast<Real>(factor * axis.lower), .slope = static_cast<Real>(factor * axis.spacing())};
+    return {.start = static_cast<Real>(factor * axis.lower),
+            .slope = static_cast<Real>(factor * axis.spacing())};
 }
 
 }  // namespace
@@ -30,7 +31,9 @@ Hamiltonian<Real>::Hamiltonian(const Device& device, const Grid& grid, Model mod
 
 template <class Real>
 LocalTerms<Real> Hamiltonian<Real>::local_terms(const Across<int>& roles, double t) const {
-    const auto trap = [&](int a) { return coordinate<Real>(grid_.axes[a], model_.trap[a].at(t) / std::numbers::sqrt2); };
+    const auto trap = [&](int a) {
+        return coordinate<Real>(grid_.axes[a], model_.trap[a].at(t) / std::numbers::sqrt2);
+    };
     return {.trap = {trap(roles.along), trap(roles.major), trap(roles.minor)},
             .contact = static_cast<Real>(model_.contact.at(t)),
             .lhy = static_cast<Real>(model_.lhy.at(t))};

@@ -26,7 +26,8 @@ struct WeightedMass {
 
 /// Where DensityMoments keeps its totals; those by axis take three places.
 namespace moment {
-inline constexpr int mass = 0, potential = 1, contact = 2, lhy = 3, first = 4, second = 7, peak = 10, edge = 11;
+inline constexpr int mass = 0, potential = 1, contact = 2, lhy = 3, first = 4, second = 7, peak = 10,
+                     edge = 11;
 }
 
 template <class Real>

@@ -10,7 +10,8 @@ namespace undula::gpe {
 
 template <class Real>
 Observer<Real>::Observer(Hamiltonian<Real>& hamiltonian) : hamiltonian_(&hamiltonian) {
-    for (int axis = 0; axis < hamiltonian.grid().rank; ++axis) hamiltonian.lines().template prepare<PowerPass<Real>>(axis);
+    for (int axis = 0; axis < hamiltonian.grid().rank; ++axis)
+        hamiltonian.lines().template prepare<PowerPass<Real>>(axis);
 }
 
 template <class Real>
@@ -42,11 +43,12 @@ void Observer<Real>::measure_density(const Complex<Real>* psi, double t, Measure
     const Grid& grid = hamiltonian_->grid();
     const Model& model = hamiltonian_->model();
     const auto [nx, ny, nz] = grid.shape();
-    const auto sums = reduce(hamiltonian_->device(), grid.shape(),
-                             DensityMoments<Real>{.psi = psi,
-                                                  .potential = hamiltonian_->potential(t),
-                                                  .with_lhy = !model.lhy.is_zero(),
-                                                  .points = {static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)}});
+    const auto sums = reduce(
+        hamiltonian_->device(), grid.shape(),
+        DensityMoments<Real>{.psi = psi,
+                             .potential = hamiltonian_->potential(t),
+                             .with_lhy = !model.lhy.is_zero(),
+                             .points = {static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)}});
     const double cell = grid.cell_volume();
     Observables& found = result.observables;
     found.mass = cell * sums[moment::mass];
@@ -76,9 +78,11 @@ void Observer<Real>::measure_modes(const Complex<Real>* psi, int axis, Measureme
     const Axis& other = grid.axes[axis == 0 ? 1 : 0];
 
     lines.run(axis, PowerPass<Real>{lines.view(axis, psi), lines.view(axis, hamiltonian_->scratch())});
-    const auto sums = reduce(
-        hamiltonian_->device(), grid.shape(),
-        Moments{.power = hamiltonian_->scratch(), .axis = axis, .length = length, .arm = {other.lower, other.spacing()}});
+    const auto sums = reduce(hamiltonian_->device(), grid.shape(),
+                             Moments{.power = hamiltonian_->scratch(),
+                                     .axis = axis,
+                                     .length = length,
+                                     .arm = {other.lower, other.spacing()}});
 
     const double k = 2 * pi / grid.axes[axis].period();
     const double weight = grid.cell_volume() / length;  // by Parseval's theorem
@@ -96,7 +100,8 @@ double Observer<Real>::mass(const Complex<Real>* psi) const {
 template <class Real>
 double Observer<Real>::integral(const Complex<Real>* psi, const Real* weight) const {
     const Grid& grid = hamiltonian_->grid();
-    return grid.cell_volume() * reduce(hamiltonian_->device(), grid.shape(), WeightedMass<Real>{psi, weight})[0];
+    return grid.cell_volume() *
+           reduce(hamiltonian_->device(), grid.shape(), WeightedMass<Real>{psi, weight})[0];
 }
 
 template class Observer<float>;

@@ -192,11 +192,12 @@ struct LongRangeKickPass {
             auto rest = line.read(potential);
             line.load_modes(phi, spectrum.modes);
             line.inverse(phi);
-            line.each_point(
-                [s = spectrum](const auto& at, auto& p, const auto& v) { p.re = s.untwisted(at.along, p) + v; }, phi,
-                rest);
+            line.each_point([s = spectrum](const auto& at, auto& p,
+                                           const auto& v) { p.re = s.untwisted(at.along, p) + v; },
+                            phi, rest);
             line.load(psi, field);
-            line.each_point([k = kick](const auto& at, auto& value, const auto& p) { k(at, value, p.re); }, psi, phi);
+            line.each_point([k = kick](const auto& at, auto& value, const auto& p) { k(at, value, p.re); },
+                            psi, phi);
         } else {
             line.load(psi, field);
         }
@@ -222,8 +223,9 @@ struct PotentialPass {
         auto rest = line.read(base);
         line.load_modes(phi, spectrum.modes);
         line.inverse(phi);
-        line.each_point([s = spectrum](const auto& at, auto& p, const auto& v) { p.re = s.untwisted(at.along, p) + v; },
-                        phi, rest);
+        line.each_point(
+            [s = spectrum](const auto& at, auto& p, const auto& v) { p.re = s.untwisted(at.along, p) + v; },
+            phi, rest);
         line.store(sum, phi);
     }
 };

@@ -55,7 +55,8 @@ struct CutCoulomb {
         const double ky = step[1] * p.index[1];
         const double kz = step[2] * p.index[2];
         const double k2 = kx * kx + ky * ky + kz * kz;
-        table[p.offset] = static_cast<Real>(k2 == 0 ? 0 : (radius > 0 ? cut(radius * std::sqrt(k2)) : 1) / k2);
+        table[p.offset] =
+            static_cast<Real>(k2 == 0 ? 0 : (radius > 0 ? cut(radius * std::sqrt(k2)) : 1) / k2);
     }
 
     UNDULA_HD static double cut(double x) {
@@ -91,7 +92,8 @@ struct FrozenStep {
         const Real angle = p * dt / 2;
         const Complex<Real> half = cis_pi(angle * static_cast<Real>(-1 / pi));
         Complex<Real> value = psi[at.offset] * cis_pi(angle * static_cast<Real>(-2 / pi));
-        if (q) value = value + q[at.offset] * half * Complex<Real>{0, angle == 0 ? dt : -dt * half.im / angle};
+        if (q)
+            value = value + q[at.offset] * half * Complex<Real>{0, angle == 0 ? dt : -dt * half.im / angle};
         result[at.offset] = average ? scaled(value + state, Real{0.5}) : value;
     }
 };

@@ -32,7 +32,8 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"model.dipolar.boundary", "`\"free\"`", "`\"free\"`, `\"periodic\"` or `\"sphere\"`"},
     {"model.nonlocal.strength", "required", "κ; may depend on t"},
     {"model.nonlocal.kernel", "required", "K, a smooth formula in x, y, z; in free space"},
-    {"initial.psi", "exp(−Σ ωⱼxⱼ²/2) at mass 1", "A complex field; the default takes ω = 1 on untrapped axes"},
+    {"initial.psi", "exp(−Σ ωⱼxⱼ²/2) at mass 1",
+     "A complex field; the default takes ω = 1 on untrapped axes"},
     {"initial.mass", "as given", "Rescales psi to this integral of the density"},
     {"evolve.t_end", "required", "The last step is shortened to end here"},
     {"evolve.dt", "required", "The time step"},
@@ -48,29 +49,35 @@ Grid read_grid(const Setting& section) {
     if (points.empty() || points.size() > 3) section["points"].fail("a grid has 1, 2 or 3 axes");
     const std::vector<Setting> box = section["box"].items("[[-8, 8], [-8, 8]]");
     if (box.size() != points.size() || !std::ranges::all_of(box, &Setting::is_list)) {
-        section["box"].fail(fmt::format("give one [lower, upper] for each of the {} in grid.points, as in [[-8, 8]{}]",
-                                        points.size() == 1 ? "1 axis" : fmt::format("{} axes", points.size()),
-                                        points.size() == 1 ? "" : ", [-8, 8], ..."));
+        section["box"].fail(
+            fmt::format("give one [lower, upper] for each of the {} in grid.points, as in [[-8, 8]{}]",
+                        points.size() == 1 ? "1 axis" : fmt::format("{} axes", points.size()),
+                        points.size() == 1 ? "" : ", [-8, 8], ..."));
     }
     Grid grid{.rank = static_cast<int>(points.size()), .axes = {}};
     double size = 1;
     for (int a = 0; a < grid.rank; ++a) {
         const std::vector<Setting> ends = box[a].items(2, "[-8, 8]");
         Axis& axis = grid.axes[a];
-        axis = {.points = points[a].integer(2, Index{1} << 53), .lower = ends[0].number(), .upper = ends[1].number()};
+        axis = {.points = points[a].integer(2, Index{1} << 53),
+                .lower = ends[0].number(),
+                .upper = ends[1].number()};
         if (!(axis.lower < axis.upper)) box[a].fail("the lower end must be below the upper end");
-        if (axis.period() < 1e-30 || axis.period() > 1e30) box[a].fail("its length must be from 1e-30 to 1e30; rescale it");
+        if (axis.period() < 1e-30 || axis.period() > 1e30)
+            box[a].fail("its length must be from 1e-30 to 1e30; rescale it");
         size *= static_cast<double>(axis.points);
         if (axis.points > max_axis_points || size > max_grid_points) {
-            points[a].fail(fmt::format("too many points to hold in memory; the limits are {} an axis and 2^56 in all",
-                                       max_axis_points));
+            points[a].fail(
+                fmt::format("too many points to hold in memory; the limits are {} an axis and 2^56 in all",
+                            max_axis_points));
         }
     }
     return grid;
 }
 
 Dipolar read_dipolar(const Setting& section, const Grid& grid) {
-    if (grid.rank != 3) section.fail(fmt::format("the dipolar term needs three axes, and the grid has {}", grid.rank));
+    if (grid.rank != 3)
+        section.fail(fmt::format("the dipolar term needs three axes, and the grid has {}", grid.rank));
     Dipolar dipolar{.strength = section["strength"].parameter()};
     if (const Setting axis = section["axis"]) {
         std::ranges::transform(axis.items(3, "[0, 0, 1]"), dipolar.axis.begin(), &Setting::parameter);
@@ -87,8 +94,8 @@ Dipolar read_dipolar(const Setting& section, const Grid& grid) {
 Nonlocal read_nonlocal(const Setting& section, const Grid& grid) {
     const Setting kernel = section["kernel"];
     return {.strength = section["strength"].parameter(),
-            .kernel = std::make_shared<FormulaField>(offsets(grid), kernel.label(),
-                                                     kernel.formula(FormulaField::variables(grid.rank, false)))};
+            .kernel = std::make_shared<FormulaField>(
+                offsets(grid), kernel.label(), kernel.formula(FormulaField::variables(grid.rank, false)))};
 }
 
 Model read_model(const Setting& section, const Grid& grid) {
@@ -99,16 +106,19 @@ Model read_model(const Setting& section, const Grid& grid) {
         for (int a = 0; a < grid.rank; ++a) {
             model.trap[a] = frequencies[a].parameter();
             if (model.trap[a].at(0) < 0) {
-                frequencies[a].fail("a frequency cannot be negative; write an inverted trap as model.potential");
+                frequencies[a].fail(
+                    "a frequency cannot be negative; write an inverted trap as model.potential");
             }
         }
     }
-    if (const Setting potential = section["potential"]) model.potential = io::read_field(potential, grid, {.moving = true});
+    if (const Setting potential = section["potential"])
+        model.potential = io::read_field(potential, grid, {.moving = true});
     if (const Setting contact = section["contact"]) model.contact = contact.parameter();
     if (const Setting lhy = section["lhy"]) model.lhy = lhy.parameter();
     if (const Setting rotation = section["rotation"]) {
         model.rotation = rotation.parameter();
-        if (grid.rank < 2 && model.rotates()) rotation.fail("rotation needs two axes or three, and the grid has 1");
+        if (grid.rank < 2 && model.rotates())
+            rotation.fail("rotation needs two axes or three, and the grid has 1");
     }
     if (const Setting dipolar = section["dipolar"]) model.dipolar = read_dipolar(dipolar, grid);
     if (const Setting nonlocal = section["nonlocal"]) model.nonlocal = read_nonlocal(nonlocal, grid);
@@ -137,7 +147,9 @@ Initial read_initial(const Setting& section, const Grid& grid, const Model& mode
 Evolution read_evolution(const Setting& section) {
     Evolution evolution{.t_end = section["t_end"].positive(), .dt = section["dt"].positive()};
     const double steps = evolution.t_end / evolution.dt;
-    if (steps > max_steps) section["dt"].fail(fmt::format("t_end takes {:g} such steps, and the limit is {:g}", steps, max_steps));
+    if (steps > max_steps)
+        section["dt"].fail(
+            fmt::format("t_end takes {:g} such steps, and the limit is {:g}", steps, max_steps));
     if (steps_to_cover(evolution.t_end, evolution.dt) == 0) section["dt"].fail("it dwarfs t_end; shorten it");
     if (const Setting scheme = section["scheme"]) {
         evolution.scheme = static_cast<Scheme>(scheme.choice({"splitting", "predictor-corrector"}));
@@ -147,8 +159,9 @@ Evolution read_evolution(const Setting& section) {
     if (const Setting order = section["order"]) {
         const double value = order.number();
         if (value != 2 && !(splits && (value == 4 || value == 6))) {
-            order.fail(fmt::format("found {:g}, but {}", value,
-                                   splits ? "the orders are 2, 4 and 6" : "the predictor-corrector is of order 2"));
+            order.fail(
+                fmt::format("found {:g}, but {}", value,
+                            splits ? "the orders are 2, 4 and 6" : "the predictor-corrector is of order 2"));
         }
         evolution.order = static_cast<int>(value);
     }

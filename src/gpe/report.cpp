@@ -52,10 +52,12 @@ io::Row to_row(const Observables& observables, double t) {
                 {"mass", "1", observables.mass},
                 {"energy", energy_unit, observables.energy},
                 {"mu", energy_unit, observables.mu}};
-    for (const auto& [name, energy] : named_parts(observables.parts)) row.push_back({name, energy_unit, energy});
+    for (const auto& [name, energy] : named_parts(observables.parts))
+        row.push_back({name, energy_unit, energy});
     if (rank > 1) row.push_back({"lz", "hbar", observables.lz});
     for (const auto& [name, values] : named_moments(observables)) {
-        for (std::size_t a = 0; a < rank; ++a) row.push_back({fmt::format("{}_{}", name, axis_names[a]), length_unit, values[a]});
+        for (std::size_t a = 0; a < rank; ++a)
+            row.push_back({fmt::format("{}_{}", name, axis_names[a]), length_unit, values[a]});
     }
     row.push_back({"peak_density", fmt::format("l^-{}", rank), observables.peak_density});
     return row;

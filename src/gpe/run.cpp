@@ -26,13 +26,16 @@ public:
     Index next_after(Index step) const {
         if (every_ <= dt_) return std::min(step + 1, last_);
         for (auto multiple = static_cast<Index>(static_cast<double>(step) * dt_ / every_);; ++multiple) {
-            const double t = std::min(static_cast<double>(multiple) * every_, static_cast<double>(last_ + 1) * dt_);
+            const double t =
+                std::min(static_cast<double>(multiple) * every_, static_cast<double>(last_ + 1) * dt_);
             if (const Index due = steps_to_cover(t, dt_); due > step) return std::min(due, last_);
         }
     }
 
     /// With the one at t = 0.
-    double count() const { return std::ceil(static_cast<double>(last_) * dt_ / std::max(every_, dt_) - 1e-9) + 1; }
+    double count() const {
+        return std::ceil(static_cast<double>(last_) * dt_ / std::max(every_, dt_) - 1e-9) + 1;
+    }
 
 private:
     double dt_;
@@ -69,7 +72,8 @@ io::Plan plan_of(const Problem& problem, const Resources& resources) {
     if (evolve) {
         const bool fused = std::all_of(grid.axes.begin(), grid.axes.begin() + grid.rank,
                                        [](const Axis& axis) { return fft::is_fused_length(axis.points); });
-        plan.method = fmt::format("{} of order {}, {}", evolve->scheme == Scheme::splitting ? "splitting" : "predictor-corrector",
+        plan.method = fmt::format("{} of order {}, {}",
+                                  evolve->scheme == Scheme::splitting ? "splitting" : "predictor-corrector",
                                   evolve->order, fused ? "fused transforms" : "library FFT on some axes");
         plan.steps = steps_to_cover(evolve->t_end, evolve->dt);
         if (output.fields_every) frames = frame_cadence(*evolve, output).count();
@@ -91,7 +95,9 @@ public:
           watchdog_(problem) {}
 
     void execute() {
-        job_->begin({.grid = problem_->grid, .length_unit = length_unit, .time_unit = time_unit,
+        job_->begin({.grid = problem_->grid,
+                     .length_unit = length_unit,
+                     .time_unit = time_unit,
                      .fields = frame_fields(*problem_)});
         const Observables initial = write_row();
         job_->summary().set("initial", to_summary(initial));
@@ -116,7 +122,8 @@ private:
             const Index frame_due = frames.next_after(steps_);
             const Index due = std::min(row_due, frame_due);
             const Index stop = std::min(due, steps_ + burst());
-            step_to(stop, stop == total ? evolution.t_end : static_cast<double>(stop) * evolution.dt, stop == due);
+            step_to(stop, stop == total ? evolution.t_end : static_cast<double>(stop) * evolution.dt,
+                    stop == due);
 
             const bool goes_on = job_->report({.done = steps_, .total = total, .seconds = wall.seconds()});
             if (steps_ == total || !goes_on) {
@@ -136,7 +143,8 @@ private:
 
     /// The steps that take about a fifth of a second: often enough to report, too seldom to stall a GPU.
     Index burst() const {
-        const double fitting = stepping_seconds_ > 0 ? 0.2 * static_cast<double>(steps_) / stepping_seconds_ : 1;
+        const double fitting =
+            stepping_seconds_ > 0 ? 0.2 * static_cast<double>(steps_) / stepping_seconds_ : 1;
         return static_cast<Index>(std::clamp(fitting, 1.0, 4.0 * static_cast<double>(steps_) + 1));
     }
 
@@ -155,7 +163,8 @@ private:
     Observables write_row() {
         const Measurement measurement = condensate_->measure();
         since_check_ = {};
-        for (const std::string& warning : watchdog_.inspect(measurement, condensate_->time())) job_->warn(warning);
+        for (const std::string& warning : watchdog_.inspect(measurement, condensate_->time()))
+            job_->warn(warning);
         job_->add_row("observables", to_row(measurement.observables, condensate_->time()));
         return measurement.observables;
     }
@@ -186,10 +195,13 @@ private:
 void run_case(const Case& description, io::Job& job) {
     const Problem problem = read_case(description);
     if (problem.evolve && problem.evolve->scheme == Scheme::predictor_corrector) {
-        job.warn("The predictor-corrector scheme is not unitary, and with rotation it is unstable at every time step; "
-                 "the instability grows fastest on fine grids. Use it only to reproduce published runs.");
+        job.warn(
+            "The predictor-corrector scheme is not unitary, and with rotation it is unstable at every time "
+            "step; "
+            "the instability grows fastest on fine grids. Use it only to reproduce published runs.");
     }
-    if (const auto device = job.admit(plan_of(problem, job.resources()))) Run(problem, *device, job).execute();
+    if (const auto device = job.admit(plan_of(problem, job.resources())))
+        Run(problem, *device, job).execute();
 }
 
 }  // namespace undula::gpe

@@ -44,20 +44,23 @@ std::vector<std::vector<double>> Simulation::coordinates() const {
 std::vector<std::complex<double>> Simulation::psi() {
     const Grid& grid = condensate_->problem().grid;
     std::vector<std::complex<double>> values(grid.size());
-    for (const Slab& slab : slabs(grid.shape())) std::ranges::copy(condensate_->read(slab), values.begin() + slab.offset);
+    for (const Slab& slab : slabs(grid.shape()))
+        std::ranges::copy(condensate_->read(slab), values.begin() + slab.offset);
     return values;
 }
 
 void Simulation::set_psi(std::span<const std::complex<double>> values) {
     const Grid& grid = condensate_->problem().grid;
     if (std::ssize(values) != grid.size()) {
-        throw InputError(fmt::format("psi has {} values, but the grid has {} points", values.size(), grid.size()));
+        throw InputError(
+            fmt::format("psi has {} values, but the grid has {} points", values.size(), grid.size()));
     }
     const auto bad = std::ranges::find_if(values, [](auto v) { return !std::isfinite(v.real() + v.imag()); });
     if (bad != values.end()) {
         throw InputError(fmt::format("psi is not finite at {}", grid.describe_point(bad - values.begin())));
     }
-    if (std::ranges::all_of(values, [](auto v) { return v == 0.0; })) throw InputError("psi is zero everywhere");
+    if (std::ranges::all_of(values, [](auto v) { return v == 0.0; }))
+        throw InputError("psi is zero everywhere");
     condensate_->replace(values);
 }
 

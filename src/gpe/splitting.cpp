@@ -30,7 +30,8 @@ std::vector<double> linear_weights(int order) {
     if (order == 2) return palindrome({}, 2);
     if (order == 4) return palindrome({0.0792036964311957, 0.353172906049774, -0.0420650803577195}, 7);
     return palindrome(
-        {0.0502627644003922, 0.413514300428344, 0.0450798897943977, -0.188054853819569, 0.541960678450780}, 11);
+        {0.0502627644003922, 0.413514300428344, 0.0450798897943977, -0.188054853819569, 0.541960678450780},
+        11);
 }
 
 std::vector<double> kick_weights(int order) {
@@ -49,7 +50,8 @@ Splitting::Splitting(int rank, const Model& model, const Evolution& evolution)
     : rank_(rank),
       kinetic_(model.kinetic),
       // The predictor-corrector treats rotation in its kick.
-      rotation_(model.rotates() && evolution.scheme == Scheme::splitting ? std::optional(model.rotation) : std::nullopt),
+      rotation_(model.rotates() && evolution.scheme == Scheme::splitting ? std::optional(model.rotation)
+                                                                         : std::nullopt),
       // Shears and convolutions both meet the kick along x.
       alternates_(rank > 1 && !rotation_ && !model.has_long_range()),
       linear_weights_(linear_weights(evolution.order)),
@@ -59,17 +61,20 @@ std::vector<AxisFlow> Splitting::drifts(const LinearFlow& flow) const {
     const double spread = kinetic_ * flow.duration;
     std::vector<AxisFlow> result;
     if (!rotation_) {
-        for (int n = 0; n < rank_; ++n) result.push_back({.axis = from_x_ ? n : rank_ - 1 - n, .spread = spread});
+        for (int n = 0; n < rank_; ++n)
+            result.push_back({.axis = from_x_ ? n : rank_ - 1 - n, .spread = spread});
         return result;
     }
-    // A rotation is three shears, along x, y and x. With these spreads they make the free flow as well, exactly.
+    // A rotation is three shears, along x, y and x. With these spreads they make the free flow as well,
+    // exactly.
     const double pieces = std::max(std::ceil(std::abs(flow.angle) / largest_turn), 1.0);
     if (pieces > most_pieces) {
         throw RunError(fmt::format("{}: the frame turns by {:g} radians within a step; shorten evolve.dt",
                                    rotation_->label(), flow.angle));
     }
     const double angle = flow.angle / pieces;
-    const AxisFlow x{.axis = 0, .spread = spread / pieces / (1 + std::cos(angle)), .shear = std::tan(angle / 2)};
+    const AxisFlow x{
+        .axis = 0, .spread = spread / pieces / (1 + std::cos(angle)), .shear = std::tan(angle / 2)};
     const AxisFlow y{.axis = 1, .spread = spread / pieces * std::cos(angle), .shear = -std::sin(angle)};
     for (int piece = 0; piece < pieces; ++piece) result.insert(result.end(), {x, y, x});
     if (rank_ == 3) result.insert(result.end() - 1, {.axis = 2, .spread = spread});

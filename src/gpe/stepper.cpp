@@ -11,7 +11,8 @@ Stepper<Real>::Stepper(Hamiltonian<Real>& hamiltonian, Complex<Real>* psi, const
       lines_(&hamiltonian.lines()),
       psi_(psi),
       splitting_(hamiltonian.grid().rank, hamiltonian.model(), evolution) {
-    for (int axis = 0; axis < hamiltonian.grid().rank; ++axis) lines_->template prepare<DriftPass<Real>>(axis);
+    for (int axis = 0; axis < hamiltonian.grid().rank; ++axis)
+        lines_->template prepare<DriftPass<Real>>(axis);
     if (evolution.scheme == Scheme::predictor_corrector) {
         predictor_corrector_.emplace(hamiltonian);
     } else if (hamiltonian.model().has_long_range()) {
@@ -89,7 +90,8 @@ void Stepper<Real>::run_together(std::span<const Pass> passes) {
     }
     const auto run = [&](const std::optional<fft::Planes>& planes) {
         for (std::size_t n = 0; n < passes.size(); ++n) {
-            std::visit([&](const auto& program) { lines_->run(passes[n].axis, program, planes); }, programs[n]);
+            std::visit([&](const auto& program) { lines_->run(passes[n].axis, program, planes); },
+                       programs[n]);
         }
     };
     if (passes.size() > 1) {
@@ -108,7 +110,8 @@ void Stepper<Real>::run_long_range(const Pass& pass) {
     const Real* potential = nullptr;
     if (pass.kick) {
         const double t = pass.kick->time;
-        lines_->run(0, DensityPass<Real>{.field = field, .before = drift(pass.before), .spectrum = fused.spectrum()});
+        lines_->run(
+            0, DensityPass<Real>{.field = field, .before = drift(pass.before), .spectrum = fused.spectrum()});
         fused.convolve(t);
         potential = hamiltonian_->potential(t);
         for (const auto& term : std::span(terms).first(terms.size() - 1)) {
@@ -125,7 +128,8 @@ void Stepper<Real>::run_long_range(const Pass& pass) {
 template <class Real>
 void Stepper<Real>::run_predictor_corrector(const Pass& pass) {
     if (pass.before) lines_->run(pass.axis, drift_pass(*pass.before, psi_, psi_));
-    if (pass.kick) predictor_corrector_->advance(psi_, pass.kick->time - pass.kick->duration / 2, pass.kick->duration);
+    if (pass.kick)
+        predictor_corrector_->advance(psi_, pass.kick->time - pass.kick->duration / 2, pass.kick->duration);
     if (pass.after) lines_->run(pass.axis, drift_pass(*pass.after, psi_, psi_));
 }
 
@@ -133,9 +137,10 @@ template <class Real>
 Drift<Real> Stepper<Real>::drift(const std::optional<AxisFlow>& flow) const {
     if (!flow) return {};
     const double k = 2 * pi / hamiltonian_->grid().axes[flow->axis].period();
-    return {.active = true,
-            .curvature = static_cast<Real>(-flow->spread * k * k / pi),
-            .shear = flow->shear == 0 ? Lever<Real>{} : hamiltonian_->lever(flow->axis, -flow->shear * k / pi)};
+    return {
+        .active = true,
+        .curvature = static_cast<Real>(-flow->spread * k * k / pi),
+        .shear = flow->shear == 0 ? Lever<Real>{} : hamiltonian_->lever(flow->axis, -flow->shear * k / pi)};
 }
 
 template <class Real>
@@ -143,11 +148,13 @@ Kick<Real> Stepper<Real>::kick(const Pass& pass) const {
     if (!pass.kick) return {};
     return {.active = true,
             .rate = static_cast<Real>(-pass.kick->duration / pi),
-            .local = hamiltonian_->local_terms(fft::roles(hamiltonian_->grid().rank, pass.axis), pass.kick->time)};
+            .local =
+                hamiltonian_->local_terms(fft::roles(hamiltonian_->grid().rank, pass.axis), pass.kick->time)};
 }
 
 template <class Real>
-DriftPass<Real> Stepper<Real>::drift_pass(const AxisFlow& flow, const Complex<Real>* from, Complex<Real>* to) const {
+DriftPass<Real> Stepper<Real>::drift_pass(const AxisFlow& flow, const Complex<Real>* from,
+                                          Complex<Real>* to) const {
     return {.from = lines_->view(flow.axis, from), .to = lines_->view(flow.axis, to), .drift = drift(flow)};
 }
 

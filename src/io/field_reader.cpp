@@ -38,9 +38,11 @@ public:
             throw InputError(fmt::format("{}: {}", label(), error.what()));
         }
         if (!complex_ && std::ranges::any_of(im, [](double part) { return part != 0; })) {
-            throw InputError(fmt::format("{}: it holds complex values, but this field must be real", label()));
+            throw InputError(
+                fmt::format("{}: it holds complex values, but this field must be real", label()));
         }
-        consume({.offset = 0, .count = std::ssize(re), .re = re.data(), .im = complex_ ? im.data() : nullptr});
+        consume(
+            {.offset = 0, .count = std::ssize(re), .re = re.data(), .im = complex_ ? im.data() : nullptr});
     }
 
 private:
@@ -59,10 +61,11 @@ std::string describe(const std::vector<Index>& shape) {
 void check_shape(const std::vector<Index>& found, const Grid& grid) {
     const std::vector<Index> wanted = leading(grid.shape(), grid.rank);
     if (found == wanted) return;
-    throw InputError(fmt::format("its shape is {}, but grid.points is {}{}", describe(found), describe(wanted),
-                                 std::ranges::is_permutation(found, wanted)
-                                     ? "; arrays are indexed [x, y, z], as numpy.meshgrid makes them with indexing=\"ij\""
-                                     : "; they must be the same"));
+    throw InputError(
+        fmt::format("its shape is {}, but grid.points is {}{}", describe(found), describe(wanted),
+                    std::ranges::is_permutation(found, wanted)
+                        ? "; arrays are indexed [x, y, z], as numpy.meshgrid makes them with indexing=\"ij\""
+                        : "; they must be the same"));
 }
 
 Loader open_npy(const std::filesystem::path& path, const Grid& grid) {
@@ -90,23 +93,30 @@ void check_box(const hdf5::File& file, const Grid& grid) {
         const Values nodes = file.dataset(axis_names[a]).read({0}, {axis.points});
         const double first = nodes.front().real();
         const double last = nodes.back().real();
-        if (std::abs(first - axis.lower) + std::abs(last - axis.node(axis.points - 1)) <= 1e-6 * axis.spacing()) continue;
-        throw InputError(fmt::format("its box in {} is [{:g}, {:g}], but grid.box has [{:g}, {:g}]; they must be the same",
-                                     axis_names[a], first, last + nodes[1].real() - first, axis.lower, axis.upper));
+        if (std::abs(first - axis.lower) + std::abs(last - axis.node(axis.points - 1)) <=
+            1e-6 * axis.spacing())
+            continue;
+        throw InputError(
+            fmt::format("its box in {} is [{:g}, {:g}], but grid.box has [{:g}, {:g}]; they must be the same",
+                        axis_names[a], first, last + nodes[1].real() - first, axis.lower, axis.upper));
     }
 }
 
-Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::string>& name, const Grid& grid) {
+Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::string>& name,
+                 const Grid& grid) {
     const auto file = hdf5::File::open(path);
     const std::vector<std::string> names = file.datasets();
     if (names.empty()) throw InputError("it holds no dataset");
-    if (!name && names.size() > 1) throw InputError("add dataset = \"...\"; " + abridged(suggestion("", names)));
+    if (!name && names.size() > 1)
+        throw InputError("add dataset = \"...\"; " + abridged(suggestion("", names)));
     const std::string chosen = name ? name->substr(name->starts_with('/') ? 1 : 0) : names.front();
     if (std::ranges::count(names, chosen) == 0) {
-        throw InputError(fmt::format("it has no dataset \"{}\"; {}", abridged(chosen), suggestion(chosen, names)));
+        throw InputError(
+            fmt::format("it has no dataset \"{}\"; {}", abridged(chosen), suggestion(chosen, names)));
     }
     const hdf5::Dataset dataset = file.dataset(chosen);
-    if (!dataset.is_numeric()) throw InputError(fmt::format("\"{}\" does not hold real or complex numbers", chosen));
+    if (!dataset.is_numeric())
+        throw InputError(fmt::format("\"{}\" does not hold real or complex numbers", chosen));
 
     std::vector<Index> shape = dataset.shape();
     const std::optional<Index> our_frames = complete_frames(file);
@@ -131,7 +141,8 @@ Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::str
 }
 
 /// Tells the format by the content, since files are often misnamed.
-Loader open_array(const std::filesystem::path& path, const std::optional<std::string>& dataset, const Grid& grid) {
+Loader open_array(const std::filesystem::path& path, const std::optional<std::string>& dataset,
+                  const Grid& grid) {
     if (const std::string obstacle = obstacle_to_reading(path); !obstacle.empty()) throw InputError(obstacle);
     std::string start(NpyArray::magic.size(), '\0');
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
@@ -140,8 +151,9 @@ Loader open_array(const std::filesystem::path& path, const std::optional<std::st
         return open_npy(path, grid);
     }
     if (hdf5::File::recognises(path)) return open_hdf5(path, dataset, grid);
-    throw InputError(start.starts_with("PK") ? "it is a .npz archive; save the one array with numpy.save"
-                                             : "it is neither a .npy nor an HDF5 file; save the array with numpy.save");
+    throw InputError(start.starts_with("PK")
+                         ? "it is a .npz archive; save the one array with numpy.save"
+                         : "it is neither a .npy nor an HDF5 file; save the array with numpy.save");
 }
 
 }  // namespace
@@ -149,10 +161,12 @@ Loader open_array(const std::filesystem::path& path, const std::optional<std::st
 FieldPointer read_field(const Setting& setting, const Grid& grid, FieldKind kind) {
     if (!setting.is_table()) {
         if (setting.is_text() && (setting.text().ends_with(".npy") || setting.text().ends_with(".h5"))) {
-            setting.fail(fmt::format("text is read as a formula; for a file, write {{ file = \"{}\" }}", abridged(setting.text())));
+            setting.fail(fmt::format("text is read as a formula; for a file, write {{ file = \"{}\" }}",
+                                     abridged(setting.text())));
         }
-        return std::make_shared<FormulaField>(grid, setting.label(),
-                                              setting.formula(FormulaField::variables(grid.rank, kind.moving), kind.complex));
+        return std::make_shared<FormulaField>(
+            grid, setting.label(),
+            setting.formula(FormulaField::variables(grid.rank, kind.moving), kind.complex));
     }
     setting.allow_only({"file", "dataset"});
     const std::filesystem::path path = setting["file"].file();

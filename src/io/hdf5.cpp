@@ -71,7 +71,8 @@ std::optional<PartNames> part_names(hid_t type) {
     if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) != 2) return {};
     PartNames names;
     for (unsigned member = 0; member < 2; ++member) {
-        const std::unique_ptr<char, decltype(&H5free_memory)> name(H5Tget_member_name(type, member), H5free_memory);
+        const std::unique_ptr<char, decltype(&H5free_memory)> name(H5Tget_member_name(type, member),
+                                                                   H5free_memory);
         const int initial = name ? std::tolower(static_cast<unsigned char>(*name)) : 0;
         if (initial == 'r' || initial == 'i') names[initial == 'r' ? 0 : 1] = name.get();
     }
@@ -90,13 +91,15 @@ hid_t space_of(const Extent& shape) {
 template <class Move>
 void transfer(hid_t dataset, const Extent& first, const Extent& count, const Move& move) {
     const Handle in_file(H5Dget_space(dataset));
-    check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, sizes(first).data(), nullptr, sizes(count).data(), nullptr));
+    check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, sizes(first).data(), nullptr, sizes(count).data(),
+                              nullptr));
     check(move(Handle(space_of(count)), in_file));
 }
 
 void write_attribute(hid_t object, const std::string& name, hid_t type, const void* value) {
     if (check(H5Aexists(object, name.c_str())) > 0) check(H5Adelete(object, name.c_str()));
-    const Handle attribute(H5Acreate2(object, name.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+    const Handle attribute(
+        H5Acreate2(object, name.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
     check(H5Awrite(attribute, type, value));
 }
 
@@ -144,15 +147,17 @@ void Dataset::resize(Index length) const {
 
 bool Dataset::is_numeric() const {
     const Handle type(H5Dget_type(id()));
-    return H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_ENUM ||
-           part_names(type);
+    return H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_INTEGER ||
+           H5Tget_class(type) == H5T_ENUM || part_names(type);
 }
 
 std::vector<std::complex<double>> Dataset::read(const Extent& first, const Extent& count) const {
     Index size = 1;
     for (const Index length : count) size *= length;
     const auto read_as = [&](hid_t type, void* values) {
-        transfer(id(), first, count, [&](hid_t memory, hid_t file) { return H5Dread(id(), type, memory, file, H5P_DEFAULT, values); });
+        transfer(id(), first, count, [&](hid_t memory, hid_t file) {
+            return H5Dread(id(), type, memory, file, H5P_DEFAULT, values);
+        });
     };
     if (const auto names = part_names(Handle(H5Dget_type(id())))) {
         std::vector<std::complex<double>> values(size);
@@ -164,7 +169,8 @@ std::vector<std::complex<double>> Dataset::read(const Extent& first, const Exten
     return {reals.begin(), reals.end()};
 }
 
-void Dataset::write(const Extent& first, const Extent& count, std::span<const std::complex<double>> values) const {
+void Dataset::write(const Extent& first, const Extent& count,
+                    std::span<const std::complex<double>> values) const {
     // Values go in the dataset's own type: HDF5 converts compounds very slowly.
     const Handle type(H5Dget_type(id()));
     const std::size_t parts = H5Tget_class(type) == H5T_COMPOUND ? 2 : 1;
@@ -174,7 +180,9 @@ void Dataset::write(const Extent& first, const Extent& count, std::span<const st
             numbers[parts * n] = static_cast<Real>(values[n].real());
             if (parts == 2) numbers[2 * n + 1] = static_cast<Real>(values[n].imag());
         }
-        transfer(id(), first, count, [&](hid_t memory, hid_t file) { return H5Dwrite(id(), type, memory, file, H5P_DEFAULT, numbers.data()); });
+        transfer(id(), first, count, [&](hid_t memory, hid_t file) {
+            return H5Dwrite(id(), type, memory, file, H5P_DEFAULT, numbers.data());
+        });
     };
     if (H5Tget_size(type) == parts * sizeof(float)) {
         write_as(float{});
@@ -230,9 +238,11 @@ Dataset File::dataset(const std::string& path) const {
     return Dataset(H5Dopen2(id(), path.c_str(), H5P_DEFAULT));
 }
 
-Dataset File::add_dataset(const std::string& path, Type type, const Extent& shape, const Extent& chunk) const {
+Dataset File::add_dataset(const std::string& path, Type type, const Extent& shape,
+                          const Extent& chunk) const {
     const hid_t part = type == Type::f32 || type == Type::c32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-    const Handle element(type == Type::f32 || type == Type::f64 ? H5Tcopy(part) : complex_type(part, {"r", "i"}));
+    const Handle element(type == Type::f32 || type == Type::f64 ? H5Tcopy(part)
+                                                                : complex_type(part, {"r", "i"}));
 
     const Handle links(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(links, 1));

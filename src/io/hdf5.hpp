@@ -67,7 +67,8 @@ public:
     std::vector<std::string> datasets() const;
     Dataset dataset(const std::string& path) const;
     /// With `chunk`, the first extent can grow. Groups on the path are made as needed.
-    Dataset add_dataset(const std::string& path, Type type, const Extent& shape, const Extent& chunk = {}) const;
+    Dataset add_dataset(const std::string& path, Type type, const Extent& shape,
+                        const Extent& chunk = {}) const;
     /// After this, what was written survives the process being killed.
     void flush() const;
 

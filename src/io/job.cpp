@@ -10,7 +10,8 @@ namespace {
 constexpr Index largest_checked_field = Index{1} << 24;
 
 std::string as_sentence(std::string clause) {
-    if (clause.starts_with("the ") || clause.starts_with("cannot ")) clause[0] = static_cast<char>(std::toupper(clause[0]));
+    if (clause.starts_with("the ") || clause.starts_with("cannot "))
+        clause[0] = static_cast<char>(std::toupper(clause[0]));
     return clause + ".";
 }
 
@@ -21,7 +22,8 @@ Value whole_bytes(double bytes) {
 void check_values(const Field& field, Precision precision, int threads) {
     if (field.grid().size() > largest_checked_field) return;
     for (const Slab& slab : slabs(field.grid().shape())) {
-        precision == Precision::f32 ? field.values<float>(slab, threads) : field.values<double>(slab, threads);
+        precision == Precision::f32 ? field.values<float>(slab, threads)
+                                    : field.values<double>(slab, threads);
     }
 }
 
@@ -65,7 +67,8 @@ std::optional<Device> Job::admit(const Plan& plan) {
 }
 
 void Job::begin(const FrameLayout& layout) {
-    if (!options_->out.empty()) folder_.emplace(options_->out, description_->settings, layout, resources().precision);
+    if (!options_->out.empty())
+        folder_.emplace(options_->out, description_->settings, layout, resources().precision);
 }
 
 void Job::warn(const std::string& warning) {
@@ -76,7 +79,8 @@ void Job::warn(const std::string& warning) {
 void Job::add_row(const std::string& table, const Row& row) {
     const bool is_first = !result_.tables.contains(table);
     append(result_.tables[table], row);
-    if (is_first || since_tables_.seconds() > 1) write_tables();  // on a small grid, writing costs more than stepping
+    if (is_first || since_tables_.seconds() > 1)
+        write_tables();  // on a small grid, writing costs more than stepping
 }
 
 void Job::add_frame(double t, const FrameSource& source) {
@@ -117,7 +121,8 @@ void Job::fail(const std::string& reason) {
         try {
             write();
         } catch (const RunError& also) {
-            if (message.find(also.what()) == std::string::npos) message += std::string("; also, ") + also.what();
+            if (message.find(also.what()) == std::string::npos)
+                message += std::string("; also, ") + also.what();
         }
     };
     attempt([&] { write_tables(); });

@@ -24,7 +24,8 @@ nlohmann::ordered_json converted(const Value& value) {
 }  // namespace
 
 std::string to_json(const Value& value, int indent) {
-    return converted(value).dump(indent > 0 ? indent : -1, ' ', false, nlohmann::json::error_handler_t::replace);
+    return converted(value).dump(indent > 0 ? indent : -1, ' ', false,
+                                 nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace undula

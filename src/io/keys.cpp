@@ -26,13 +26,15 @@ std::vector<std::string> names_under(std::string_view prefix, std::span<const Ke
 }
 
 /// A key that is known under other headings is more likely misplaced than misspelt.
-std::string cure_for(const std::string& name, const std::vector<std::string>& neighbours, std::span<const Key> keys) {
+std::string cure_for(const std::string& name, const std::vector<std::string>& neighbours,
+                     std::span<const Key> keys) {
     std::vector<std::string> homes;
     for (const Key& key : keys) {
         const std::string path = "." + std::string(key.path) + ".";
         const auto found = path.find("." + name + ".");
         if (found == std::string::npos) continue;
-        const std::string home = found == 0 ? "the top of the file, before any [heading]" : "[" + path.substr(1, found - 1) + "]";
+        const std::string home =
+            found == 0 ? "the top of the file, before any [heading]" : "[" + path.substr(1, found - 1) + "]";
         if (std::ranges::count(homes, home) == 0) homes.push_back(home);
     }
     return homes.empty() ? suggestion(name, neighbours) : "it belongs in " + listing(homes);
@@ -45,12 +47,14 @@ void check_table(const Value& table, const std::string& prefix, std::span<const 
         const std::string place = value.origin().empty() ? "" : value.origin() + ": ";
         const std::string path = prefix + name;
         if (std::ranges::count(names, name) == 0) {
-            throw InputError(fmt::format("{}unknown key \"{}\"; {}", place, abridged(path), cure_for(name, names, keys)));
+            throw InputError(
+                fmt::format("{}unknown key \"{}\"; {}", place, abridged(path), cure_for(name, names, keys)));
         }
         const std::vector<std::string> inner = names_under(path + ".", keys);
         if (inner.empty()) continue;
         if (!value.is_table()) {
-            throw InputError(fmt::format("{0}{1} must be one table: write the heading [{1}], with its keys below it", place, path));
+            throw InputError(fmt::format(
+                "{0}{1} must be one table: write the heading [{1}], with its keys below it", place, path));
         }
         check_table(value, path + ".", keys);
     }
@@ -64,7 +68,8 @@ void check_keys(const Value& settings, std::span<const Key> keys) {
 
 std::string key_reference(std::span<const Key> keys) {
     std::string text = "| Key | Default | Meaning |\n|---|---|---|\n";
-    for (const Key& key : keys) text += fmt::format("| `{}` | {} | {} |\n", key.path, key.fallback, key.meaning);
+    for (const Key& key : keys)
+        text += fmt::format("| `{}` | {} | {} |\n", key.path, key.fallback, key.meaning);
     return text;
 }
 

@@ -39,7 +39,8 @@ std::vector<Index> read_shape(std::string_view text) {
     while (true) {
         text.remove_prefix(std::min(text.find_first_not_of(" ,L"), text.size()));  // Python 2 wrote "64L"
         if (text.empty()) return shape;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), shape.emplace_back());
+        const auto [end, error] =
+            std::from_chars(text.data(), text.data() + text.size(), shape.emplace_back());
         if (error != std::errc{} || shape.back() < 0) damaged();
         text.remove_prefix(end - text.data());
     }
@@ -65,7 +66,8 @@ NpyArray::NpyArray(const std::filesystem::path& file) {
     const std::size_t size = std::filesystem::file_size(file, error);
     if (error) throw InputError(error.message());
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
-    void* const memory = stream ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0) : MAP_FAILED;
+    void* const memory =
+        stream ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0) : MAP_FAILED;
     if (memory == MAP_FAILED) throw InputError(std::generic_category().message(errno));
     mapping_ = {static_cast<const char*>(memory), [memory, size](const char*) { munmap(memory, size); }};
 
@@ -77,7 +79,8 @@ std::size_t NpyArray::read_header(std::string_view bytes) {
     if (bytes.size() < 12 || !bytes.starts_with(magic) || bytes[6] < 1 || bytes[6] > 3) damaged();
     const std::size_t header_start = bytes[6] == 1 ? 10 : 12;
     std::size_t length = 0;
-    for (std::size_t n = header_start; n > 8; --n) length = 256 * length + static_cast<unsigned char>(bytes[n - 1]);
+    for (std::size_t n = header_start; n > 8; --n)
+        length = 256 * length + static_cast<unsigned char>(bytes[n - 1]);
     if (length > bytes.size() - header_start) damaged();
     const std::string_view header = bytes.substr(header_start, length);
 
@@ -94,7 +97,8 @@ std::size_t NpyArray::read_header(std::string_view bytes) {
     }
     const std::size_t held = bytes.size() - header_start - length;
     if (static_cast<std::size_t>(stride) > held) {
-        throw InputError(fmt::format("it is cut short: its header promises {} bytes of values, and {} follow", stride, held));
+        throw InputError(fmt::format("it is cut short: its header promises {} bytes of values, and {} follow",
+                                     stride, held));
     }
     return header_start + length;
 }
@@ -117,7 +121,8 @@ double NpyArray::number_at(const char* bytes) const {
     std::copy_n(bytes, number_bytes_, copy.begin());
     if (swap_) std::reverse(copy.begin(), copy.begin() + number_bytes_);
     if (kind_ == 'f' || kind_ == 'c') return number_bytes_ == 4 ? as<float>(copy) : as<double>(copy);
-    if (kind_ == 'i') return by_size<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(copy, number_bytes_);
+    if (kind_ == 'i')
+        return by_size<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(copy, number_bytes_);
     return by_size<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(copy, number_bytes_);
 }
 

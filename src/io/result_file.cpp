@@ -47,7 +47,8 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
     if (layout.fields.empty()) return;
 
     std::vector<hdf5::Dataset> scales;
-    const auto add_scale = [&](const char* name, const std::string& unit, Index length, const hdf5::Extent& chunk) {
+    const auto add_scale = [&](const char* name, const std::string& unit, Index length,
+                               const hdf5::Extent& chunk) {
         const auto& scale = scales.emplace_back(file_.add_dataset(name, hdf5::Type::f64, {length}, chunk));
         scale.make_scale(name);
         scale.set_attribute("units", unit);
@@ -60,9 +61,9 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
             .write({0}, {std::ssize(nodes)}, std::vector<std::complex<double>>(nodes.begin(), nodes.end()));
     }
     for (const FieldLayout& field : layout.fields) {
-        const auto& dataset = fields_.emplace_back(file_.add_dataset(field.name, type_of(field, precision),
-                                                                     with_time(0, grid_.shape(), grid_.rank),
-                                                                     with_time(1, chunk_of(grid_.shape()), grid_.rank)));
+        const auto& dataset = fields_.emplace_back(
+            file_.add_dataset(field.name, type_of(field, precision), with_time(0, grid_.shape(), grid_.rank),
+                              with_time(1, chunk_of(grid_.shape()), grid_.rank)));
         dataset.set_attribute("units", field.unit);
         for (int axis = 0; axis <= grid_.rank; ++axis) dataset.attach(axis, scales[axis]);
     }
@@ -88,8 +89,8 @@ void ResultFile::write_frame(double t, const FrameSource& source) {
     for (std::size_t n = 0; n < fields_.size(); ++n) {
         fields_[n].resize(frame + 1);
         for (const Slab& slab : slabs(grid_.shape())) {
-            fields_[n].write(with_time(frame, slab.box.first, grid_.rank), with_time(1, slab.box.shape, grid_.rank),
-                             source(n, slab));
+            fields_[n].write(with_time(frame, slab.box.first, grid_.rank),
+                             with_time(1, slab.box.shape, grid_.rank), source(n, slab));
         }
     }
     times_->append(std::array{t});  // last, so that a frame with a time is whole
@@ -99,8 +100,9 @@ std::optional<Index> complete_frames(const hdf5::File& file) {
     const std::optional<int> version = file.integer_attribute(format_attribute);
     if (!version) return {};
     if (*version > format_version) {
-        throw InputError(fmt::format("it has format version {}, and this Undula reads up to {}; update Undula",
-                                     *version, format_version));
+        throw InputError(
+            fmt::format("it has format version {}, and this Undula reads up to {}; update Undula", *version,
+                        format_version));
     }
     return std::ranges::count(file.datasets(), "t") > 0 ? file.dataset("t").shape().at(0) : 0;
 }

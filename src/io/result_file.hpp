@@ -42,7 +42,9 @@ class ResultFile {
 public:
     ResultFile(const std::filesystem::path& path, const FrameLayout& layout, Precision precision);
 
-    void set_attribute(const std::string& name, const std::string& text) const { file_.set_attribute(name, text); }
+    void set_attribute(const std::string& name, const std::string& text) const {
+        file_.set_attribute(name, text);
+    }
     /// Adds the rows from `first` on.
     void write_rows(const std::string& name, const Table& table, std::size_t first);
     void write_frame(double t, const FrameSource& source);

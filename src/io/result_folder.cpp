@@ -22,7 +22,8 @@ constexpr double disk_margin = 256 << 10;
 double free_bytes(const fs::path& folder) {
     std::error_code error;
     const fs::space_info space = fs::space(folder, error);
-    return error || space.capacity == 0 ? std::numeric_limits<double>::infinity() : static_cast<double>(space.available);
+    return error || space.capacity == 0 ? std::numeric_limits<double>::infinity()
+                                        : static_cast<double>(space.available);
 }
 
 ResultFile fresh_file(const fs::path& folder, const FrameLayout& layout, Precision precision) {
@@ -43,23 +44,30 @@ std::string ResultFolder::obstacle(const fs::path& path, bool force, double byte
     fs::path existing = fs::absolute(path, error);
     while (!fs::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
     if (!fs::is_directory(existing, error)) {
-        return fmt::format("cannot write to {}: {} is a file, not a folder", path.string(), existing.string());
+        return fmt::format("cannot write to {}: {} is a file, not a folder", path.string(),
+                           existing.string());
     }
     if (access(existing.c_str(), W_OK) != 0) {
-        return fmt::format("cannot write to {}: {} is read-only; choose another folder with --out", path.string(), existing.string());
+        return fmt::format("cannot write to {}: {} is read-only; choose another folder with --out",
+                           path.string(), existing.string());
     }
     const bool has_file = fs::exists(path / file_name, error);
     if (!force && (has_file || fs::exists(path / summary_name, error))) {
-        return fmt::format("{} holds a result already; choose another folder with --out, or replace it with --force",
-                           path.string());
+        return fmt::format(
+            "{} holds a result already; choose another folder with --out, or replace it with --force",
+            path.string());
     }
-    const double room = free_bytes(existing) + (has_file ? static_cast<double>(fs::file_size(path / file_name, error)) : 0);
+    const double room =
+        free_bytes(existing) + (has_file ? static_cast<double>(fs::file_size(path / file_name, error)) : 0);
     if (bytes + disk_margin <= room) return {};
-    return fmt::format("the output needs {} of disk, but {} has {} free; write fewer frames, or choose another folder with --out",
-                       describe_bytes(bytes + disk_margin), existing.string(), describe_bytes(room));
+    return fmt::format(
+        "the output needs {} of disk, but {} has {} free; write fewer frames, or choose another folder with "
+        "--out",
+        describe_bytes(bytes + disk_margin), existing.string(), describe_bytes(room));
 }
 
-ResultFolder::ResultFolder(fs::path path, const Value& settings, const FrameLayout& layout, Precision precision)
+ResultFolder::ResultFolder(fs::path path, const Value& settings, const FrameLayout& layout,
+                           Precision precision)
     : path_(std::move(path)),
       frame_bytes_(frame_bytes(layout.grid, layout.fields, precision)),
       file_(fresh_file(path_, layout, precision)) {
@@ -78,7 +86,8 @@ void ResultFolder::update_file(double bytes, const std::function<void()>& write)
 
 void ResultFolder::write_tables(const std::map<std::string, Table>& tables) {
     for (const auto& [name, table] : tables) {
-        if (!tables_.contains(name)) tables_.emplace(name, WrittenTable{.csv = {path_ / (name + ".csv"), table}});
+        if (!tables_.contains(name))
+            tables_.emplace(name, WrittenTable{.csv = {path_ / (name + ".csv"), table}});
         WrittenTable& written = tables_.at(name);
         const std::size_t first = std::exchange(written.rows, table.front().values.size());
         if (first == written.rows) continue;

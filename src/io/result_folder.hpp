@@ -17,7 +17,8 @@ public:
     static std::string obstacle(const std::filesystem::path& path, bool force, double bytes);
 
     /// Replaces any result in `path`. Throws InputError if nothing can be written there.
-    ResultFolder(std::filesystem::path path, const Value& settings, const FrameLayout& layout, Precision precision);
+    ResultFolder(std::filesystem::path path, const Value& settings, const FrameLayout& layout,
+                 Precision precision);
 
     /// Writes the rows that are new since the last call.
     void write_tables(const std::map<std::string, Table>& tables);

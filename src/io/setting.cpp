@@ -36,13 +36,16 @@ void Setting::read_constants() {
     const Setting section = (*this)["constants"];
     if (!section.is_table()) return;
     const Value::Table& entries = section.value_->table();
-    if (entries.size() > max_constants) section.fail(fmt::format("a case has at most {} constants", max_constants));
+    if (entries.size() > max_constants)
+        section.fail(fmt::format("a case has at most {} constants", max_constants));
 
     std::set<std::string> unknown;
     for (const auto& [name, value] : entries) {
         const Setting constant = section.child(&value, name);
-        if (!Formula::is_name(name)) constant.fail("a name is ASCII letters, digits and _, and starts with no digit");
-        if (Formula::is_built_in(name) || (name.size() == 1 && std::string_view("xyzt").find(name) != std::string::npos)) {
+        if (!Formula::is_name(name))
+            constant.fail("a name is ASCII letters, digits and _, and starts with no digit");
+        if (Formula::is_built_in(name) ||
+            (name.size() == 1 && std::string_view("xyzt").find(name) != std::string::npos)) {
             constant.fail("formulas already give this name a meaning; choose another");
         }
         unknown.insert(name);
@@ -50,11 +53,13 @@ void Setting::read_constants() {
 
     std::vector<std::pair<const Value::Entry*, std::vector<std::string>>> waiting;
     for (const Value::Entry& entry : entries) {
-        waiting.emplace_back(&entry, entry.value.is_text() ? Formula::names_in(entry.value.text()) : std::vector<std::string>{});
+        waiting.emplace_back(&entry, entry.value.is_text() ? Formula::names_in(entry.value.text())
+                                                           : std::vector<std::string>{});
     }
     while (!waiting.empty()) {
         const auto ready = std::ranges::find_if(waiting, [&](const auto& candidate) {
-            return std::ranges::none_of(candidate.second, [&](const auto& name) { return unknown.contains(name); });
+            return std::ranges::none_of(candidate.second,
+                                        [&](const auto& name) { return unknown.contains(name); });
         });
         const auto& [name, value] = *(ready == waiting.end() ? waiting.front() : *ready).first;
         const Setting constant = section.child(&value, name);
@@ -95,7 +100,8 @@ Formula Setting::formula(std::vector<std::string> variables, bool complex) const
     if (value_ && value_->is_number() && std::isfinite(value_->number())) return {value_->number()};
     if (!is_text()) reject("a finite number, or a formula in quotes");
     try {
-        return {value_->text(), {.variables = std::move(variables), .constants = scope_->constants, .complex = complex}};
+        return {value_->text(),
+                {.variables = std::move(variables), .constants = scope_->constants, .complex = complex}};
     } catch (const InputError& error) {
         fail(error.what());
     }
@@ -154,13 +160,15 @@ std::vector<Setting> Setting::items(std::string_view example) const {
 }
 
 std::vector<Setting> Setting::items(std::size_t count, std::string_view example) const {
-    if (!is_list() || value_->list().size() != count) reject(fmt::format("a list of {} in brackets: {}", count, example));
+    if (!is_list() || value_->list().size() != count)
+        reject(fmt::format("a list of {} in brackets: {}", count, example));
     return items(example);
 }
 
 void Setting::allow_only(const std::vector<std::string>& keys) const {
     for (const auto& [key, value] : value_->table()) {
-        if (std::ranges::count(keys, key) == 0) child(&value, key).fail("unknown key; " + suggestion(key, keys));
+        if (std::ranges::count(keys, key) == 0)
+            child(&value, key).fail("unknown key; " + suggestion(key, keys));
     }
 }
 

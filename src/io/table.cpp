@@ -28,7 +28,8 @@ void CsvFile::write(const Table& table, std::size_t first) {
         }
     }
     if (!out_.flush()) {
-        throw RunError(fmt::format("cannot write {}: {}", path_.string(), std::generic_category().message(errno)));
+        throw RunError(
+            fmt::format("cannot write {}: {}", path_.string(), std::generic_category().message(errno)));
     }
 }
 

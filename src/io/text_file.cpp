@@ -85,7 +85,8 @@ std::string read_file(const std::filesystem::path& file, std::size_t limit) {
     in.read(bytes.data(), std::ssize(bytes));
     if (!in.is_open() || in.bad()) throw refuse(std::generic_category().message(errno));
     bytes.resize(in.gcount());
-    if (bytes.size() > limit) throw refuse("it is over the limit of " + describe_bytes(static_cast<double>(limit)));
+    if (bytes.size() > limit)
+        throw refuse("it is over the limit of " + describe_bytes(static_cast<double>(limit)));
     return bytes;
 }
 

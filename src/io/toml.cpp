@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t max_case_bytes = 1 << 20;
 /// toml++ recurses once for each part of a dotted key, without a limit of its own.
-constexpr std::ptrdiff_t max_key_parts = 64;
+constexpr int max_key_parts = 16;
 
 using OriginOf = std::function<std::string(const toml::node&)>;
 
@@ -26,9 +26,11 @@ Value to_value(const toml::node& node, const OriginOf& origin_of) {
     if (const auto* table = node.as_table()) {
         std::vector<std::pair<std::string_view, const toml::node*>> entries;
         for (const auto& [key, child] : *table) entries.emplace_back(key.str(), &child);
-        std::ranges::stable_sort(entries, {}, [](const auto& entry) { return entry.second->source().begin.line; });
+        std::ranges::stable_sort(entries, {},
+                                 [](const auto& entry) { return entry.second->source().begin.line; });
         Value::Table converted;
-        for (const auto& [key, child] : entries) converted.push_back({std::string(key), to_value(*child, origin_of)});
+        for (const auto& [key, child] : entries)
+            converted.push_back({std::string(key), to_value(*child, origin_of)});
         value = std::move(converted);
     } else if (const auto* array = node.as_array()) {
         Value::List converted;
@@ -49,11 +51,11 @@ Value to_value(const toml::node& node, const OriginOf& origin_of) {
     return value;
 }
 
-std::vector<std::string> lines_of(const std::string& text) {
-    std::vector<std::string> lines;
+std::string line_of(const std::string& text, std::size_t number) {
     std::istringstream in(text);
-    for (std::string line; std::getline(in, line);) lines.push_back(line);
-    return lines;
+    std::string line;
+    while (number > 0 && std::getline(in, line)) --number;
+    return line;
 }
 
 bool is_digit(char c) {
@@ -71,16 +73,32 @@ const char* hint_for(std::string_view line) {
     for (std::size_t n = line.find('=') + 1; n < line.size(); ++n) {
         const bool after_digit = is_digit(line[n - 1]);
         const bool before_digit = n + 1 < line.size() && is_digit(line[n + 1]);
-        if (line[n] == ',' && after_digit && before_digit && !has("[")) return "Decimals take a point, as in 0.5.";
-        if (line[n] == '.' && after_digit != before_digit) return "A decimal point needs a digit on each side, as in 0.5 and 2.0.";
+        if (line[n] == ',' && after_digit && before_digit && !has("["))
+            return "Decimals take a point, as in 0.5.";
+        if (line[n] == '.' && after_digit != before_digit)
+            return "A decimal point needs a digit on each side, as in 0.5 and 2.0.";
     }
     return "Formulas and words go in quotes, as in \"2*pi\", and lists in brackets, as in [1, 2].";
 }
 
-bool has_deep_key(std::string_view line) {
-    const std::string_view key = line.substr(0, line.find_first_of("#,"));
-    return std::ranges::count(key.substr(0, key.rfind('=')), '.') > max_key_parts &&
-           key.find_first_of("*(+/") == std::string_view::npos;
+/// The length of the comment or the quoted string that `text` starts with, or else 1.
+std::size_t token_length(std::string_view text) {
+    if (text.starts_with('#')) return std::min(text.find('\n'), text.size());
+    if (text[0] != '"' && text[0] != '\'') return 1;
+    const std::string triple(3, text[0]);
+    const std::string_view quote = text.substr(0, text.starts_with(triple) ? 3 : 1);
+    std::size_t end = quote.size();
+    while (end < text.size() && !text.substr(end).starts_with(quote))
+        end += text[0] == '"' && text[end] == '\\' ? 2 : 1;
+    return std::min(text.find_first_not_of(text[0], end), text.size());
+}
+
+bool has_deep_key(std::string_view text) {
+    for (int dots = 0; !text.empty(); text.remove_prefix(token_length(text))) {
+        if (text[0] == ',' || text[0] == '=' || text[0] == '\n') dots = 0;
+        if (text[0] == '.' && ++dots >= max_key_parts) return true;
+    }
+    return false;
 }
 
 }  // namespace
@@ -90,11 +108,10 @@ Case parse_case(std::string_view toml, const std::string& name) {
         throw InputError(fmt::format("{} is over the limit of {}", name, describe_bytes(max_case_bytes)));
     }
     const std::string text = io::normalised_text(toml);
-    if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not a text file; a case is TOML text", name));
-    const std::vector<std::string> lines = lines_of(text);
-    if (const auto deep = std::ranges::find_if(lines, has_deep_key); deep != lines.end()) {
-        throw InputError(fmt::format("{}:{}: a key has at most {} parts", name, deep - lines.begin() + 1, max_key_parts));
-    }
+    if (text.find('\0') != std::string::npos)
+        throw InputError(fmt::format("{} is not a text file; a case is TOML text", name));
+    if (has_deep_key(text))
+        throw InputError(fmt::format("{}: a key has at most {} parts", name, max_key_parts));
     try {
         Value settings = to_value(toml::parse(text), [&](const toml::node& node) {
             return fmt::format("{}:{}", name, node.source().begin.line);
@@ -103,11 +120,11 @@ Case parse_case(std::string_view toml, const std::string& name) {
         return {.settings = std::move(settings), .folder = {}};
     } catch (const toml::parse_error& error) {
         const std::size_t number = error.source().begin.line;
-        const std::string line = number >= 1 && number <= lines.size() ? lines[number - 1] : "";
+        const std::string line = line_of(text, number);
         const bool repeated = error.description().find("redefine") != std::string_view::npos;
         const std::string_view hint = repeated ? "Give each key and each heading once." : hint_for(line);
-        throw InputError(fmt::format("{}:{}: this is not valid TOML ({})\n    {}{}{}", name, number, error.description(),
-                                     abridged(line), hint.empty() ? "" : "\n", hint));
+        throw InputError(fmt::format("{}:{}: this is not valid TOML ({})\n    {}{}{}", name, number,
+                                     error.description(), abridged(line), hint.empty() ? "" : "\n", hint));
     }
 }
 
@@ -130,7 +147,8 @@ void io::assign(Case& description, std::string_view assignment) {
         value.set_origin("--set");
         try {
             const toml::table parsed = has_deep_key(text) ? toml::table{} : toml::parse("value = " + text);
-            if (parsed.size() == 1) value = to_value(*parsed.get("value"), [](const toml::node&) { return "--set"; });
+            if (parsed.size() == 1)
+                value = to_value(*parsed.get("value"), [](const toml::node&) { return "--set"; });
         } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): then it stays text
         }
         description.settings.set(trimmed(assignment.substr(0, equals)), std::move(value));

@@ -1,0 +1,51 @@
+# Shared by the scripts beside it, which run from the top of the repository.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build_packages=(g++ cmake ninja-build pkg-config libfftw3-dev libhdf5-dev libfmt-dev libtomlplusplus-dev
+    libcli11-dev nlohmann-json3-dev)
+test_packages=(libgtest-dev libgmock-dev python3-venv)
+
+# Installs those of the given Debian or Ubuntu packages that are missing.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This system has no apt, so it needs its own equivalents of: $*" >&2
+        return
+    fi
+    local missing=() package
+    for package in "$@"; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "Ask an administrator to run: apt-get install ${missing[*]}" >&2
+            exit 1
+        fi
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "Installing ${missing[*]}"
+    "${apt[@]}" update
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+# Puts the Python tools of requirements-dev.txt on the path, from an environment inside build/.
+use_python_tools() {
+    if ! cmp -s requirements-dev.txt build/venv/requirements.txt; then
+        python3 -m venv --clear build/venv
+        build/venv/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+        cp requirements-dev.txt build/venv/requirements.txt
+    fi
+    PATH=$PWD/build/venv/bin:$PATH
+}
+
+# Configures a preset and builds the given targets, or all. Each compiler gets 1.5 GB of memory.
+build() {
+    local preset=$1
+    shift
+    local by_memory=$(($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) / 1500000 + 1))
+    cmake --preset "$preset"
+    cmake --build --preset "$preset" --parallel $((by_memory < $(nproc) ? by_memory : $(nproc))) ${1:+--target "$@"}
+}

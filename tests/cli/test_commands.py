@@ -1,0 +1,102 @@
+"""The commands, the examples and what the manual says of them."""
+
+import json
+import math
+import re
+import subprocess
+
+import pytest
+from conftest import BUILD, ROOT
+
+# For each example: a summary path, its known value, and the error that the example's time step leaves.
+KNOWN = {
+    "bright-soliton": ("final.center", [2], 1e-9),
+    "driven-trap": ("final.center", [(math.sin(2) - 0.5 * math.sin(4)) / 0.75, 0], 1e-8),
+    "predictor-corrector": ("energy_drift", 1.654609e-7, 5e-11),
+    "rotating-dipolar": ("final.center", [0.67545557, 0.10773773, 0.03536860], 1e-7),
+}
+
+
+def test_every_example_is_listed_and_has_a_known_answer(undula):
+    listed = [line.split()[0] for line in undula("example").stdout.splitlines()]
+    assert listed == sorted(KNOWN) == sorted(path.stem for path in (ROOT / "examples").glob("*.toml"))
+    assert "bright-soliton" in undula("example", "bright-solitin", status=2).stderr
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_an_example_gives_its_known_answer(undula, device, name):
+    (undula.folder / "case.toml").write_text(undula("example", name).stdout)
+    found = undula.summary(case="case.toml", flags=["--device", device])
+    assert (found["status"], found["device"]) == ("done", device)
+    assert len(found["warnings"]) == (name == "predictor-corrector")
+
+    path, expected, tolerance = KNOWN[name]
+    for key in path.split("."):
+        found = found[key]
+    assert found == pytest.approx(expected, abs=tolerance)
+
+
+def test_the_table_is_on_standard_output_and_warnings_are_not(undula):
+    done = undula("run", "plane.toml", "--set", "grid.box.0=[-2, 2]")
+    assert re.search(r"^energy +\S+ +\S+$", done.stdout, re.MULTILINE)
+    assert "edge" in done.stderr
+    assert "edge" not in done.stdout
+    assert undula("run", "plane.toml", "--force", "--quiet").stdout == ""
+
+
+def test_a_dry_run_plans_and_writes_nothing(undula):
+    plan = undula.summary("grid.points=[4096, 4096]", "output.fields_every=0.1", flags=["--dry-run"])["plan"]
+    assert plan["steps"] == 20
+    assert plan["host_bytes"] >= 16 * 4096**2
+    assert plan["output_bytes"] == pytest.approx(3 * 16 * 4096**2, rel=1e-3)
+    assert not (undula.folder / "plane.out").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "Subcommands"),
+        (["run"], "case"),
+        (["run", "missing.toml"], "no such file"),
+        (["run", "."], "folder"),
+        (["run", "plane.toml", "--precision", "f16"], "f32"),
+        (["run", "plane.toml", "--device", "gpu:99"], "gpu"),
+        (["run", "plane.toml", "--threads", "many"], "--threads"),
+        (["run", "plane.toml", "--fast"], "--fast"),
+    ],
+)
+def test_a_bad_command_line_is_status_2(undula, arguments, cause):
+    assert cause.lower() in undula(*arguments, status=2).stderr.lower()
+
+
+def test_info_gives_the_version_and_the_keys_that_the_manual_lists(undula):
+    assert undula("--version").stdout.split() == [
+        "undula",
+        json.loads(undula("info", "--json").stdout)["version"],
+    ]
+    assert undula("info", "gpe").stdout in (ROOT / "docs" / "condensates.md").read_text()
+
+
+def test_an_outside_project_builds_against_the_installed_library(tmp_path):
+    source = ROOT / "tests" / "consumer"
+    for command in [
+        ["cmake", "--install", BUILD, "--prefix", tmp_path / "prefix"],
+        [tmp_path / "prefix" / "bin" / "undula", "info"],
+        [
+            "cmake",
+            "-S",
+            source,
+            "-B",
+            tmp_path / "build",
+            "-G",
+            "Ninja",
+            f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix",
+        ],
+        ["cmake", "--build", tmp_path / "build"],
+    ]:
+        subprocess.run(command, check=True)
+    printed = subprocess.run(
+        [tmp_path / "build" / "sloshing"], check=True, capture_output=True, text=True
+    ).stdout
+    assert [float(word) for word in printed.split()] == pytest.approx([math.cos(1), math.cos(2)], abs=1e-5)
+    assert (source / "sloshing.cpp").read_text() in (ROOT / "docs" / "library.md").read_text()

@@ -1,0 +1,88 @@
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <random>
+
+#include "core/complex.hpp"
+#include "core/grid.hpp"
+#include "core/host.hpp"
+#include "core/parameter.hpp"
+#include "support.hpp"
+
+namespace undula::test {
+namespace {
+
+template <class Real>
+double worst_phase_error(double range) {
+    std::mt19937 random(4);
+    std::uniform_real_distribution<double> uniform(-range, range);
+    double worst = 0;
+    for (int n = 0; n < 100000; ++n) {
+        const auto x = static_cast<Real>(uniform(random));
+        const long double angle = std::fmod(static_cast<long double>(x), 2) * std::numbers::pi_v<long double>;
+        const Complex<Real> found = cis_pi(x);
+        worst = std::max<double>({worst, static_cast<double>(std::abs(found.re - std::cos(angle))),
+                                  static_cast<double>(std::abs(found.im - std::sin(angle)))});
+    }
+    return worst / std::numeric_limits<Real>::epsilon();
+}
+
+TEST(Phase, IsWithinTwoRoundingErrorsAtAnySize) {
+    for (const double range : {1e-3, 1.0, 1e3, 1e6}) {
+        EXPECT_LT(worst_phase_error<double>(range), 2) << range;
+        EXPECT_LT(worst_phase_error<float>(range), 2) << range;
+    }
+}
+
+TEST(Phase, PassesOnWhatIsNotFinite) {
+    EXPECT_TRUE(std::isnan(cis_pi(std::numeric_limits<double>::infinity()).re));
+    EXPECT_TRUE(std::isnan(cis_pi(std::numeric_limits<float>::quiet_NaN()).im));
+}
+
+TEST(Axis, ASymmetricBoxHasSymmetricNodes) {
+    for (Index points = 2; points < 300; ++points) {
+        const Axis axis{.points = points, .lower = -6.4, .upper = 6.4};
+        for (Index j = 1; j < points; ++j) ASSERT_EQ(axis.node(j), -axis.node(points - j));
+    }
+}
+
+TEST(Slabs, CoverAGridOnceAndInOrder) {
+    Index covered = 0;
+    for (const Slab& slab : slabs({37, 5, 3}, 100)) {
+        EXPECT_EQ(slab.offset, covered);
+        EXPECT_LE(slab.size(), 100);
+        covered += slab.size();
+    }
+    EXPECT_EQ(covered, 37 * 5 * 3);
+}
+
+TEST(Parameter, IntegratesPolynomialsOfDegreeSevenExactly) {
+    const Parameter rate({"8*t^7", {.variables = {"t"}}}, "rate");
+    EXPECT_NEAR(rate.integral(1, 1), 255, 1e-12);
+    EXPECT_NEAR(rate.integral(2, -1), -255, 1e-12);
+}
+
+TEST(ParallelFor, RethrowsTheFailureOfTheLowestItem) {
+    const auto loop = [] {
+        parallel_for(3, 90, [](Index item, int) {
+            if (item % 20 == 19) throw InputError("item " + std::to_string(item));
+        });
+    };
+    EXPECT_THAT(loop, is_refused("item 19"));
+}
+
+TEST(Value, IsSetAndFoundByPath) {
+    Value value;
+    value.set("a.list", std::vector{1.0, 2.0});
+    value.set("a.list.1", "two");
+    value.set("b", std::numeric_limits<double>::infinity());
+    EXPECT_EQ(to_json(value), R"({"a":{"list":[1.0,"two"]},"b":null})");
+    EXPECT_EQ(value.at("a.list.0").number(), 1);
+    EXPECT_EQ(value.find("a.list.2"), nullptr);
+    EXPECT_THAT([&] { value.set("a.list.2", 0); }, is_refused("list of 2"));
+    EXPECT_THAT([&] { value.set("b.c", 0); }, is_refused("single value"));
+    EXPECT_THAT([&] { value.at("b").text(); }, is_refused("not text"));
+}
+
+}  // namespace
+}  // namespace undula::test

@@ -1,0 +1,66 @@
+// NVRTC needs no GPU, so every kernel that a run would compile is compiled here too.
+#include "device/compiler.hpp"
+
+#include "device/device_field.hpp"
+#include "fft/gpu_axis.hpp"
+#include "gpe/convolution_passes.hpp"
+#include "gpe/derivative_passes.hpp"
+#include "support.hpp"
+
+namespace undula::test {
+namespace {
+
+bool compiles(const std::string& source, int architecture = 90) {
+    return gpu::compile(source, architecture, KernelCache("")).starts_with("\177ELF");
+}
+
+template <class Real>
+std::vector<fft::ProgramType> every_pass() {
+    using fft::ProgramType;
+    using namespace gpe;
+    return {ProgramType::of<DriftPass<Real>>(),
+            ProgramType::of<KickPass<Real>>(),
+            ProgramType::of<DensityPass<Real>>(),
+            ProgramType::of<LongRangeKickPass<Real>>(),
+            ProgramType::of<PotentialPass<Real>>(),
+            ProgramType::of<SplitPass<Real>>(),
+            ProgramType::of<JoinPass<Real>>(),
+            ProgramType::of<MultiplyPass<DipolarMultiplier<Real>>>(),
+            ProgramType::of<MultiplyPass<TableMultiplier<Real>>>(),
+            ProgramType::of<PowerPass<Real>>(),
+            ProgramType::of<LeverPass<Real>>()};
+}
+
+TEST(Compiler, CompilesEveryPassFusedAndStaged) {
+    for (const fft::ProgramType& pass : every_pass<double>()) {
+        EXPECT_TRUE(
+            compiles(fft::fused_kernel_source(pass, fft::choose_block(48, false, 16, pass.slots, 1 << 16))));
+        EXPECT_TRUE(compiles(fft::staged_kernel_source(pass)));
+    }
+    for (const fft::ProgramType& pass : every_pass<float>()) {
+        EXPECT_TRUE(compiles(
+            fft::fused_kernel_source(pass, fft::choose_block(35, true, 8, pass.slots, 1 << 16)), 75));
+    }
+}
+
+TEST(Compiler, CompilesAFormulaWithoutTheUsersText) {
+    const Formula formula("kernel*sin(x*t) + 1/0",
+                          {.variables = FormulaField::variables(1, true), .constants = {{"kernel", 2}}});
+    const std::string source = sampling_kernel_source(formula, "float");
+    EXPECT_THAT(source, testing::Not(testing::HasSubstr("kernel*")));
+    EXPECT_TRUE(compiles(source));
+}
+
+TEST(Compiler, KeepsWhatItCompiledAndReportsWhatItCannot) {
+    const ScratchFolder folder;
+    const std::string source = R"(extern "C" __global__ void kernel() {})";
+    const std::string first = gpu::compile(source, 90, KernelCache(folder.path()));
+    EXPECT_FALSE(std::filesystem::is_empty(folder.path()));
+    EXPECT_EQ(gpu::compile(source, 90, KernelCache(folder.path())), first);
+    EXPECT_NE(gpu::compile(source, 80, KernelCache(folder.path())), first);
+    EXPECT_THAT([] { compiles("nonsense"); },
+                testing::ThrowsMessage<RunError>(testing::HasSubstr("nonsense")));
+}
+
+}  // namespace
+}  // namespace undula::test

@@ -1,0 +1,111 @@
+// The GPU's line code, run on the CPU: a thread of the host stands in for each thread of a block.
+#include <barrier>
+#include <thread>
+
+#include "fft/reference.hpp"
+
+namespace undula::test {
+namespace {
+
+struct HostBlock {
+    unsigned block;
+    unsigned number;
+    std::barrier<>* meeting;
+    void* memory;
+
+    unsigned index() const { return block; }
+    unsigned thread() const { return number; }
+    void barrier() const { meeting->arrive_and_wait(); }
+    void* shared() const { return memory; }
+};
+
+template <int Length, int LineCount, bool Contiguous, class Program>
+void launch_fused(const Program& program, const fft::Lines& lines) {
+    constexpr fft::BlockShape shape{Length, LineCount, Contiguous, sizeof(Complex<double>)};
+    const std::vector<Complex<double>> twiddles = fft::fused_twiddles<double>(Length);
+    for (int block = 0; block < lines.majors * ceil_div(lines.minors, LineCount); ++block) {
+        std::vector<Complex<double>> memory(shape.shared_bytes() / sizeof(Complex<double>));
+        std::barrier<> meeting(shape.threads());
+        std::vector<std::jthread> threads(shape.threads());
+        for (unsigned number = 0; number < threads.size(); ++number) {
+            threads[number] = std::jthread([&, number] {
+                const HostBlock host{static_cast<unsigned>(block), number, &meeting, memory.data()};
+                fft::FusedLine<double, Length, LineCount, Contiguous, HostBlock> line(host, lines,
+                                                                                      twiddles.data());
+                program(line);
+            });
+        }
+    }
+}
+
+/// Filters of both kinds, through `launch(program, lines)`.
+template <class Launch>
+void check_filters(Index length, bool contiguous, const Launch& launch) {
+    SCOPED_TRACE(length);
+    const int axis = contiguous ? 2 : 0;
+    const Shape shape = contiguous ? Shape{2, 5, length} : Shape{length, 2, 5};
+    const fft::LineGrid<double> grid(Device(1), shape, 3);
+    const Values field = random_values(volume(shape), 7);
+    for (const bool by_line : {false, true}) {
+        std::vector<Complex<double>> values = narrowed<double>(field);
+        const gpe::Drift<double> drift = sample_drift<double>(length, by_line);
+        launch(gpe::DriftPass<double>{grid.view<const Complex<double>>(axis, values.data()),
+                                      grid.view(axis, values.data()), drift},
+               fft::lines_along(shape, 3, axis));
+        EXPECT_LT(distance(widened(values), direct_drift(field, shape, 3, axis, drift)),
+                  transform_tolerance<double>);
+    }
+}
+
+template <int Length, int LineCount, bool Contiguous>
+void check_fused() {
+    check_filters(Length, Contiguous, launch_fused<Length, LineCount, Contiguous, gpe::DriftPass<double>>);
+}
+
+TEST(FusedLine, AgreesWithTheDirectSum) {
+    check_fused<15, 4, false>();   // one stage
+    check_fused<32, 8, false>();   // two butterflies a thread
+    check_fused<168, 4, true>();   // idle threads, and gaps
+    check_fused<270, 2, false>();  // three stages, without the shared table
+}
+
+TEST(StagedLine, AgreesWithTheDirectSum) {
+    for (const bool contiguous : {false, true}) {
+        check_filters(11, contiguous, [&](const auto& program, const fft::Lines& lines) {
+            constexpr int count = 4;  // of 10 lines, so the last batch is part empty
+            std::vector<Complex<double>> scratch(std::size_t{count} * lines.length);
+            const auto plan = fft::plan_fftw<double>(
+                {lines.length, count, contiguous ? 1 : count, contiguous ? lines.length : 1});
+            fft::run_staged(program, lines, fft::Batch<double>{scratch.data(), 0, count, contiguous}, *plan,
+                            [&](const fft::Batch<double>& batch, int stretch) {
+                                for (Index element = 0; element < std::ssize(scratch) + 3; ++element) {
+                                    fft::StagedLine<double> line(lines, batch, element, stretch);
+                                    program(line);
+                                }
+                            });
+        });
+    }
+}
+
+TEST(BlockShape, FitsTheSmallestCardAtEveryFusedLength) {
+    constexpr int turing_shared_bytes = 64 << 10;
+    for (int length = 2; length <= fft::max_fused_length; ++length) {
+        if (!fft::is_fused_length(length)) continue;
+        for (int variant = 0; variant < 8; ++variant) {
+            const fft::BlockShape block =
+                fft::choose_block(length, (variant & 1) != 0, (variant & 2) != 0 ? 16 : 8, 1 + variant / 4,
+                                  turing_shared_bytes);
+            ASSERT_LE(block.threads(), 1024) << length;
+            ASSERT_LE(block.shared_bytes(), turing_shared_bytes) << length;
+            for (int stage = 0; stage < block.radices().count; ++stage) {
+                const int radix = block.radix(stage, false);
+                ASSERT_LE(ceil_div(length / radix, block.threads_per_line()) * radix,
+                          block.values_per_thread())
+                    << length;
+            }
+        }
+    }
+}
+
+}  // namespace
+}  // namespace undula::test
