@@ -1,6 +1,6 @@
-"""Repeats tables 5.1 and 5.2 of Li's notes and their run to t = 20, and prints them beside the notes' figures.
+"""Repeats tables 5.1 and 5.2 of Li's notes and their run to t = 20, beside the notes' figures.
 
-Usage: published_runs.py PROGRAM [FLAGS FOR EVERY RUN], as in published_runs.py build/bin/undula --device gpu
+Usage: published_runs.py PROGRAM [FLAGS FOR EVERY RUN]
 """
 
 import json
@@ -25,10 +25,8 @@ RUNS = [
 
 
 def main(program: str, *flags: str) -> None:
-    print(
-        "| Grid | dt | t | Energy error | The notes' | Mass error | The notes' | Seconds | The notes' | MiB | The notes' |"
-    )
-    print("|---" * 11 + "|")
+    titles = [f"{title} | Notes" for title in ("Energy error", "Mass error", "Seconds", "MiB")]
+    print("| Grid | dt | t |", " | ".join(titles), "|\n" + "|---" * 11 + "|")
     for points, dt, t_end, seconds, megabytes, mass, energy in RUNS:
         settings = {"grid.points": [points] * 3, "evolve.dt": dt, "evolve.t_end": t_end, "output.fields": []}
         sets = [f"--set={key}={value}" for key, value in settings.items()]
@@ -38,11 +36,12 @@ def main(program: str, *flags: str) -> None:
         if done.returncode != 0:
             sys.exit(done.stderr)
         ours = json.loads(done.stdout)
+        stepping = ours["ms_per_step"] * ours["steps"] / 1e3
         memory = ours["plan"]["device_bytes"] or ours["plan"]["host_bytes"]
         print(
             f"| {points}³ | {dt:g} | {t_end} | {ours['energy_drift']:.6e} | {energy:.6e} "
             f"| {abs(ours['mass_drift']):.1e} | {mass:.1e} "
-            f"| {ours['ms_per_step'] * ours['steps'] / 1e3:.2f} | {seconds:.2f} | {memory / 2**20:.0f} | {megabytes} |",
+            f"| {stepping:.2f} | {seconds:.2f} | {memory / 2**20:.0f} | {megabytes} |",
             flush=True,
         )
 
