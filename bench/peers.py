@@ -84,7 +84,8 @@ def cupy_steps(points: int, rank: int, dipolar: bool) -> Callable[[], object]:
     kick = cupy.ElementwiseKernel(
         "float64 trap, float64 phi",
         "complex128 psi",
-        f"double s, c; sincos({-DT} * (trap + {CONTACT} * norm(psi) + phi), &s, &c); psi *= complex<double>(c, s)",
+        f"double s, c; sincos({-DT} * (trap + {CONTACT} * norm(psi) + phi), &s, &c);"
+        "psi *= complex<double>(c, s)",
     )
 
     def steps() -> None:

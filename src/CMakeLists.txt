@@ -43,6 +43,8 @@ if(UNDULA_WITH_CUDA)
     target_sources(undula_objects PRIVATE
         device/compiler.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp gpe/kernels.cu)
     target_link_libraries(undula_objects PRIVATE CUDA::cudart_static)
+    set_source_files_properties(device/shared_library.cpp PROPERTIES
+        COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
     undula_embed(undula_objects kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}
         core/complex.hpp core/portable.hpp
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp
@@ -60,7 +62,7 @@ target_include_directories(undula INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(undula PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-# The program holds its own copy of the library, so it is one file that can be copied to a cluster.
+# The program holds its own copy of the library, so it runs wherever it is moved to.
 add_executable(undula_program cli/commands.cpp cli/display.cpp cli/main.cpp)
 target_link_libraries(undula_program PRIVATE undula_objects CLI11::CLI11)
 set_target_properties(undula_program PROPERTIES OUTPUT_NAME undula)

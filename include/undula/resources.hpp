@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace undula {
 
-enum class Precision { f64, f32 };
+enum class Precision : std::uint8_t { f64, f32 };
 
 /// What a computation runs on.
 struct Resources {

@@ -41,9 +41,14 @@ struct Column {
     std::vector<double> values;
 };
 
+struct Table {
+    std::vector<Column> columns;  ///< All of one length.
+};
+
+/// Frames are too large to keep here; they go to the output folder.
 struct Result {
     Value summary;  ///< As in summary.json.
-    std::map<std::string, std::vector<Column>> tables;
+    std::map<std::string, Table> tables;
 };
 
 /// A run that failed after it had begun. What it had found is here, and in its output folder.

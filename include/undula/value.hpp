@@ -21,13 +21,14 @@ public:
     using List = std::vector<Value>;
     using Table = std::vector<Entry>;  ///< In the order of insertion.
 
-    Value() = default;  ///< Null.
-    Value(bool flag) : data_(flag) {}
+    Value();  ///< Null.
+    Value(bool flag);
+    Value(std::int64_t integer);
     template <std::integral Integer>
-    Value(Integer integer) : data_(static_cast<std::int64_t>(integer)) {}
-    Value(double number) : data_(number) {}
-    Value(const char* text) : data_(std::string(text)) {}
-    Value(std::string text) : data_(std::move(text)) {}
+    Value(Integer integer) : Value(static_cast<std::int64_t>(integer)) {}
+    Value(double number);
+    Value(const char* text);
+    Value(std::string text);
     Value(List list);
     Value(Table table);
     Value(const std::vector<double>& numbers);

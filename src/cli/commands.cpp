@@ -10,6 +10,7 @@
 #include "cli/display.hpp"
 #include "core/embedded.hpp"
 #include "core/text.hpp"
+#include "io/hdf5.hpp"
 #include "io/toml.hpp"
 #include "run/info.hpp"
 #include "run/solvers.hpp"
@@ -21,10 +22,13 @@ volatile std::sig_atomic_t interrupted = 0;  // NOLINT(cppcoreguidelines-avoid-n
 
 /// The first signal asks the run to stop and keep its state; a second ends the program at once.
 void catch_interrupts() {
-    struct sigaction action{};
-    action.sa_handler = [](int) { interrupted = 1; };
-    action.sa_flags = SA_RESETHAND | SA_RESTART;
-    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+    for (const int signal : {SIGINT, SIGTERM}) {
+        std::signal(signal, [](int) {
+            interrupted = 1;
+            std::signal(SIGINT, SIG_DFL);
+            std::signal(SIGTERM, SIG_DFL);
+        });
+    }
     std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then fails a write, as a full disk does
 }
 
@@ -57,6 +61,7 @@ void complain(const char* kind, const std::string& message) {
 }
 
 int run_command(const RunArguments& arguments, const Style& style) {
+    io::hdf5::skip_cleanup_at_exit();
     Case description = load_case(arguments.file);
     for (const std::string& assignment : arguments.assignments) io::assign(description, assignment);
 

@@ -74,15 +74,15 @@ UNDULA_HD V polynomial(const V& x, double c0, Higher... higher) {
 ///
 /// Phases are kept in units of pi because the nearest integer n then splits off exactly, whatever
 /// the size of x. What is left goes into Chebyshev fits on [-1/2, 1/2], and n sets the sign.
+/// Where x has no digits left after the point, the phase means nothing, but the modulus is still 1.
 template <class V>
 UNDULA_HD Complex<V> cis_pi(const V& x) {
     using Real = RealOf<V>;
     using Bits = typename Lanes<V>::Bits;
     constexpr bool single = sizeof(Real) == sizeof(float);
-    constexpr Real rounder = single ? 0x1.8p23 : 0x1.8p52;  // leaves n in the lowest bits
+    constexpr Real rounder = single ? 0x1.8p23 : 0x1.8p52;  // adding it leaves n in the lowest bits
 
-    const V shifted = x + rounder;
-    const V r = x - (shifted - rounder);
+    const V r = x - nearest_integer(x);
     const V u = r * r;
     V sine;
     V cosine;
@@ -97,7 +97,7 @@ UNDULA_HD Complex<V> cis_pi(const V& x) {
                             0.2353306302721577, -0.02580689002587539, 0.001929562652479866,
                             -0.00010458286368326585, 4.166399462726949e-06);
     }
-    const Bits sign = __builtin_bit_cast(Bits, shifted) << (8 * sizeof(Real) - 1);
+    const Bits sign = __builtin_bit_cast(Bits, x + rounder) << (8 * sizeof(Real) - 1);
     return {__builtin_bit_cast(V, __builtin_bit_cast(Bits, cosine) ^ sign),
             __builtin_bit_cast(V, __builtin_bit_cast(Bits, sine * r) ^ sign)};
 }

@@ -37,6 +37,9 @@ public:
     /// The formula, if the field changes with time; null if it does not.
     virtual const Formula* moving_formula() const { return nullptr; }
 
+    /// The file that holds the values, if one does.
+    virtual std::string file() const { return {}; }
+
     /// Hands every value in `box` at time `t` to `consume`, from up to `threads` threads at once.
     virtual void read(const IndexBox& box, double t, int threads, const Consumer& consume) const = 0;
 

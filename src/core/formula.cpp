@@ -148,7 +148,7 @@ private:
         } else if (is_function(name)) {
             return call(name);
         } else {
-            unknown(name, next.substr(name.size()).starts_with('('));
+            unknown(name, next.find_first_of("([") == name.size());
         }
         position_ += name.size();
         return result;
@@ -169,15 +169,20 @@ private:
 
     [[noreturn]] void unknown(std::string_view name, bool called) const {
         if (called) {
-            throw InputError(fmt::format("there is no function \"{}\"; {}", abridged(name),
-                                         suggestion(name, Algebra::function_names())));
+            throw InputError(fmt::format(
+                "there is no function \"{}\"; {}", abridged(name),
+                name == "sign" ? "write where(x < 0, -1, 1)" : suggestion(name, Algebra::function_names())));
         }
         if (name == "i") throw InputError("this value must be real, so it cannot use the imaginary unit i");
+        if (name == "e") throw InputError("write exp(x) for e^x, or add e to [constants]");
+        if (name == "np" || name == "numpy" || name == "math")
+            throw InputError("write functions without a module, as in sin(x)");
         std::vector<std::string> known;
         std::ranges::copy_if(vocabulary_->variables, std::back_inserter(known),
                              [](const std::string& variable) { return !variable.empty(); });
         for (const auto& constant : vocabulary_->constants) known.push_back(constant.first);
         known.emplace_back("pi");
+        if (vocabulary_->complex) known.emplace_back("i");
         throw InputError(
             fmt::format("\"{}\" has no meaning here; {}", abridged(name), suggestion(name, known)));
     }
@@ -188,6 +193,8 @@ private:
         const char c = next[0];
         std::string_view hint;
         if (continues_name(c) || c == '(') hint = "; a product needs \"*\"";
+        if (c == 'j') hint = "; the imaginary unit is i, as in 2*i";
+        if (c == '&' || c == '|') hint = "; conditions are 1 or 0, so write * for and, and max for or";
         if (c == ',') hint = "; decimals take a point, as in 0.5";
         if (c == ')') hint = "; check the brackets";
         if (c == '=') hint = "; a comparison is \"==\"";

@@ -2,6 +2,10 @@
 // such code includes only other portable headers.
 #pragma once
 
+#ifndef __CUDACC_RTC__
+#include <cmath>
+#endif
+
 #ifdef __CUDACC__
 #define UNDULA_HD __host__ __device__ __forceinline__
 #define UNDULA_UNROLL _Pragma("unroll")
@@ -48,21 +52,33 @@ UNDULA_HD V broadcast(RealOf<V> value) {
     return value - V{};
 }
 
+/// `f` of each lane; the compiler makes one instruction of it again.
+template <class V, class F>
+UNDULA_HD V each_lane(V v, const F& f) {
+    if constexpr (Lanes<V>::count == 1) {
+        return f(v);
+    } else {
+        V result{};
+        for (int lane = 0; lane < Lanes<V>::count; ++lane) result[lane] = f(v[lane]);
+        return result;
+    }
+}
+
 template <class V>
 UNDULA_HD V square_root(V v) {
 #ifdef __CUDA_ARCH__
     return sqrt(v);
 #else
-    const auto root = [](RealOf<V> x) -> RealOf<V> {
-        if constexpr (sizeof(x) == sizeof(float)) return __builtin_sqrtf(x);
-        return __builtin_sqrt(x);
-    };
-    if constexpr (Lanes<V>::count == 1) {
-        return root(v);
-    } else {
-        for (int lane = 0; lane < Lanes<V>::count; ++lane) v[lane] = root(v[lane]);
-        return v;
-    }
+    return each_lane(v, [](RealOf<V> x) { return std::sqrt(x); });
+#endif
+}
+
+template <class V>
+UNDULA_HD V nearest_integer(V v) {
+#ifdef __CUDA_ARCH__
+    return rint(v);
+#else
+    return each_lane(v, [](RealOf<V> x) { return std::rint(x); });
 #endif
 }
 

@@ -34,6 +34,12 @@ std::optional<std::size_t> position_in(const Value::List& list, std::string_view
 
 }  // namespace
 
+Value::Value() = default;
+Value::Value(bool flag) : data_(flag) {}
+Value::Value(std::int64_t integer) : data_(integer) {}
+Value::Value(double number) : data_(number) {}
+Value::Value(const char* text) : data_(std::string(text)) {}
+Value::Value(std::string text) : data_(std::move(text)) {}
 Value::Value(List list) : data_(std::move(list)) {}
 Value::Value(Table table) : data_(std::move(table)) {}
 Value::Value(const std::vector<double>& numbers) : data_(List(numbers.begin(), numbers.end())) {}

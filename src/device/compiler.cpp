@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -26,6 +27,17 @@ struct Nvrtc {
     UNDULA_IMPORT(nvrtcGetProgramLog);
     UNDULA_IMPORT(nvrtcGetCUBINSize);
     UNDULA_IMPORT(nvrtcGetCUBIN);
+    UNDULA_IMPORT(nvrtcGetNumSupportedArchs);
+    UNDULA_IMPORT(nvrtcGetSupportedArchs);
+    std::string version;
+
+    Nvrtc() {
+        int major = 0;
+        int minor = 0;
+        if (nvrtcVersion(&major, &minor) != NVRTC_SUCCESS) throw Error("NVRTC does not report its version");
+        version = fmt::format("{}.{}", major, minor);
+        library.load_neighbour("libnvrtc-builtins.so." + version);  // NVRTC looks on the loader's path alone
+    }
 };
 
 const Nvrtc& nvrtc() {
@@ -82,11 +94,16 @@ std::string compile(const std::string& source, int architecture, const KernelCac
     return binary;
 }
 
+bool can_compile_for(int architecture) {
+    int count = 0;
+    check(nvrtc().nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> supported(count);
+    check(nvrtc().nvrtcGetSupportedArchs(supported.data()));
+    return std::ranges::count(supported, architecture) > 0;
+}
+
 std::string compiler_version() {
-    int major = 0;
-    int minor = 0;
-    check(nvrtc().nvrtcVersion(&major, &minor));
-    return fmt::format("{}.{}", major, minor);
+    return nvrtc().version;
 }
 
 }  // namespace undula::gpu

@@ -15,6 +15,8 @@
 namespace undula::gpu {
 namespace {
 
+constexpr int oldest_architecture = 75;
+
 /// The runtime of CUDA 12.0 cannot load a module, so compiled kernels go through the driver.
 struct Driver {
     SharedLibrary library{"libcuda.so.1"};
@@ -174,15 +176,22 @@ Survey survey() {
         int count = 0;
         const cudaError_t result = cudaGetDeviceCount(&count);
         if (result != cudaSuccess) throw Error(why_no_gpu(result));
-        compiler_version();  // without NVRTC a card is of no use
 
         Survey found;
         for (int ordinal = 0; ordinal < count; ++ordinal) {
             cudaDeviceProp card{};
             check(cudaGetDeviceProperties(&card, ordinal), "describe itself");
+            const int architecture = 10 * card.major + card.minor;
+            if (architecture < oldest_architecture || !can_compile_for(architecture)) {
+                found.obstacle =
+                    fmt::format("{} is sm_{}, which is {}", card.name, architecture,
+                                architecture < oldest_architecture ? "older than Turing"
+                                                                   : "newer than the installed CUDA");
+                continue;
+            }
             found.cards.push_back({.ordinal = ordinal,
                                    .name = card.name,
-                                   .architecture = 10 * card.major + card.minor,
+                                   .architecture = architecture,
                                    .bytes = static_cast<double>(card.totalGlobalMem),
                                    .shared_bytes = static_cast<int>(card.sharedMemPerBlockOptin)});
         }

@@ -24,8 +24,8 @@ struct Card {
 };
 
 struct Survey {
-    std::vector<Card> cards;
-    std::string obstacle;  ///< Why there are none.
+    std::vector<Card> cards;  ///< Those that can be used, which gpu:N counts.
+    std::string obstacle;     ///< Why there are none.
 };
 
 /// Works in every build and on every machine.
@@ -44,7 +44,7 @@ public:
 
     template <class... Arguments>
     void operator()(const Launch& launch, const Arguments&... arguments) {
-        const std::array<const void*, sizeof...(arguments)> pointers{&arguments...};
+        const std::array<const void*, sizeof...(arguments)> pointers{static_cast<const void*>(&arguments)...};
         start(launch, pointers.data());
     }
 

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <array>
+#include <climits>
 #include <cstdlib>
 #include <utility>
 #include <vector>
@@ -14,12 +16,18 @@ namespace undula {
 SharedLibrary::SharedLibrary(std::string file) : file_(std::move(file)) {
     std::vector<std::string> folders{""};
     if (const char* home = std::getenv("CUDA_HOME")) folders.push_back(std::string(home) + "/lib64/");
-    folders.emplace_back("/usr/local/cuda/lib64/");
+    folders.insert(folders.end(), {UNDULA_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"});
     for (const std::string& folder : folders) {
         handle_ = dlopen((folder + file_).c_str(), RTLD_NOW | RTLD_LOCAL);
         if (handle_) return;
     }
     throw Error(fmt::format("cannot load {}; install it, or add its folder to LD_LIBRARY_PATH", file_));
+}
+
+void SharedLibrary::load_neighbour(const std::string& file) const {
+    std::array<char, PATH_MAX> folder{};
+    if (dlinfo(handle_, RTLD_DI_ORIGIN, folder.data()) == 0)
+        dlopen(fmt::format("{}/{}", folder.data(), file).c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
 void* SharedLibrary::symbol(const char* name) const {

@@ -16,6 +16,9 @@ public:
         return reinterpret_cast<Function*>(symbol(name));
     }
 
+    /// Loads a library from the same folder, if it is there, for this one to find by name.
+    void load_neighbour(const std::string& file) const;
+
 private:
     void* symbol(const char* name) const;
 

@@ -122,13 +122,15 @@ private:
             finite_at_ = time_;
             return;
         }
-        if (time_ == finite_at_) throw RunError(fmt::format("the energy is not finite at t = {:g}", time_));
+        if (time_ == 0)
+            throw InputError(
+                "the energy at t = 0 overflows; check the sizes of initial.psi, initial.mass and the model");
         const FieldPointer& potential = problem_.model.potential;
         throw RunError(fmt::format("the field stopped being finite between t = {:g} and t = {:g}; {}",
                                    finite_at_, time_,
                                    potential && potential->moving_formula()
                                        ? "check that model.potential is finite throughout"
-                                       : "check the model's sizes, and use the splitting scheme"));
+                                       : "check the sizes of the model's terms, and any warning above"));
     }
 
     Problem problem_;

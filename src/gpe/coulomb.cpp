@@ -114,13 +114,12 @@ void fill_free(Buffer<Real>& table, const CoulombModes& modes) {
 
 template <class Real>
 void fill_unpadded(Buffer<Real>& table, const CoulombModes& modes) {
-    const auto& [x, y, z] = modes.grid.axes;
-    const double radius = std::min({x.period(), y.period(), z.period()}) / 2;
-    for_each(table.device(), modes.table_shape(),
-             CutCoulomb<Real>{.table = table.data(),
-                              .x_length = modes.length[0],
-                              .step = {modes.step[0], modes.step[1], modes.step[2]},
-                              .radius = modes.boundary == DipolarBoundary::sphere ? radius : 0});
+    for_each(
+        table.device(), modes.table_shape(),
+        CutCoulomb<Real>{.table = table.data(),
+                         .x_length = modes.length[0],
+                         .step = {modes.step[0], modes.step[1], modes.step[2]},
+                         .radius = modes.boundary == DipolarBoundary::sphere ? cut_radius(modes.grid) : 0});
 }
 
 }  // namespace

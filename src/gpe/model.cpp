@@ -24,6 +24,10 @@ std::array<double, 3> Dipolar::direction(double t) const {
     return {n[0] / length, n[1] / length, n[2] / length};
 }
 
+double cut_radius(const Grid& grid) {
+    return std::min({grid.axes[0].period(), grid.axes[1].period(), grid.axes[2].period()}) / 2;
+}
+
 Grid offsets(const Grid& grid) {
     Grid result = grid;
     for (int a = 0; a < grid.rank; ++a) {

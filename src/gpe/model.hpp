@@ -27,6 +27,9 @@ struct Dipolar {
     std::array<double, 3> direction(double t) const;
 };
 
+/// Where the boundary `sphere` cuts the kernel off: the smallest half-length of the box.
+double cut_radius(const Grid& grid);
+
 struct Nonlocal {
     Parameter strength;
     FieldPointer kernel;  ///< On the `offsets` of the grid.

@@ -15,9 +15,9 @@ PredictorCorrector<Real>::PredictorCorrector(Hamiltonian<Real>& hamiltonian)
 }
 
 template <class Real>
-void PredictorCorrector<Real>::advance(Complex<Real>* psi, double start, double dt) {
+void PredictorCorrector<Real>::advance(Complex<Real>* psi, double start, double end, double dt) {
     for (const bool correcting : {false, true}) {
-        const double t = correcting ? start + dt : start;
+        const double t = correcting ? end : start;
         Complex<Real>* const frozen = correcting ? predicted_.data() : psi;
         const Real* potential = hamiltonian_->potential(t);
         for (const auto& term : hamiltonian_->convolutions()) {

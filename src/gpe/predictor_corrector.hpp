@@ -13,7 +13,7 @@ class PredictorCorrector {
 public:
     explicit PredictorCorrector(Hamiltonian<Real>& hamiltonian);
 
-    void advance(Complex<Real>* psi, double start, double dt);
+    void advance(Complex<Real>* psi, double start, double end, double dt);
 
 private:
     /// rotation Lz `state`, or null without rotation.

@@ -49,10 +49,8 @@ Grid read_grid(const Setting& section) {
     if (points.empty() || points.size() > 3) section["points"].fail("a grid has 1, 2 or 3 axes");
     const std::vector<Setting> box = section["box"].items("[[-8, 8], [-8, 8]]");
     if (box.size() != points.size() || !std::ranges::all_of(box, &Setting::is_list)) {
-        section["box"].fail(
-            fmt::format("give one [lower, upper] for each of the {} in grid.points, as in [[-8, 8]{}]",
-                        points.size() == 1 ? "1 axis" : fmt::format("{} axes", points.size()),
-                        points.size() == 1 ? "" : ", [-8, 8], ..."));
+        section["box"].fail(fmt::format("give one [lower, upper] for each axis of grid.points, as in {}",
+                                        to_json(Value::List(points.size(), Value::List{-8, 8}))));
     }
     Grid grid{.rank = static_cast<int>(points.size()), .axes = {}};
     double size = 1;

@@ -53,7 +53,7 @@ io::Row to_row(const Observables& observables, double t) {
                 {"energy", energy_unit, observables.energy},
                 {"mu", energy_unit, observables.mu}};
     for (const auto& [name, energy] : named_parts(observables.parts))
-        row.push_back({name, energy_unit, energy});
+        row.push_back({fmt::format("energy_{}", name), energy_unit, energy});
     if (rank > 1) row.push_back({"lz", "hbar", observables.lz});
     for (const auto& [name, values] : named_moments(observables)) {
         for (std::size_t a = 0; a < rank; ++a)

@@ -43,11 +43,15 @@ private:
     Index last_;
 };
 
-/// A row costs about five kicks, so by default there are at least fifty between two of them.
-Cadence row_cadence(const Evolution& evolution, const Output& output) {
+/// The longest that a run goes unmeasured. Measuring costs about five kicks, so at least fifty lie between.
+double watch_interval(const Evolution& evolution) {
     const Index steps = std::max(ceil_div<Index>(steps_to_cover(evolution.t_end, evolution.dt), 100),
                                  ceil_div<Index>(50, kicks_per_step(evolution.order)));
-    return {evolution, output.every.value_or(static_cast<double>(steps) * evolution.dt)};
+    return static_cast<double>(steps) * evolution.dt;
+}
+
+Cadence row_cadence(const Evolution& evolution, const Output& output) {
+    return {evolution, output.every.value_or(watch_interval(evolution))};
 }
 
 Cadence frame_cadence(const Evolution& evolution, const Output& output) {
@@ -80,6 +84,7 @@ io::Plan plan_of(const Problem& problem, const Resources& resources) {
         plan.output_bytes = 700 * row_cadence(*evolve, output).count();
     }
     plan.output_bytes += frames * io::frame_bytes(grid, frame_fields(problem), resources.precision);
+    plan.state = initial.psi;
     plan.fields = {initial.psi, model.potential, model.nonlocal ? model.nonlocal->kernel : nullptr};
     return plan;
 }
@@ -95,11 +100,12 @@ public:
           watchdog_(problem) {}
 
     void execute() {
+        const Observables initial = inspect();
         job_->begin({.grid = problem_->grid,
                      .length_unit = length_unit,
                      .time_unit = time_unit,
                      .fields = frame_fields(*problem_)});
-        const Observables initial = write_row();
+        write_row(initial);
         job_->summary().set("initial", to_summary(initial));
         job_->summary().set("final", Value());
         if (!problem_->evolve || problem_->output.fields_every) write_frame();
@@ -116,23 +122,29 @@ private:
         const Index total = steps_to_cover(evolution.t_end, evolution.dt);
         const Cadence rows = row_cadence(evolution, problem_->output);
         const Cadence frames = frame_cadence(evolution, problem_->output);
+        const Cadence looks(
+            evolution, std::min(watch_interval(evolution), problem_->output.every.value_or(evolution.t_end)));
         const Stopwatch wall;
         while (true) {
             const Index row_due = rows.next_after(steps_);
             const Index frame_due = frames.next_after(steps_);
-            const Index due = std::min(row_due, frame_due);
+            const Index look_due = looks.next_after(steps_);
+            const Index due = std::min({row_due, frame_due, look_due});
             const Index stop = std::min(due, steps_ + burst());
             step_to(stop, stop == total ? evolution.t_end : static_cast<double>(stop) * evolution.dt,
                     stop == due);
 
             const bool goes_on = job_->report({.done = steps_, .total = total, .seconds = wall.seconds()});
             if (steps_ == total || !goes_on) {
-                const Observables last = write_row();
+                Observables last = inspect();
+                write_row(last);
                 write_frame();
                 return last;
             }
             if (steps_ == row_due) {
-                write_row();
+                write_row(inspect());
+            } else if (steps_ == look_due) {
+                inspect();
             } else if (steps_ == frame_due || since_check_.seconds() > 2) {
                 condensate_->check_finite();
                 since_check_ = {};
@@ -160,13 +172,16 @@ private:
         job_->summary().set("ms_per_step", 1e3 * stepping_seconds_ / static_cast<double>(steps_));
     }
 
-    Observables write_row() {
+    Observables inspect() {
         const Measurement measurement = condensate_->measure();
         since_check_ = {};
         for (const std::string& warning : watchdog_.inspect(measurement, condensate_->time()))
             job_->warn(warning);
-        job_->add_row("observables", to_row(measurement.observables, condensate_->time()));
         return measurement.observables;
+    }
+
+    void write_row(const Observables& observables) {
+        job_->add_row("observables", to_row(observables, condensate_->time()));
     }
 
     void write_frame() {

@@ -1,6 +1,7 @@
 #include "gpe/stepper.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace undula::gpe {
@@ -10,6 +11,7 @@ Stepper<Real>::Stepper(Hamiltonian<Real>& hamiltonian, Complex<Real>* psi, const
     : hamiltonian_(&hamiltonian),
       lines_(&hamiltonian.lines()),
       psi_(psi),
+      t_end_(evolution.t_end),
       splitting_(hamiltonian.grid().rank, hamiltonian.model(), evolution) {
     for (int axis = 0; axis < hamiltonian.grid().rank; ++axis)
         lines_->template prepare<DriftPass<Real>>(axis);
@@ -128,8 +130,12 @@ void Stepper<Real>::run_long_range(const Pass& pass) {
 template <class Real>
 void Stepper<Real>::run_predictor_corrector(const Pass& pass) {
     if (pass.before) lines_->run(pass.axis, drift_pass(*pass.before, psi_, psi_));
-    if (pass.kick)
-        predictor_corrector_->advance(psi_, pass.kick->time - pass.kick->duration / 2, pass.kick->duration);
+    if (pass.kick) {
+        const auto [middle, dt] = *pass.kick;
+        // A formula may be defined only up to t_end, so rounding must not carry the clock past it.
+        const double end = std::abs(middle + dt / 2 - t_end_) < 1e-9 * dt ? t_end_ : middle + dt / 2;
+        predictor_corrector_->advance(psi_, middle - dt / 2, end, dt);
+    }
     if (pass.after) lines_->run(pass.axis, drift_pass(*pass.after, psi_, psi_));
 }
 

@@ -43,6 +43,7 @@ private:
     Hamiltonian<Real>* hamiltonian_;
     fft::LineGrid<Real>* lines_;
     Complex<Real>* psi_;
+    double t_end_;
     Splitting splitting_;
     std::optional<PredictorCorrector<Real>> predictor_corrector_;
     std::deque<Pass> queue_;

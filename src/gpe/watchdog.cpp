@@ -14,97 +14,168 @@ constexpr double edge_limit = 1e-6;
 constexpr double tail_limit = 1e-5;
 constexpr double drift_limit = 1e-3;
 
-/// Whether a potential, on the line through the middle of the box, climbs into both faces as a trap does.
-/// A lattice whose crest lies on a face flattens out there instead.
-bool walls_in(const Field& potential, int axis) {
-    const Shape shape = potential.grid().shape();
-    if (shape[axis] < 4) return false;
+std::vector<double> values_in(const Field& field, const IndexBox& box) {
+    std::vector<double> values(volume(box.shape));
+    field.read(box, 0, 1,
+               [&](const FieldRun& run) { std::copy_n(run.re, run.count, values.begin() + run.offset); });
+    return values;
+}
+
+/// A field on the line through the middle of its box.
+std::vector<double> middle_line(const Field& field, int axis) {
+    const Shape shape = field.grid().shape();
     IndexBox line{.first = {shape[0] / 2, shape[1] / 2, shape[2] / 2}, .shape = {1, 1, 1}};
     line.first[axis] = 0;
     line.shape[axis] = shape[axis];
-    std::vector<double> v(shape[axis]);
-    potential.read(line, 0, 1,
-                   [&](const FieldRun& run) { std::copy_n(run.re, run.count, v.begin() + run.offset); });
-    return std::min(v.front(), v.back()) > std::ranges::min(v) && v.back() >= v[v.size() - 2] &&
-           v[1] >= v[2] && v[0] - v[1] >= (v[1] - v[2]) / 2;
+    return values_in(field, line);
 }
 
-/// The size of the energy's terms, which unlike their sum cannot cancel.
-double energy_scale(const EnergyParts& parts) {
-    const auto [kinetic, potential, contact, dipolar, nonlocal, lhy, rotation] = parts;
-    double scale = 0;
-    for (const double part : {kinetic, potential, contact, dipolar, nonlocal, lhy, rotation})
-        scale += std::abs(part);
-    return scale;
+/// Whether a potential climbs into both faces as a trap does. A lattice whose crest lies on a face
+/// flattens out there instead.
+bool walls_in(const std::vector<double>& v) {
+    return v.size() >= 4 && std::min(v.front(), v.back()) > std::ranges::min(v) &&
+           v.back() >= v[v.size() - 2] && v[1] >= v[2] && v[0] - v[1] >= (v[1] - v[2]) / 2;
+}
+
+/// Whether a fourth difference is over three times the largest value. For a Gaussian kernel that is where
+/// its width falls below 0.7 spacings, and the sum over its samples is off by 1e-4.
+bool is_jagged(const std::vector<double>& v) {
+    const auto [low, high] = std::ranges::minmax(v);
+    for (std::size_t j = 4; j < v.size(); ++j) {
+        if (std::abs(v[j] - 4 * v[j - 1] + 6 * v[j - 2] - 4 * v[j - 3] + v[j - 4]) > 3 * std::max(high, -low))
+            return true;
+    }
+    return false;
+}
+
+/// Whether a kernel differs between r and -r, near the origin. If so, no energy is conserved.
+bool is_lopsided(const Field& kernel) {
+    const Shape shape = kernel.grid().shape();
+    IndexBox box;
+    for (int a = 0; a < 3; ++a) {
+        const Index reach = std::min<Index>((shape[a] - 1) / 2, 16);
+        box.first[a] = shape[a] / 2 - reach;
+        box.shape[a] = 2 * reach + 1;
+    }
+    const std::vector<double> v = values_in(kernel, box);
+    const auto [low, high] = std::ranges::minmax(v);
+    const double round_off = 1e-12 * std::max(high, -low);
+    return !std::equal(v.begin(), v.end(), v.rbegin(),
+                       [&](double a, double b) { return std::abs(a - b) <= round_off; });
+}
+
+/// The names of the axes for which `holds` does, as in "x and z".
+template <class Predicate>
+std::string axes_where(int rank, const Predicate& holds) {
+    std::vector<std::string> names;
+    for (int a = 0; a < rank; ++a) {
+        if (holds(a)) names.emplace_back(axis_names[a]);
+    }
+    return listing(names, " and ");
 }
 
 }  // namespace
 
 Watchdog::Watchdog(const Problem& problem) : problem_(&problem) {
     const Model& model = problem.model;
+    conserves_energy_ = !model.depends_on_time() && !(model.nonlocal && is_lopsided(*model.nonlocal->kernel));
     const bool isolated =
         model.nonlocal || (model.dipolar && model.dipolar->boundary != DipolarBoundary::periodic);
     for (int a = 0; a < problem.grid.rank; ++a) {
         needs_margin_[a] = isolated || !model.trap[a].is_zero() || (a < 2 && model.rotates()) ||
-                           (model.potential && walls_in(*model.potential, a));
+                           (model.potential && walls_in(middle_line(*model.potential, a)));
     }
 }
 
 std::vector<std::string> Watchdog::inspect(const Measurement& measurement, double t) {
-    const Observables& now = measurement.observables;
-    std::vector<std::string> at_edge;
-    std::vector<std::string> at_limit;
-    double edge = 0;
-    double tail = 0;
-    for (int a = 0; a < problem_->grid.rank; ++a) {
+    if (!first_) {
+        first_ = measurement.observables;
         // A cloud that starts clear of the edge was not meant to wrap around either.
-        if (!first_ && measurement.edge[a] <= edge_limit) needs_margin_[a] = true;
-        if (needs_margin_[a] && measurement.edge[a] > edge_limit) {
-            at_edge.emplace_back(axis_names[a]);
-            edge = std::max(edge, measurement.edge[a]);
-        }
-        if (measurement.tail[a] > tail_limit) {
-            at_limit.emplace_back(axis_names[a]);
-            tail = std::max(tail, measurement.tail[a]);
-        }
+        for (int a = 0; a < problem_->grid.rank; ++a) needs_margin_[a] |= measurement.edge[a] <= edge_limit;
     }
-    if (!first_) first_ = now;
-
+    // Causes come before their effects: noise at the grid's limit soon fills the box.
+    constexpr std::array checks = {&Watchdog::check_kernel, &Watchdog::check_spectrum,
+                                   &Watchdog::check_edge,   &Watchdog::check_cut,
+                                   &Watchdog::check_mass,   &Watchdog::check_energy};
     std::vector<std::string> warnings;
-    const auto is_first = [&](const char* kind) { return given_.insert(kind).second; };
-    if (!at_edge.empty() && is_first("edge")) {
-        warnings.push_back(
-            fmt::format("The density at the box edge in {} is {:.1e} of its peak at t = {:g}, so the cloud "
-                        "feels the periodic box; "
-                        "enlarge grid.box.",
-                        listing(at_edge, " and "), edge, t));
-    }
-    if (!at_limit.empty() && is_first("spectrum")) {
-        warnings.push_back(fmt::format(
-            "The spectrum reaches the grid's limit of resolution in {}: at t = {:g}, {:.1e} of the mass is "
-            "in the top "
-            "third of the wave numbers; raise grid.points, or shorten evolve.dt if that does not help.",
-            listing(at_limit, " and "), t, tail));
-    }
-    const double mass_drift = std::abs(now.mass / first_->mass - 1);
-    if (mass_drift > drift_limit && is_first("mass")) {
-        warnings.push_back(
-            fmt::format("The mass has drifted by {:.1e} of its value at t = {:g}; use the splitting scheme "
-                        "in double precision.",
-                        mass_drift, t));
-    }
-    const double scale = energy_scale(first_->parts);
-    const double energy_drift = std::abs(now.energy - first_->energy);
-    const bool above_round_off = energy_drift > 1e-9 * now.mass * problem_->model.kinetic /
-                                                    std::pow(problem_->grid.axes[0].spacing(), 2);
-    if (!problem_->model.depends_on_time() && energy_drift > drift_limit * scale && above_round_off &&
-        is_first("energy")) {
-        warnings.push_back(
-            fmt::format("The energy has drifted by {:.1e} of its size at t = {:g}; shorten evolve.dt or "
-                        "raise evolve.order.",
-                        energy_drift / scale, t));
+    for (std::size_t n = 0; n < checks.size(); ++n) {
+        if (given_.contains(n)) continue;
+        if (const std::string warning = (this->*checks[n])(measurement, t); !warning.empty()) {
+            warnings.push_back(warning);
+            given_.insert(n);
+        }
     }
     return warnings;
+}
+
+std::string Watchdog::check_kernel(const Measurement& /*now*/, double t) const {
+    const auto& nonlocal = problem_->model.nonlocal;
+    if (!nonlocal || t > 0) return {};
+    const std::string axes =
+        axes_where(problem_->grid.rank, [&](int a) { return is_jagged(middle_line(*nonlocal->kernel, a)); });
+    if (axes.empty()) return {};
+    return fmt::format(
+        "The grid does not resolve model.nonlocal.kernel in {}; raise grid.points, or write a "
+        "kernel that narrow as model.contact.",
+        axes);
+}
+
+std::string Watchdog::check_spectrum(const Measurement& now, double t) const {
+    const std::string axes = axes_where(problem_->grid.rank, [&](int a) { return now.tail[a] > tail_limit; });
+    if (axes.empty()) return {};
+    return fmt::format(
+        "The spectrum reaches the grid's limit of resolution in {}: at t = {:g}, {:.1e} of the mass is in "
+        "the top third of the wave numbers; raise grid.points, or shorten evolve.dt if that does not help.",
+        axes, t, std::ranges::max(now.tail));
+}
+
+std::string Watchdog::check_edge(const Measurement& now, double t) const {
+    std::array<double, 3> edge{};
+    for (int a = 0; a < problem_->grid.rank; ++a) edge[a] = needs_margin_[a] ? now.edge[a] : 0;
+    const std::string axes = axes_where(problem_->grid.rank, [&](int a) { return edge[a] > edge_limit; });
+    if (axes.empty()) return {};
+    return fmt::format(
+        "The density at the box edge in {} is {:.1e} of its peak at t = {:g}, so the cloud feels the "
+        "periodic box; enlarge grid.box.",
+        axes, std::ranges::max(edge), t);
+}
+
+std::string Watchdog::check_cut(const Measurement& now, double t) const {
+    const auto& dipolar = problem_->model.dipolar;
+    if (!dipolar || dipolar->boundary != DipolarBoundary::sphere) return {};
+    const double diameter =
+        2 * std::sqrt(7.0) * std::ranges::max(now.observables.width);  // of a Thomas-Fermi cloud
+    if (diameter <= cut_radius(problem_->grid)) return {};
+    return fmt::format(
+        "The cloud is about {:.3g} across at t = {:g}, but the dipolar kernel is cut off at {:g}; "
+        "use the boundary \"free\".",
+        diameter, t, cut_radius(problem_->grid));
+}
+
+std::string Watchdog::check_mass(const Measurement& now, double t) const {
+    const double drift = std::abs(now.observables.mass / first_->mass - 1);
+    if (drift <= drift_limit) return {};
+    return fmt::format(
+        "The mass has drifted by {:.1e} of its value at t = {:g}; use the splitting scheme in double "
+        "precision.",
+        drift, t);
+}
+
+std::string Watchdog::check_energy(const Measurement& now, double t) const {
+    if (!conserves_energy_) return {};
+    // What goes with lost mass is not the time step's doing.
+    const Observables& found = now.observables;
+    const double drift = std::abs(found.energy - first_->energy - first_->mu * (found.mass - first_->mass));
+    // The scale leaves out the terms that a constant would shift, and has a floor for a gas at rest.
+    const EnergyParts& parts = first_->parts;
+    const double lowest_mode =
+        problem_->model.kinetic * std::pow(2 * pi / problem_->grid.axes[0].period(), 2);
+    const double scale = std::max(parts.kinetic, found.parts.kinetic) + std::abs(parts.contact) +
+                         std::abs(parts.dipolar) + std::abs(parts.lhy) + lowest_mode * found.mass;
+    if (drift <= drift_limit * scale) return {};
+    return fmt::format(
+        "The energy has drifted by {:.1e} of its size at t = {:g}; shorten evolve.dt or raise evolve.order.",
+        drift / scale, t);
 }
 
 }  // namespace undula::gpe

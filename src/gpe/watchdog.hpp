@@ -20,10 +20,19 @@ public:
     std::vector<std::string> inspect(const Measurement& measurement, double t);
 
 private:
+    /// Each gives a warning, or nothing.
+    std::string check_kernel(const Measurement& now, double t) const;
+    std::string check_spectrum(const Measurement& now, double t) const;
+    std::string check_edge(const Measurement& now, double t) const;
+    std::string check_cut(const Measurement& now, double t) const;
+    std::string check_mass(const Measurement& now, double t) const;
+    std::string check_energy(const Measurement& now, double t) const;
+
     const Problem* problem_;
     std::array<bool, 3> needs_margin_{};  ///< Axes on which the box stands for open space, not for a ring.
+    bool conserves_energy_ = false;
     std::optional<Observables> first_;
-    std::set<std::string> given_;
+    std::set<std::size_t> given_;
 };
 
 }  // namespace undula::gpe

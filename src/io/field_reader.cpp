@@ -23,8 +23,10 @@ using Loader = std::function<Values(const IndexBox&)>;
 /// An array in a file.
 class StoredField final : public Field {
 public:
-    StoredField(const Grid& grid, std::string label, Loader load, bool complex)
-        : Field(grid, std::move(label)), load_(std::move(load)), complex_(complex) {}
+    StoredField(const Grid& grid, std::string label, std::string file, Loader load, bool complex)
+        : Field(grid, std::move(label)), file_(std::move(file)), load_(std::move(load)), complex_(complex) {}
+
+    std::string file() const override { return file_; }
 
     void read(const IndexBox& box, double /*t*/, int /*threads*/, const Consumer& consume) const override {
         std::vector<double> re;
@@ -46,6 +48,7 @@ public:
     }
 
 private:
+    std::string file_;
     Loader load_;
     bool complex_;
 };
@@ -105,21 +108,23 @@ void check_box(const hdf5::File& file, const Grid& grid) {
 Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::string>& name,
                  const Grid& grid) {
     const auto file = hdf5::File::open(path);
-    const std::vector<std::string> names = file.datasets();
-    if (names.empty()) throw InputError("it holds no dataset");
-    if (!name && names.size() > 1)
-        throw InputError("add dataset = \"...\"; " + abridged(suggestion("", names)));
+    std::vector<std::string> names = file.datasets();
+    const std::optional<Index> our_frames = complete_frames(file);
+    if (our_frames)
+        std::erase_if(names,
+                      [&](const std::string& other) { return file.dataset(other).shape().size() < 2; });
+    if (names.empty()) throw InputError("it holds no field");
+    if (!name && names.size() > 1) throw InputError("add dataset = \"...\"; " + suggestion("", names));
     const std::string chosen = name ? name->substr(name->starts_with('/') ? 1 : 0) : names.front();
     if (std::ranges::count(names, chosen) == 0) {
         throw InputError(
-            fmt::format("it has no dataset \"{}\"; {}", abridged(chosen), suggestion(chosen, names)));
+            fmt::format("it has no field \"{}\"; {}", abridged(chosen), suggestion(chosen, names)));
     }
     const hdf5::Dataset dataset = file.dataset(chosen);
     if (!dataset.is_numeric())
         throw InputError(fmt::format("\"{}\" does not hold real or complex numbers", chosen));
 
     std::vector<Index> shape = dataset.shape();
-    const std::optional<Index> our_frames = complete_frames(file);
     std::optional<Index> frames;
     if (!shape.empty() && (our_frames || std::ssize(shape) == grid.rank + 1)) {
         frames = std::min(shape.front(), our_frames.value_or(shape.front()));
@@ -173,7 +178,8 @@ FieldPointer read_field(const Setting& setting, const Grid& grid, FieldKind kind
     const auto dataset = setting["dataset"] ? std::optional(setting["dataset"].text()) : std::nullopt;
     const std::string label = fmt::format("{}: {}", setting.label(), path.string());
     try {
-        return std::make_shared<StoredField>(grid, label, open_array(path, dataset, grid), kind.complex);
+        return std::make_shared<StoredField>(grid, label, path, open_array(path, dataset, grid),
+                                             kind.complex);
     } catch (const Error& error) {
         throw InputError(fmt::format("{}: {}", label, error.what()));
     }

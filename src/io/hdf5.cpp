@@ -37,9 +37,8 @@ Status check(Status status) {
     return status;
 }
 
-/// HDF5 would print its errors, and would crash at exit on a file that a full disk kept it from closing.
-void configure() {
-    H5dont_atexit();
+/// HDF5 would print the errors that we throw.
+void silence() {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
@@ -206,17 +205,17 @@ void Dataset::attach(int axis, const Dataset& scale) const {
 }
 
 bool File::recognises(const std::filesystem::path& path) {
-    configure();
+    silence();
     return H5Fis_hdf5(path.c_str()) > 0;
 }
 
 File File::open(const std::filesystem::path& path) {
-    configure();
+    silence();
     return File(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
 }
 
 File File::create(const std::filesystem::path& path) {
-    configure();
+    silence();
     // The oldest layout, which is the default, is the one that survives a kill between two flushes.
     return File(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT));
 }
@@ -258,6 +257,10 @@ Dataset File::add_dataset(const std::string& path, Type type, const Extent& shap
 
 void File::flush() const {
     check(H5Fflush(id(), H5F_SCOPE_LOCAL));
+}
+
+void skip_cleanup_at_exit() {
+    H5dont_atexit();  // fails only if it comes too late to matter
 }
 
 std::string library_version() {

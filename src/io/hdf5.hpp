@@ -76,6 +76,9 @@ private:
     using Object::Object;
 };
 
+/// For a program to call first: HDF5 crashes at exit on a file that a failed write kept it from closing.
+void skip_cleanup_at_exit();
+
 std::string library_version();
 
 }  // namespace undula::io::hdf5

@@ -1,5 +1,6 @@
 #include "io/job.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
 
@@ -19,12 +20,16 @@ Value whole_bytes(double bytes) {
     return bytes < 0x1p62 ? Value(std::llround(bytes)) : Value(bytes);
 }
 
-void check_values(const Field& field, Precision precision, int threads) {
+void check_values(const Field& field, bool may_vanish, Precision precision, int threads) {
     if (field.grid().size() > largest_checked_field) return;
+    bool vanishes = true;
     for (const Slab& slab : slabs(field.grid().shape())) {
-        precision == Precision::f32 ? field.values<float>(slab, threads)
-                                    : field.values<double>(slab, threads);
+        const auto values = precision == Precision::f32 ? field.values<float>(slab, threads)
+                                                        : field.values<double>(slab, threads);
+        vanishes = vanishes && std::ranges::all_of(values, [](const auto& value) { return value == 0.0; });
     }
+    if (vanishes && !may_vanish)
+        throw InputError(field.label() + ": it has no mass on the grid; check that it lies in the box");
 }
 
 }  // namespace
@@ -54,14 +59,15 @@ std::optional<Device> Job::admit(const Plan& plan) {
 
     const std::filesystem::path& out = options_->out;
     for (const std::string& obstacle :
-         {shortage, out.empty() ? "" : ResultFolder::obstacle(out, options_->force, plan.output_bytes)}) {
+         {shortage,
+          out.empty() ? "" : ResultFolder::obstacle(out, options_->force, plan.output_bytes, plan.fields)}) {
         if (obstacle.empty()) continue;
         if (!options_->dry_run) throw InputError(obstacle);
         warn(as_sentence(obstacle));
     }
     if (!options_->dry_run) return device;
     for (const FieldPointer& field : plan.fields) {
-        if (field) check_values(*field, resources().precision, device.threads());
+        if (field) check_values(*field, field != plan.state, resources().precision, device.threads());
     }
     return {};
 }

@@ -19,7 +19,8 @@ struct Plan {
     std::optional<Index> steps;
     Demand demand;
     double output_bytes = 0;
-    std::vector<FieldPointer> fields;  ///< For a dry run to check; null ones are skipped.
+    std::vector<FieldPointer> fields;  ///< The case's input; null ones are skipped.
+    FieldPointer state;                ///< One of them that must not be zero everywhere, if there is one.
 };
 
 class Job {

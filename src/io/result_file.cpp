@@ -71,15 +71,15 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
 
 void ResultFile::write_rows(const std::string& name, const Table& table, std::size_t first) {
     std::vector<hdf5::Dataset>& columns = tables_[name];
-    for (std::size_t n = 0; n < table.size(); ++n) {
+    for (std::size_t n = 0; n < table.columns.size(); ++n) {
         if (n == columns.size()) {  // the first column labels the rows of the others
-            const auto& column = columns.emplace_back(
-                file_.add_dataset(name + "/" + table[n].name, hdf5::Type::f64, {0}, {rows_per_chunk}));
-            column.set_attribute("units", table[n].unit);
-            if (n == 0) column.make_scale(table[n].name);
+            const auto& column = columns.emplace_back(file_.add_dataset(
+                name + "/" + table.columns[n].name, hdf5::Type::f64, {0}, {rows_per_chunk}));
+            column.set_attribute("units", table.columns[n].unit);
+            if (n == 0) column.make_scale(table.columns[n].name);
             if (n > 0) column.attach(0, columns.front());
         }
-        columns[n].append(std::span(table[n].values).subspan(first));
+        columns[n].append(std::span(table.columns[n].values).subspan(first));
     }
 }
 

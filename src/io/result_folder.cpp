@@ -1,8 +1,11 @@
 #include "io/result_folder.hpp"
 
+#include <dirent.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <limits>
 #include <utility>
 
@@ -26,9 +29,25 @@ double free_bytes(const fs::path& folder) {
                                         : static_cast<double>(space.available);
 }
 
+/// Makes the folder and locks it, where the file system has locks.
+std::shared_ptr<void> claim(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    DIR* const directory = opendir(folder.c_str());
+    if (!directory) {
+        throw InputError(fmt::format("cannot write to {}: {}", folder.string(),
+                                     error ? error.message() : std::generic_category().message(errno)));
+    }
+    std::shared_ptr<void> lock(directory, closedir);
+    if (flock(dirfd(directory), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        throw InputError(
+            fmt::format("another run is writing to {}; choose another folder with --out", folder.string()));
+    }
+    return lock;
+}
+
 ResultFile fresh_file(const fs::path& folder, const FrameLayout& layout, Precision precision) {
     try {
-        fs::create_directories(folder);
         fs::remove(folder / summary_name);
         fs::remove(folder / file_name);
         return {folder / file_name, layout, precision};
@@ -39,7 +58,8 @@ ResultFile fresh_file(const fs::path& folder, const FrameLayout& layout, Precisi
 
 }  // namespace
 
-std::string ResultFolder::obstacle(const fs::path& path, bool force, double bytes) {
+std::string ResultFolder::obstacle(const fs::path& path, bool force, double bytes,
+                                   const std::vector<FieldPointer>& inputs) {
     std::error_code error;
     fs::path existing = fs::absolute(path, error);
     while (!fs::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
@@ -50,6 +70,13 @@ std::string ResultFolder::obstacle(const fs::path& path, bool force, double byte
     if (access(existing.c_str(), W_OK) != 0) {
         return fmt::format("cannot write to {}: {} is read-only; choose another folder with --out",
                            path.string(), existing.string());
+    }
+    for (const FieldPointer& input : inputs) {
+        if (input && fs::equivalent(input->file(), path / file_name, error)) {
+            return fmt::format(
+                "{}: this run would replace the result that it starts from; choose another folder with --out",
+                input->label());
+        }
     }
     const bool has_file = fs::exists(path / file_name, error);
     if (!force && (has_file || fs::exists(path / summary_name, error))) {
@@ -69,6 +96,7 @@ std::string ResultFolder::obstacle(const fs::path& path, bool force, double byte
 ResultFolder::ResultFolder(fs::path path, const Value& settings, const FrameLayout& layout,
                            Precision precision)
     : path_(std::move(path)),
+      claim_(claim(path_)),
       frame_bytes_(frame_bytes(layout.grid, layout.fields, precision)),
       file_(fresh_file(path_, layout, precision)) {
     update_file(0, [&] { file_.set_attribute("case", to_json(settings)); });
@@ -89,10 +117,10 @@ void ResultFolder::write_tables(const std::map<std::string, Table>& tables) {
         if (!tables_.contains(name))
             tables_.emplace(name, WrittenTable{.csv = {path_ / (name + ".csv"), table}});
         WrittenTable& written = tables_.at(name);
-        const std::size_t first = std::exchange(written.rows, table.front().values.size());
+        const std::size_t first = std::exchange(written.rows, table.columns.front().values.size());
         if (first == written.rows) continue;
         written.csv.write(table, first);
-        update_file(static_cast<double>((written.rows - first) * table.size() * sizeof(double)),
+        update_file(static_cast<double>((written.rows - first) * table.columns.size() * sizeof(double)),
                     [&] { file_.write_rows(name, table, first); });
     }
 }

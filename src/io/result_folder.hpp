@@ -2,8 +2,11 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
+#include <vector>
 
+#include "core/field.hpp"
 #include "io/result_file.hpp"
 #include "io/table.hpp"
 #include "undula/run.hpp"
@@ -14,9 +17,10 @@ namespace undula::io {
 class ResultFolder {
 public:
     /// Why results cannot go to `path`, or nothing if they can. It changes nothing on disk.
-    static std::string obstacle(const std::filesystem::path& path, bool force, double bytes);
+    static std::string obstacle(const std::filesystem::path& path, bool force, double bytes,
+                                const std::vector<FieldPointer>& inputs);
 
-    /// Replaces any result in `path`. Throws InputError if nothing can be written there.
+    /// Replaces any result in `path`. Throws InputError if nothing can be written there, or another run is.
     ResultFolder(std::filesystem::path path, const Value& settings, const FrameLayout& layout,
                  Precision precision);
 
@@ -35,6 +39,7 @@ private:
     void update_file(double bytes, const std::function<void()>& write);
 
     std::filesystem::path path_;
+    std::shared_ptr<void> claim_;  ///< Keeps other runs out of the folder.
     double frame_bytes_;
     ResultFile file_;
     std::map<std::string, WrittenTable> tables_;

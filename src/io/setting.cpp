@@ -149,6 +149,9 @@ std::size_t Setting::choice(const std::vector<std::string>& names) const {
 }
 
 std::filesystem::path Setting::file() const {
+    if (std::ranges::any_of(text(), [](unsigned char c) { return c < ' '; })) {
+        fail("in double quotes a backslash starts an escape; write / between folders");
+    }
     return scope_->folder / text();
 }
 

@@ -9,22 +9,23 @@
 namespace undula::io {
 
 void append(Table& table, const Row& row) {
-    if (table.empty()) {
-        for (const Cell& cell : row) table.push_back({.name = cell.name, .unit = cell.unit, .values = {}});
+    if (table.columns.empty()) {
+        for (const Cell& cell : row)
+            table.columns.push_back({.name = cell.name, .unit = cell.unit, .values = {}});
     }
-    for (std::size_t n = 0; n < row.size(); ++n) table[n].values.push_back(row[n].value);
+    for (std::size_t n = 0; n < row.size(); ++n) table.columns[n].values.push_back(row[n].value);
 }
 
 CsvFile::CsvFile(std::filesystem::path path, const Table& table) : path_(std::move(path)), out_(path_) {
-    for (const Column& column : table) {
-        out_ << column.name << " [" << column.unit << (&column == &table.back() ? "]\n" : "],");
+    for (const Column& column : table.columns) {
+        out_ << column.name << " [" << column.unit << (&column == &table.columns.back() ? "]\n" : "],");
     }
 }
 
 void CsvFile::write(const Table& table, std::size_t first) {
-    for (std::size_t row = first; row < table.front().values.size(); ++row) {
-        for (const Column& column : table) {
-            out_ << fmt::format("{}", column.values[row]) << (&column == &table.back() ? '\n' : ',');
+    for (std::size_t row = first; row < table.columns.front().values.size(); ++row) {
+        for (const Column& column : table.columns) {
+            out_ << fmt::format("{}", column.values[row]) << (&column == &table.columns.back() ? '\n' : ',');
         }
     }
     if (!out_.flush()) {

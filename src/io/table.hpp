@@ -17,7 +17,6 @@ struct Cell {
 
 /// Every row of a table has the same names, in the same order.
 using Row = std::vector<Cell>;
-using Table = std::vector<Column>;
 
 void append(Table& table, const Row& row);
 

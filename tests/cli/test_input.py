@@ -66,8 +66,10 @@ def test_a_run_goes_on_from_an_earlier_result_on_the_same_box(undula):
     whole = undula.summary("evolve.t_end=0.4")["final"]
     undula.summary()
     earlier = "initial.psi={ file = 'plane.out/result.h5', dataset = 'psi' }"
+    assert "would replace" in undula.refusal(earlier)
     assert "box in y is [-6, 7]" in undula.refusal(earlier, "grid.box.1=[-7, 7]")
-    assert undula.summary(earlier)["final"]["center"] == pytest.approx(whole["center"], abs=1e-13)
+    continued = undula.summary(earlier, flags=["--out", "later"])["final"]
+    assert continued["center"] == pytest.approx(whole["center"], abs=1e-13)
 
     with h5py.File(undula.folder / "plane.out" / "result.h5", "a") as result:
         result.attrs["undula_format"] = 2

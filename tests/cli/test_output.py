@@ -95,8 +95,9 @@ def start_long_run(undula):
     return process
 
 
-def test_an_interrupt_keeps_the_last_state(undula):
+def test_a_run_keeps_its_folder_and_on_an_interrupt_its_last_state(undula):
     process = start_long_run(undula)
+    assert "another run" in undula.refusal()
     process.send_signal(signal.SIGINT)
     summary = json.loads(process.communicate()[0])
     assert (process.returncode, summary["status"]) == (3, "stopped")

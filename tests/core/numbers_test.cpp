@@ -34,6 +34,14 @@ TEST(Phase, IsWithinTwoRoundingErrorsAtAnySize) {
     }
 }
 
+TEST(Phase, HasModulusOneEvenUnderAHardWall) {
+    for (int n = 0; n < 5000; ++n) {
+        const double x = std::pow(-1.0137, n);
+        ASSERT_NEAR(norm(cis_pi(x)), 1, 1e-15) << x;
+        ASSERT_NEAR(norm(cis_pi(static_cast<float>(x))), 1, 5e-7) << x;
+    }
+}
+
 TEST(Phase, PassesOnWhatIsNotFinite) {
     EXPECT_TRUE(std::isnan(cis_pi(std::numeric_limits<double>::infinity()).re));
     EXPECT_TRUE(std::isnan(cis_pi(std::numeric_limits<float>::quiet_NaN()).im));

@@ -1,5 +1,6 @@
 // The GPU's line code, run on the CPU: a thread of the host stands in for each thread of a block.
 #include <barrier>
+#include <numeric>
 #include <thread>
 
 #include "fft/reference.hpp"
@@ -69,22 +70,62 @@ TEST(FusedLine, AgreesWithTheDirectSum) {
     check_fused<270, 2, false>();  // three stages, without the shared table
 }
 
+template <class Program>
+void launch_staged(const Program& program, const fft::Lines& lines, bool contiguous) {
+    constexpr int count = 4;  // of 10 lines, so the last batch is part empty
+    const Index slot_size = Index{count} * lines.length;
+    std::vector<Complex<double>> scratch(Program::slots * slot_size);
+    const auto plan =
+        fft::plan_fftw<double>({lines.length, count, contiguous ? 1 : count, contiguous ? lines.length : 1});
+    fft::run_staged(program, lines, fft::Batch<double>{scratch.data(), 0, count, contiguous}, *plan,
+                    [&](const fft::Batch<double>& batch, int stretch) {
+                        for (Index element = 0; element < slot_size + 3; ++element) {
+                            fft::StagedLine<double> line(lines, batch, element, stretch);
+                            program(line);
+                        }
+                    });
+}
+
 TEST(StagedLine, AgreesWithTheDirectSum) {
     for (const bool contiguous : {false, true}) {
         check_filters(11, contiguous, [&](const auto& program, const fft::Lines& lines) {
-            constexpr int count = 4;  // of 10 lines, so the last batch is part empty
-            std::vector<Complex<double>> scratch(std::size_t{count} * lines.length);
-            const auto plan = fft::plan_fftw<double>(
-                {lines.length, count, contiguous ? 1 : count, contiguous ? lines.length : 1});
-            fft::run_staged(program, lines, fft::Batch<double>{scratch.data(), 0, count, contiguous}, *plan,
-                            [&](const fft::Batch<double>& batch, int stretch) {
-                                for (Index element = 0; element < std::ssize(scratch) + 3; ++element) {
-                                    fft::StagedLine<double> line(lines, batch, element, stretch);
-                                    program(line);
-                                }
-                            });
+            launch_staged(program, lines, contiguous);
         });
     }
+}
+
+/// Takes two fields through passes that between them use every member of a line, and returns both.
+template <class Launch>
+Values through_every_member(const fft::LineGrid<double>& grid, const Launch& launch) {
+    const Index size = volume(grid.shape());
+    std::vector<Complex<double>> fields = narrowed<double>(random_values(2 * size, 8));
+    const std::vector<Complex<double>> twist = narrowed<double>(random_values(grid.shape()[0], 9));
+    std::vector<double> potential(size);
+    std::iota(potential.begin(), potential.end(), 0);
+
+    const auto psi = grid.view(0, fields.data());
+    const auto modes = grid.view(0, fields.data() + size);
+    const auto given = grid.view<const double>(0, potential.data());
+    const gpe::Drift<double> drift = sample_drift<double>(grid.shape()[0], false);
+    const gpe::Kick<double> kick{
+        .active = true, .rate = 1e-4, .local = {.trap = {{1, 2}, {3, 4}, {5, 6}}, .contact = 7, .lhy = 8}};
+    launch(gpe::KickPass<double>{psi, {}, drift, kick, drift});
+    launch(gpe::DensityPass<double>{psi, drift, {modes, twist.data()}});
+    launch(gpe::PotentialPass<double>{{modes, twist.data()}, given, grid.view(0, potential.data())});
+    launch(gpe::LongRangeKickPass<double>{psi, given, {modes, twist.data()}, kick, drift});
+    launch(gpe::SplitPass<double>{psi, modes, {twist.data()}});
+    launch(gpe::JoinPass<double>{psi, modes, {twist.data()}});
+    return widened(fields);
+}
+
+TEST(GpuLines, RunTheSolversPassesAsTheCpuDoes) {
+    fft::LineGrid<double> grid(Device(1), {24, 2, 5}, 3);
+    const fft::Lines lines = fft::lines_along(grid.shape(), 3, 0);
+    const Values expected = through_every_member(grid, [&](const auto& pass) { grid.run(0, pass); });
+    const auto fused = [&](const auto& pass) { launch_fused<24, 4, false>(pass, lines); };
+    const auto staged = [&](const auto& pass) { launch_staged(pass, lines, false); };
+    EXPECT_LT(distance(through_every_member(grid, fused), expected), transform_tolerance<double>);
+    EXPECT_LT(distance(through_every_member(grid, staged), expected), transform_tolerance<double>);
 }
 
 TEST(BlockShape, FitsTheSmallestCardAtEveryFusedLength) {

@@ -32,7 +32,10 @@ std::vector<std::string> warnings_of(const Case& description, const Resources& r
 
 TEST_P(Runs, RowsFallOnTheFirstStepAtOrPastEachMultiple) {
     const auto times = [&](const std::vector<std::string>& assignments) {
-        return run(trapped(assignments), {.resources = resources()}).tables.at("observables").front().values;
+        return run(trapped(assignments), {.resources = resources()})
+            .tables.at("observables")
+            .columns.front()
+            .values;
     };
     EXPECT_THAT(times({"evolve.t_end=0.07", "output.every=0.025"}),
                 Pointwise(DoubleNear(1e-15), {0.0, 0.03, 0.05, 0.07}));
@@ -71,6 +74,30 @@ TEST_P(Runs, WarnOfACoarseGridALongStepAndAnUnstableScheme) {
                 ElementsAre(HasSubstr("unstable")));
 }
 
+TEST_P(Runs, WarningsDependNeitherOnTheOutputNorOnTheZeroOfThePotential) {
+    const Case crossing =
+        trapped({"model={}", "grid.points=[256]", "initial.psi=exp(-x^2/2 + 16*i*x)", "output.every=1"});
+    EXPECT_THAT(warnings_of(crossing, resources()), ElementsAre(HasSubstr("edge")));
+    const Case raised = trapped(
+        {"initial.psi=exp(-(x - 2)^2/2)", "evolve.order=2", "evolve.dt=0.25", "model.potential=1000"});
+    EXPECT_THAT(warnings_of(raised, resources()), ElementsAre(HasSubstr("energy has drifted")));
+}
+
+TEST_P(Runs, WarnOfALongRangeKernelThatDoesNotSuitTheGrid) {
+    const auto with_kernel = [&](const std::string& kernel) {
+        return warnings_of(trapped({"model.nonlocal.strength=1", "model.nonlocal.kernel=" + kernel}),
+                           resources());
+    };
+    EXPECT_THAT(with_kernel("exp(-x^2/1e-4)"), ElementsAre(HasSubstr("does not resolve")));
+    EXPECT_THAT(with_kernel("exp(-4*x^2)"), IsEmpty());
+    EXPECT_THAT(with_kernel("exp(-(x - 1)^2)"), IsEmpty());  // its energy drifts, as it should
+
+    const Case pancake =
+        condensate({32, 32, 32}, {8, 8, 2},
+                   {"model={ trap = [1, 1, 16], dipolar = { strength = 1, boundary = 'sphere' } }"});
+    EXPECT_THAT(warnings_of(pancake, resources()), ElementsAre(HasSubstr("cut off at 2")));
+}
+
 TEST_P(Runs, AFieldThatStopsBeingFiniteFailsAndKeepsItsRows) {
     try {
         run(trapped({"model.potential=sqrt(0.55 - t)*x^2", "output.every=0.25"}), {.resources = resources()});
@@ -79,7 +106,8 @@ TEST_P(Runs, AFieldThatStopsBeingFiniteFailsAndKeepsItsRows) {
         EXPECT_THAT(failure.what(), HasSubstr("between t = 0.5 and"));
         EXPECT_EQ(failure.partial().summary.at("status").text(), "failed");
         EXPECT_TRUE(failure.partial().summary.at("final").is_null());
-        EXPECT_THAT(failure.partial().tables.at("observables").front().values, ElementsAre(0, 0.25, 0.5));
+        EXPECT_THAT(failure.partial().tables.at("observables").columns.front().values,
+                    ElementsAre(0, 0.25, 0.5));
     }
 }
 
@@ -93,10 +121,13 @@ TEST_P(Runs, BadFieldsAreRefusedBeforeAnythingIsWrittenAndInADryRun) {
                     is_refused("initial.psi", "x = -8"));
         EXPECT_THAT([&] { run(trapped({"model.nonlocal={ strength = 1, kernel = '1/x' }"}), options); },
                     is_refused("kernel", "x = 0"));
+        EXPECT_THAT([&] { run(trapped({"initial.psi=0"}), options); }, is_refused("mass"));
     }
     EXPECT_THAT(
-        [&] { run(trapped({"initial.psi=0"}), {.resources = resources(), .out = folder.path() / "out"}); },
-        is_refused("mass"));
+        [&] {
+            run(trapped({"initial.mass=1e300"}), {.resources = resources(), .out = folder.path() / "out"});
+        },
+        is_refused("overflows"));
     EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
@@ -108,12 +139,20 @@ TEST_P(Runs, ACaseTooLargeIsRefusedAndItsDryRunWarns) {
     EXPECT_GE(summary.at("plan.host_bytes").number(), 16 * std::pow(16384.0, 3));
 }
 
+TEST_P(Runs, NeverAskForTheModelOutsideTheirTime) {
+    for (const char* scheme : {"evolve.scheme=predictor-corrector", "evolve.order=4", "evolve.order=6"}) {
+        const Case ramp =
+            trapped({"evolve={ t_end = 0.3, dt = 0.1 }", "model.contact=sqrt(t*(0.3 - t))", scheme});
+        EXPECT_EQ(run(ramp, {.resources = resources()}).summary.at("steps").integer(), 3);
+    }
+}
+
 TEST_P(Runs, StopWhenTheCallbackSaysSo) {
     const Result result = run(
         trapped(), {.resources = resources(), .on_progress = [](const Progress& p) { return p.done < 10; }});
     EXPECT_EQ(result.summary.at("status").text(), "stopped");
     EXPECT_THAT(result.summary.at("steps").integer(), testing::AllOf(testing::Ge(10), testing::Lt(100)));
-    EXPECT_EQ(result.tables.at("observables").front().values.back(), result.summary.at("t").number());
+    EXPECT_EQ(result.tables.at("observables").columns.front().values.back(), result.summary.at("t").number());
 }
 
 TEST(Splitting, AStepTakesTwoPassesOverMemoryAndThreeWithRotation) {

@@ -76,7 +76,7 @@ TEST(CaseFile, ABadValueIsRefusedByItsKey) {
                                                            {"grid.points=64", "list"},
                                                            {"grid.points=[2, 2, 2, 2]", "axes"},
                                                            {"grid.points=[1e9]", "memory"},
-                                                           {"grid.box=[-8, 8]", "[[-8, 8]]"},
+                                                           {"grid.box=[-8, 8]", "[[-8,8]]"},
                                                            {"grid.box=[[8, -8]]", "lower end"},
                                                            {"model.trap=[1, 1]", "list of 1"},
                                                            {"model.trap=[-1]", "negative"},
