@@ -25,7 +25,7 @@ public:
     Value(bool flag);
     Value(std::int64_t integer);
     template <std::integral Integer>
-    Value(Integer integer) : Value(static_cast<std::int64_t>(integer)) {}
+    Value(Integer integer);
     Value(double number);
     Value(const char* text);
     Value(std::string text);
@@ -76,6 +76,9 @@ struct Value::Entry {
     std::string key;
     Value value;
 };
+
+template <std::integral Integer>
+Value::Value(Integer integer) : Value(static_cast<std::int64_t>(integer)) {}
 
 /// JSON text, on one line unless `indent` is positive. Numbers that are not finite become null.
 UNDULA_API std::string to_json(const Value& value, int indent = 0);

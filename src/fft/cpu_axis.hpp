@@ -46,7 +46,7 @@ public:
     void run(const Program& program, const Lines& lines, Workspaces& workspaces,
              std::optional<int> worker) const {
         with_vector<Real>(instructions_, [&]<class Wide>() {
-            if (plan_.library) {
+            if (plan_.fftw) {
                 run_strips<Real, Wide>(program, lines, workspaces, worker);
             } else {
                 run_strips<Wide, Wide>(program, lines, workspaces, worker);

@@ -25,7 +25,7 @@ struct TilePlan {
     std::vector<int> position_of;         ///< For each mode.
     std::vector<Real> numbers;            ///< Mode::number by position, padded to whole vectors.
     std::vector<Real> odd_numbers;
-    std::unique_ptr<LibraryPlan<Real>> library;
+    std::unique_ptr<LibraryPlan<Real>> fftw;  ///< Null where our own stages do the work.
 };
 
 /// A filter's factors, by position in a tile.
