@@ -33,20 +33,31 @@ std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding)
     return text;
 }
 
-std::string decoded(std::string_view bytes) {
-    const char* encoding = "UTF-8";
-    if (bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == '\0')) encoding = "UTF-16LE";
-    if (bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == '\0')) encoding = "UTF-16BE";
-    if (auto text = to_utf8(bytes, encoding)) return *text;
+std::string decoded(std::string_view bytes, Encoding encoding) {
+    const char* name = "UTF-8";
+    if (encoding == Encoding::utf16_little) name = "UTF-16LE";
+    if (encoding == Encoding::utf16_big) name = "UTF-16BE";
+    if (auto text = to_utf8(bytes, name)) return *text;
     return to_utf8(bytes, "WINDOWS-1252").value_or(std::string(bytes));
 }
 
 }  // namespace
 
+Encoding encoding_of(std::string_view start) {
+    if (start.starts_with("\xFE\xFF") || (start.size() > 1 && start[0] == '\0')) return Encoding::utf16_big;
+    if (start.starts_with("\xFF\xFE") || (start.size() > 1 && start[1] == '\0'))
+        return Encoding::utf16_little;
+    return Encoding::eight_bit;
+}
+
 std::string normalised_text(std::string_view bytes) {
+    return normalised_text(bytes, encoding_of(bytes));
+}
+
+std::string normalised_text(std::string_view bytes, Encoding encoding) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     constexpr std::string_view no_break_space = "\xC2\xA0";
-    const std::string utf8 = decoded(bytes);
+    const std::string utf8 = decoded(bytes, encoding);
     std::string_view rest = utf8;
     const auto take = [&](std::string_view start) {
         const bool found = rest.starts_with(start);

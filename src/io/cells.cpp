@@ -1,0 +1,261 @@
+#include "io/cells.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace undula::io {
+namespace {
+
+constexpr std::string_view spaces = " \t\f";
+constexpr std::string_view unicode_minus = "\u2212";
+constexpr auto npos = std::string_view::npos;
+
+bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+bool is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+bool is_among(char c, std::string_view set) {
+    return set.find(c) != npos;
+}
+
+std::string_view without_leading(std::string_view text, std::string_view set) {
+    return text.substr(std::min(text.find_first_not_of(set), text.size()));
+}
+
+std::string_view trimmed(std::string_view text) {
+    text = without_leading(text, spaces);
+    return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+std::string_view without_sign(std::string_view cell) {
+    return without_leading(cell.substr(cell.starts_with(unicode_minus) ? unicode_minus.size() : 0), "+-");
+}
+
+bool starts_with_spreadsheet_error(std::string_view text) {
+    if (!text.starts_with('#')) return false;
+    const std::string_view rest = without_leading(text.substr(1), "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const std::string_view name = text.substr(1, text.size() - 1 - rest.size());
+    return name == "N/A" || name == "NV" || (name.size() > 2 && !rest.empty() && is_among(rest[0], "!?"));
+}
+
+std::size_t comment_marker_size(std::string_view text) {
+    if (text.starts_with("//")) return 2;
+    return text.starts_with('%') || (text.starts_with('#') && !starts_with_spreadsheet_error(text)) ? 1 : 0;
+}
+
+/// Not so in "5 %", "1.#INF", "Well #3" or "Station #,x".
+bool starts_trailing_comment(std::string_view line, std::size_t at) {
+    const std::size_t marker = comment_marker_size(line.substr(at));
+    if (marker == 0 || at == 0) return false;
+    const std::string_view rest = line.substr(at + marker);
+    if (rest.empty() || is_among(rest[0], ",;\t")) return false;
+    if (line[at] == '%' && (is_digit(line[at - 1]) || is_empty_row(rest))) return false;
+    return is_among(line[at - 1], spaces) ? !is_digit(rest[0]) : rest[0] == ' ' && !is_letter(line[at - 1]);
+}
+
+/// Appends the text in the quotes that open at `at`, and returns the place of the closing one.
+std::size_t append_quoted(std::string_view line, std::size_t at, std::string& cell) {
+    while (true) {
+        const std::size_t close = line.find('"', at + 1);
+        if (close == npos) return npos;
+        cell += line.substr(at + 1, close - at - 1);
+        if (!line.substr(close + 1).starts_with('"')) return close;
+        cell += '"';
+        at = close + 1;
+    }
+}
+
+std::ptrdiff_t digits_in_numbers(std::string_view line, char separator) {
+    const Cells cells = split_cells(line, separator).value_or(Cells{});
+    if (cells.size() < 2 && separator != blanks) return 0;
+    std::ptrdiff_t digits = 0;
+    for (const std::string& cell : cells) {
+        if (parse_number(cell)) digits += std::ranges::count_if(cell, is_digit);
+    }
+    return digits;
+}
+
+bool may_group_thousands(std::string_view number) {
+    number = without_sign(number);
+    const std::size_t at = number.find_first_of(".,");
+    if (at < 1 || at > 3 || number.size() != at + 4 || number[0] == '0') return false;
+    return std::ranges::all_of(number.substr(at + 1), is_digit);
+}
+
+bool is_unit(std::string_view cell) {
+    constexpr auto units = std::to_array<std::string_view>(
+        {"arb", "s",    "ms",    "us", "µs",  "μs",  "ns",  "sec",   "second", "seconds", "m",      "km",
+         "cm",  "mm",   "um",    "µm", "μm",  "nm",  "ft",  "meter", "meters", "metre",   "metres", "v",
+         "mv",  "volt", "volts", "pa", "kpa", "mpa", "m/s", "hz",    "a.u.",   "counts",  "deg",    "rad"});
+    return (!cell.empty() && is_among(cell[0], "[(")) || std::ranges::count(units, lower_case(cell)) > 0;
+}
+
+}  // namespace
+
+bool is_empty_row(std::string_view line) {
+    return line.find_first_not_of(" \t\f,;\"") == npos;
+}
+
+std::optional<std::string_view> comment_in(std::string_view line) {
+    line = trimmed(line);
+    if (comment_marker_size(line) == 0) return {};
+    return without_leading(line, "#%/");
+}
+
+std::optional<char> declared_separator(std::string_view line) {
+    line = without_leading(line, " \"");
+    if (line.size() < 5 || lower_case(line.substr(0, 4)) != "sep=" || !is_empty_row(line.substr(5)))
+        return {};
+    return line[4];
+}
+
+std::optional<char> likely_separator(std::string_view line) {
+    const std::ptrdiff_t by_commas = digits_in_numbers(line, ',');
+    for (const char separator : {';', '\t'}) {
+        if (digits_in_numbers(line, separator) >= std::max<std::ptrdiff_t>(by_commas, 1)) return separator;
+    }
+    if (digits_in_numbers(line, blanks) > by_commas) return blanks;
+    return by_commas > 0 ? std::optional(',') : std::nullopt;
+}
+
+std::optional<Cells> split_cells(std::string_view line, char separator) {
+    Cells cells(1);
+    for (std::size_t at = 0; at < line.size() && !starts_trailing_comment(line, at); ++at) {
+        const char c = line[at];
+        if (separator == blanks ? is_among(c, spaces) : c == separator) {
+            if (separator != blanks || !cells.back().empty()) cells.emplace_back();
+        } else if (c == '"' && trimmed(cells.back()).empty()) {
+            at = append_quoted(line, at, cells.back());
+            if (at == npos) return {};
+        } else {
+            cells.back() += c;
+        }
+    }
+    if (separator == blanks && cells.back().empty()) cells.pop_back();
+    for (std::string& cell : cells) cell = std::string(trimmed(cell));
+    return cells;
+}
+
+Cells split_titles(std::string_view line, char separator) {
+    Cells titles;
+    for (const std::string& cell : split_cells(line, separator).value_or(Cells{})) {
+        if (cell.empty()) continue;
+        const bool continues = separator == blanks && !titles.empty() && !is_among(titles.back()[0], "[(") &&
+                               (is_among(cell[0], "[(/") || titles.back().ends_with('/'));
+        if (continues) {
+            titles.back() += ' ' + cell;
+        } else {
+            titles.push_back(cell);
+        }
+    }
+    return titles;
+}
+
+std::optional<double> parse_number(std::string_view cell) {
+    std::string text(cell);
+    for (auto at = text.find(unicode_minus); at != npos; at = text.find(unicode_minus, at)) {
+        text.replace(at, unicode_minus.size(), 1, '-');
+    }
+    if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
+    if (text.ends_with(',')) return {};
+    for (char& c : text) {
+        if (c == ',') c = '.';
+        if (is_among(c, "EdD")) c = 'e';
+    }
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error == std::errc::invalid_argument || end != text.data() + text.size()) return {};
+    if (error == std::errc::result_out_of_range) return text.find("e-") == npos ? HUGE_VAL : 0.0;
+    return value;
+}
+
+bool resembles_number(std::string_view cell) {
+    constexpr auto missing = std::to_array<std::string_view>({"na", "n/a", "null", "none", "tbd", "?", "-"});
+    if (parse_number(cell) || starts_with_spreadsheet_error(cell)) return true;
+    if (std::ranges::count(missing, lower_case(cell)) > 0) return true;
+    const auto digits = std::ranges::count_if(cell, is_digit);
+    const auto letters = std::ranges::count_if(cell, is_letter);
+    if (digits == 0 || cell.starts_with("1/")) return false;
+    if (is_letter(cell[0])) return mark_in(cell) != 0 && letters <= 2;
+    return letters <= 3 || (mark_in(cell) != 0 && letters <= 2 * digits);
+}
+
+char mark_in(std::string_view cell) {
+    const std::size_t at = cell.find_first_of(".,");
+    return at == npos ? '\0' : cell[at];
+}
+
+int comma_evidence(std::string_view cell) {
+    if (mark_in(cell) == 0 || may_group_thousands(cell) || !parse_number(cell)) return 0;
+    return mark_in(cell) == ',' ? 1 : -1;
+}
+
+bool is_summary(std::string_view cell) {
+    constexpr auto labels =
+        std::to_array<std::string_view>({"total", "totals", "grand total", "sum", "mean", "average"});
+    return std::ranges::count(labels, lower_case(cell.substr(0, cell.find(':')))) > 0;
+}
+
+bool are_mostly_symbols(const Cells& cells) {
+    const auto is_symbol = [](std::string_view title) {
+        const std::string bare = bare_title(title);
+        return bare.size() == 1 && is_letter(bare[0]);
+    };
+    return 2 * std::ranges::count_if(cells, is_symbol) > std::ssize(cells) - std::ranges::count(cells, "");
+}
+
+bool is_decoration(std::string_view line) {
+    const auto is_rule = [](std::string_view cell) { return cell.find_first_not_of("-=_") == npos; };
+    const auto is_worded_unit = [](std::string_view cell) {
+        return is_unit(cell) &&
+               (std::ranges::any_of(cell, is_letter) || std::ranges::none_of(cell, is_digit));
+    };
+    return std::ranges::any_of(std::array{',', ';', '\t', blanks}, [&](char separator) {
+        Cells cells = split_titles(line, separator);
+        if (cells.empty()) return false;
+        std::erase_if(cells, is_rule);
+        return cells.empty() || 2 * std::ranges::count_if(cells, is_worded_unit) > std::ssize(cells);
+    });
+}
+
+std::string bare_title(std::string_view title) {
+    title = trimmed(title.substr(0, title.find_first_of("[(/", 1)));
+    const std::size_t last_word = title.find_last_of(" _");
+    const bool has_unit = last_word != npos && is_unit(title.substr(last_word + 1));
+    return lower_case(trimmed(title.substr(0, has_unit ? last_word : npos)));
+}
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) {
+        if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+    }
+    return lower;
+}
+
+SplitLine::SplitLine(std::size_t line_number, std::string_view whole_text, char separator)
+    : line(line_number),
+      is_comment(comment_in(whole_text).has_value()),
+      text(comment_in(whole_text).value_or(whole_text)),
+      cells(split_cells(text, separator).value_or(Cells{std::string(text)})) {
+    for (std::size_t place = 0; place < cells.size(); ++place) {
+        if (!cells[place].empty()) filled.push_back(place);
+        if (!is_comment && parse_number(cells[place])) ++numbers;
+    }
+}
+
+std::string_view SplitLine::operator[](std::size_t place) const {
+    return place < cells.size() ? cells[place] : std::string_view();
+}
+
+bool SplitLine::has_shape_of(const SplitLine& other) const {
+    return filled.size() == other.filled.size() && numbers == other.numbers;
+}
+
+}  // namespace undula::io

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/text_file.hpp"
+
+namespace undula::io {
+
+struct TextLine {
+    std::size_t number = 0;  ///< from 1, as an editor counts
+    std::string text;
+};
+
+/// The lines of a file or a pipe, decoded as by `normalised_text`, in constant memory.
+class TextLines {
+public:
+    static constexpr std::size_t longest_line = 65536;  ///< bytes
+
+    /// Throws InputError if the file cannot be read or is of a known binary format.
+    explicit TextLines(const std::filesystem::path& file);
+
+    /// Nothing at the end. Throws InputError for a line that is too long or is not text.
+    std::optional<TextLine> next();
+
+    /// Throws InputError "file:line: problem", or "file: problem" for line 0.
+    [[noreturn]] void fail(std::size_t line, std::string_view problem) const;
+
+private:
+    void read_block();
+    std::size_t bytes_in_whole_lines() const;
+    void decode_block();
+    void check(std::string_view line) const;
+
+    std::filesystem::path file_;
+    std::ifstream stream_;
+    Encoding encoding_ = Encoding::eight_bit;
+    std::string bytes_;  ///< read, and not yet decoded
+    std::string text_;   ///< decoded, and handed out up to `position_`
+    std::size_t position_ = 0;
+    std::size_t count_ = 0;
+};
+
+}  // namespace undula::io
