@@ -1,9 +1,14 @@
 find_library(FFTW_OMP_LIBRARY fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 
-add_executable(bench_condensate condensate.cpp fftw_baseline.cpp)
+add_executable(bench_condensate condensate.cpp fftw_baseline.cpp harness.cpp)
 target_link_libraries(bench_condensate PRIVATE undula_objects ${FFTW_OMP_LIBRARY} PkgConfig::FFTW)
-set_source_files_properties(fftw_baseline.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+add_executable(bench_wave harness.cpp plain_loop.cpp wave.cpp)
+target_link_libraries(bench_wave PRIVATE undula_objects OpenMP::OpenMP_CXX)
+
+set_source_files_properties(fftw_baseline.cpp plain_loop.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 if(UNDULA_WITH_CUDA)
     target_sources(bench_condensate PRIVATE cufft_baseline.cu)
     target_link_libraries(bench_condensate PRIVATE CUDA::cufft)
+    target_sources(bench_wave PRIVATE plain_wave.cu)
 endif()

@@ -7,21 +7,17 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "baseline.hpp"
-#include "core/host.hpp"
 #include "gpe/condensate.hpp"
 #include "gpe/read_case.hpp"
-#include "undula/error.hpp"
+#include "harness.hpp"
 
 namespace undula::bench {
 namespace {
 
-constexpr int rounds = 7;
-constexpr double seconds_per_round = 0.15;
 constexpr int compared_steps = 4;
 
 Workload parse_workload(const std::string& name) {
@@ -61,31 +57,6 @@ double relative_difference(const State& a, const State& b) {
         size += std::norm(b[n]);
     }
     return std::sqrt(difference / size);
-}
-
-/// The median time of a step for each contender, in ms. They take turns, so a busy machine slows all alike.
-std::vector<double> race(const std::vector<std::function<void(int)>>& contenders) {
-    const auto time = [](const auto& contender, int steps) {
-        const Stopwatch stopwatch;
-        contender(steps);
-        return stopwatch.seconds() / steps;
-    };
-    std::vector<int> steps(contenders.size());
-    std::ranges::transform(contenders, steps.begin(), [&](const auto& contender) {
-        return 2 *
-               std::max(static_cast<int>(seconds_per_round / 2 / time(contender, 2)), 1);  // steps alternate
-    });
-    std::vector<std::vector<double>> times(contenders.size());
-    for (int round = 0; round < rounds; ++round) {
-        for (std::size_t n = 0; n < contenders.size(); ++n)
-            times[n].push_back(1e3 * time(contenders[n], steps[n]));
-    }
-    std::vector<double> medians;
-    for (std::vector<double>& series : times) {
-        std::ranges::sort(series);
-        medians.push_back(series[rounds / 2]);
-    }
-    return medians;
 }
 
 std::unique_ptr<Baseline> baseline_for(const Workload& workload, const State& psi, const Device& device) {
@@ -144,22 +115,9 @@ void measure(const std::string& name, const Device& device, bool alone) {
                difference, memory);
 }
 
-void run(const std::vector<std::string>& arguments) {
-    if (arguments.empty())
-        throw InputError("usage: bench_condensate cpu|gpu [--threads N] [--alone] [CASE]...");
-    Resources resources{.device = arguments[0]};
-    bool alone = false;
-    std::vector<std::string> cases;
-    for (std::size_t n = 1; n < arguments.size(); ++n) {
-        if (arguments[n] == "--threads") {
-            resources.threads = std::stoi(arguments.at(++n));
-        } else if (arguments[n] == "--alone") {
-            alone = true;
-        } else {
-            cases.push_back(arguments[n]);
-        }
-    }
-    const Device device = place(resources, {}).device;
+void run(const Options& options) {
+    const Device& device = options.device;
+    std::vector<std::string> cases = options.cases;
     if (cases.empty() && !device.gpu()) cases = {"256^3", "256^3+dipolar"};
     if (cases.empty()) {
         cases = {"256^3+rotation+dipolar",
@@ -177,7 +135,7 @@ void run(const std::vector<std::string>& arguments) {
         "|\n|---|---|---|---|---|---|---|\n",
         device.description());
     for (const std::string& name : cases) {
-        measure(name, device, alone);
+        measure(name, device, options.alone);
         std::fflush(stdout);
     }
 }
@@ -186,12 +144,5 @@ void run(const std::vector<std::string>& arguments) {
 }  // namespace undula::bench
 
 int main(int argc, char** argv) {
-    try {
-        undula::bench::run({argv + 1, argv + argc});
-        return 0;
-    } catch (const std::exception& error) {
-        std::fputs(error.what(), stderr);
-        std::fputc('\n', stderr);
-        return 1;
-    }
+    return undula::bench::run_program({argv, argv + argc}, undula::bench::run);
 }

@@ -21,15 +21,21 @@ set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VE
 
 add_library(undula_objects OBJECT
     ${line_kernels}
-    core/algebra.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
+    core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
     core/host.cpp core/parameter.cpp core/text.cpp core/value.cpp
-    device/device.cpp device/device_field.cpp device/kernel_cache.cpp device/placement.cpp device/simd.cpp
-    device/trace.cpp
+    device/device.cpp device/device_field.cpp device/host_buffer.cpp device/kernel_cache.cpp
+    device/placement.cpp device/simd.cpp device/trace.cpp
     fft/fftw.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/transfer.cpp
-    io/field_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp io/keys.cpp io/npy.cpp io/result_file.cpp
-    io/result_folder.cpp io/setting.cpp io/table.cpp io/text_file.cpp io/toml.cpp
+    io/cells.cpp io/field_reader.cpp io/grid_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp io/keys.cpp io/npy.cpp
+    io/result_file.cpp io/result_folder.cpp io/setting.cpp io/table.cpp io/table_layout.cpp io/table_reader.cpp
+    io/text_file.cpp io/text_lines.cpp io/toml.cpp
+    fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/locate.cpp fdtd/passes.cpp fdtd/planner.cpp fdtd/recorder.cpp
+    fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/model.cpp gpe/read_case.cpp gpe/report.cpp gpe/run.cpp
     gpe/simulation.cpp gpe/splitting.cpp gpe/watchdog.cpp
+    wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp
+    wave/report.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
+    wave/wavefield.cpp
     run/info.cpp run/run.cpp run/solvers.cpp)
 target_link_libraries(undula_objects
     PUBLIC undula_settings
@@ -41,14 +47,18 @@ undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 
 if(UNDULA_WITH_CUDA)
     target_sources(undula_objects PRIVATE
-        device/compiler.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp gpe/kernels.cu)
+        device/compiler.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp gpe/kernels.cu
+        wave/kernels.cu)
     target_link_libraries(undula_objects PRIVATE CUDA::cudart_static)
     set_source_files_properties(device/shared_library.cpp PROPERTIES
         COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
     undula_embed(undula_objects kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}
         core/complex.hpp core/portable.hpp
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp
-        gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp)
+        gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp
+        fdtd/planes.hpp fdtd/probe.hpp
+        wave/brick.cuh wave/launch.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh wave/shuffle.cuh
+        wave/single_step.cuh wave/update.hpp)
 else()
     target_sources(undula_objects PRIVATE device/gpu_absent.cpp)
 endif()

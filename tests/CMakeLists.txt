@@ -1,18 +1,21 @@
 find_package(GTest REQUIRED)
 
 add_executable(undula_tests
-    support.cpp
+    emulated_gpu.cpp support.cpp
     core/formula_test.cpp core/numbers_test.cpp
     device/device_test.cpp
     fft/gpu_lines_test.cpp fft/line_grid_test.cpp
-    io/case_test.cpp
-    gpe/dynamics_test.cpp gpe/long_range_test.cpp gpe/run_test.cpp)
+    io/case_test.cpp io/table_reader_test.cpp
+    gpe/dynamics_test.cpp gpe/long_range_test.cpp gpe/run_test.cpp
+    wave/bits_test.cpp wave/cases.cpp)
+set_source_files_properties(emulated_gpu.cpp PROPERTIES
+    COMPILE_DEFINITIONS "UNDULA_COMPILER=\"${CMAKE_CXX_COMPILER}\";UNDULA_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 if(UNDULA_WITH_CUDA)
     target_sources(undula_tests PRIVATE device/compiler_test.cpp)
 endif()
 target_include_directories(undula_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(undula_tests PRIVATE -O1)  # they take longer to compile than to run
-target_link_libraries(undula_tests PRIVATE undula_objects GTest::gmock GTest::gtest_main)
+target_link_libraries(undula_tests PRIVATE undula_objects GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
 
 include(GoogleTest)
 gtest_discover_tests(undula_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

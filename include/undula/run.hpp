@@ -43,6 +43,10 @@ struct Column {
 
 struct Table {
     std::vector<Column> columns;  ///< All of one length.
+    /// If set, the columns after the first hold this one quantity, for each `member` of a numbered family.
+    /// The result file then has them as one array.
+    std::string quantity;
+    std::string member;
 };
 
 /// Frames are too large to keep here; they go to the output folder.

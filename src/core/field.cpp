@@ -11,6 +11,13 @@
 
 namespace undula {
 
+void Field::refuse_value(const std::string& point, bool is_finite) const {
+    throw InputError(fmt::format(
+        "{}: the value at {} is {}", label_, point,
+        is_finite ? "too large for this precision; rescale it"
+                  : "not finite; give that point a value (in a formula, with where(c, a, b))"));
+}
+
 std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& slab, int threads) const {
     std::vector<std::complex<double>> values(slab.size());
     read(slab.box, 0, threads, [&](const FieldRun& run) {
@@ -19,11 +26,7 @@ std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& 
             const double im = run.im ? run.im[n] : 0;
             values[run.offset + n] = {re, im};
             if (std::abs(re) <= limit && std::abs(im) <= limit) continue;
-            const bool finite = std::isfinite(re) && std::isfinite(im);
-            throw InputError(fmt::format(
-                "{}: the value at {} is {}", label_, grid_.describe_point(slab.offset + run.offset + n),
-                finite ? "too large for this precision; rescale it"
-                       : "not finite; give that point a value (in a formula, with where(c, a, b))"));
+            refuse_value(grid_.describe_point(slab.offset + run.offset + n), std::isfinite(re) && std::isfinite(im));
         }
     });
     return values;
@@ -44,10 +47,13 @@ void FormulaField::read(const IndexBox& box, double t, int threads, const Consum
     const Index blocks_per_row = ceil_div(row_length, block);
     const Index rows = volume(box.shape) / row_length;
 
-    std::vector<double> along(row_length);
-    for (Index j = 0; j < row_length; ++j) along[j] = axes[last].node(box.first[last] + j);
-
     threads = threads_for(volume(box.shape), threads);
+    const auto along = std::make_unique_for_overwrite<double[]>(row_length);
+    parallel_for(threads_for(row_length, threads), blocks_per_row, [&](Index n, int) {
+        for (Index j = n * block; j < std::min((n + 1) * block, row_length); ++j)
+            along[j] = axes[last].node(box.first[last] + j);
+    });
+
     std::vector<std::optional<BlockEvaluator>> evaluators(threads);
     parallel_for(threads, rows * blocks_per_row, [&](Index item, int worker) {
         const Index row = item / blocks_per_row;
@@ -62,7 +68,7 @@ void FormulaField::read(const IndexBox& box, double t, int threads, const Consum
         }
         auto& evaluator = evaluators[worker];
         if (!evaluator) evaluator.emplace(formula_.expression(), last);
-        evaluator->run(position, std::span(along).subspan(first, count));
+        evaluator->run(position, std::span<const double>(&along[first], count));
         consume({row * row_length + first, count, evaluator->real(), evaluator->imaginary()});
     });
 }

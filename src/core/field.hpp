@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -37,6 +38,9 @@ public:
     /// The formula, if the field changes with time; null if it does not.
     virtual const Formula* moving_formula() const { return nullptr; }
 
+    /// The value, if it is the same everywhere and at all times.
+    virtual std::optional<double> uniform_value() const { return {}; }
+
     /// The file that holds the values, if one does.
     virtual std::string file() const { return {}; }
 
@@ -48,6 +52,9 @@ public:
     std::vector<std::complex<double>> values(const Slab& slab, int threads) const {
         return values_up_to(std::numeric_limits<Real>::max(), slab, threads);
     }
+
+    /// Throws the InputError for a value that is not finite, or else too large.
+    [[noreturn]] void refuse_value(const std::string& point, bool is_finite) const;
 
 private:
     std::vector<std::complex<double>> values_up_to(double limit, const Slab& slab, int threads) const;
@@ -70,6 +77,9 @@ public:
     static std::vector<std::string> variables(int rank, bool with_time);
 
     const Formula* moving_formula() const override { return formula_.depends_on(time) ? &formula_ : nullptr; }
+    std::optional<double> uniform_value() const override {
+        return formula_.is_constant() ? std::optional(formula_()) : std::nullopt;
+    }
     void read(const IndexBox& box, double t, int threads, const Consumer& consume) const override;
 
 private:

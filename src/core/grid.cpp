@@ -12,6 +12,12 @@ std::vector<double> Axis::nodes() const {
     return result;
 }
 
+std::vector<std::vector<double>> Grid::nodes() const {
+    std::vector<std::vector<double>> result(rank);
+    for (int a = 0; a < rank; ++a) result[a] = axes[a].nodes();
+    return result;
+}
+
 std::string Grid::describe_point(Index offset) const {
     std::string text;
     Index stride = size();

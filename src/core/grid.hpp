@@ -23,18 +23,20 @@ struct IndexBox {
     Shape shape{};
 };
 
-/// Evenly spaced nodes from `lower` up to, but not including, `upper`.
+/// Evenly spaced nodes from `lower` up to `upper`, which is one of them only if the axis is `closed`.
 struct Axis {
     Index points = 1;
     double lower = 0;
     double upper = 1;
+    bool closed = false;
 
+    Index cells() const { return closed ? points - 1 : points; }
     double period() const { return upper - lower; }
-    double spacing() const { return period() / static_cast<double>(points); }
+    double spacing() const { return period() / static_cast<double>(cells()); }
     /// Written so that a symmetric box has symmetric nodes, and an exact 0 among them.
     double node(Index j) const {
-        return (lower * static_cast<double>(points - j) + upper * static_cast<double>(j)) /
-               static_cast<double>(points);
+        return (lower * static_cast<double>(cells() - j) + upper * static_cast<double>(j)) /
+               static_cast<double>(cells());
     }
     std::vector<double> nodes() const;
 };
@@ -46,6 +48,8 @@ struct Grid {
     Shape shape() const { return {axes[0].points, axes[1].points, axes[2].points}; }
     Index size() const { return volume(shape()); }
     double cell_volume() const { return axes[0].spacing() * axes[1].spacing() * axes[2].spacing(); }
+    /// The nodes of each axis.
+    std::vector<std::vector<double>> nodes() const;
     /// Such as "x = 0.5, y = -8", for the point at `offset` in memory order.
     std::string describe_point(Index offset) const;
 };

@@ -64,6 +64,22 @@ UNDULA_HD V each_lane(V v, const F& f) {
     }
 }
 
+/// a b + c, rounded once.
+template <class V>
+UNDULA_HD V fused(V a, V b, V c) {
+#ifdef __CUDA_ARCH__
+    return fma(a, b, c);
+#else
+    if constexpr (Lanes<V>::count == 1) {
+        return std::fma(a, b, c);
+    } else {
+        V result{};
+        for (int lane = 0; lane < Lanes<V>::count; ++lane) result[lane] = std::fma(a[lane], b[lane], c[lane]);
+        return result;
+    }
+#endif
+}
+
 template <class V>
 UNDULA_HD V square_root(V v) {
 #ifdef __CUDA_ARCH__

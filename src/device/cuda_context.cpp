@@ -26,6 +26,7 @@ struct Driver {
     UNDULA_IMPORT(cuModuleGetFunction);
     UNDULA_IMPORT(cuFuncSetAttribute);
     UNDULA_IMPORT(cuLaunchKernel);
+    UNDULA_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor);
 };
 
 const Driver& driver() {
@@ -62,16 +63,29 @@ public:
         check(driver().cuModuleGetFunction(&function_, module, "kernel"), "find a kernel");
     }
 
+    int resident_blocks(const Launch& launch) override {
+        prepare(launch);
+        int blocks = 0;
+        check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function_, launch.threads,
+                                                                   launch.shared_bytes),
+              "size a launch");
+        return blocks * context_->card().multiprocessors;
+    }
+
 private:
-    void start(const Launch& launch, const void* const* arguments) override {
+    void prepare(const Launch& launch) {
         load();
+        context_->stream();
+        if (launch.shared_bytes <= shared_limit_) return;
+        check(driver().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                          launch.shared_bytes),
+              "reserve shared memory");
+        shared_limit_ = launch.shared_bytes;
+    }
+
+    void start(const Launch& launch, const void* const* arguments) override {
+        prepare(launch);
         auto* const stream = static_cast<CUstream>(context_->stream());
-        if (launch.shared_bytes > shared_limit_) {
-            check(driver().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                              launch.shared_bytes),
-                  "reserve shared memory");
-            shared_limit_ = launch.shared_bytes;
-        }
         check(driver().cuLaunchKernel(function_, launch.blocks, 1, 1, launch.threads, 1, 1,
                                       launch.shared_bytes, stream, const_cast<void**>(arguments), nullptr),
               "start a kernel");
@@ -84,17 +98,26 @@ private:
     int shared_limit_ = 48 << 10;
 };
 
+struct DestroyStream {
+    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+};
+using Stream = std::unique_ptr<CUstream_st, DestroyStream>;
+
 class CudaContext final : public Context {
 public:
     explicit CudaContext(Card card) : card_(std::move(card)) {
         select();
-        cudaStream_t stream = nullptr;
-        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
-        stream_.reset(stream);
+        for (Stream& stream : streams_) {
+            cudaStream_t created = nullptr;
+            check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "create a stream");
+            stream.reset(created);
+        }
     }
 
     // Queued kernels must end before their code is unloaded. A fault here has nobody left to tell.
-    ~CudaContext() override { cudaStreamSynchronize(stream_.get()); }
+    ~CudaContext() override {
+        for (const Stream& stream : streams_) cudaStreamSynchronize(stream.get());
+    }
 
     const Card& card() const override { return card_; }
 
@@ -117,17 +140,48 @@ public:
     void release(void* memory) noexcept override { cudaFree(memory); }
 
     void copy(void* to, const void* from, std::size_t bytes) override {
-        select();
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copy");
-        synchronize();
+        queue_copy(Queue::work, to, from, bytes);
+        check(cudaStreamSynchronize(stream_of(Queue::work)), "finish its work");
     }
 
-    void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "finish its work"); }
-
-    void* stream() override {
-        select();
-        return stream_.get();
+    void clear(void* memory, std::size_t bytes) override {
+        check(cudaMemsetAsync(memory, 0, bytes, stream_of(Queue::work)), "clear memory");
     }
+
+    void synchronize() override {
+        for (const Stream& stream : streams_) check(cudaStreamSynchronize(stream.get()), "finish its work");
+    }
+
+    std::shared_ptr<void> lock(void* memory, std::size_t bytes) override {
+        select();
+        if (cudaHostRegister(memory, bytes, cudaHostRegisterMapped) != cudaSuccess) {
+            cudaGetLastError();
+            return {};
+        }
+        const std::shared_ptr<void> registration(memory, cudaHostUnregister);
+        void* address = nullptr;
+        check(cudaHostGetDevicePointer(&address, memory, 0), "reach the host's memory");
+        return {registration, address};
+    }
+
+    void queue_copy(Queue queue, void* to, const void* from, std::size_t bytes) override {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(queue)), "copy");
+    }
+
+    Mark mark(Queue queue) override {
+        cudaStream_t stream = stream_of(queue);
+        cudaEvent_t event = nullptr;
+        check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+        Mark mark(event, cudaEventDestroy);
+        check(cudaEventRecord(event, stream), "record an event");
+        return mark;
+    }
+
+    void await(Queue queue, const Mark& mark) override {
+        check(cudaStreamWaitEvent(stream_of(queue), static_cast<cudaEvent_t>(mark.get())), "await an event");
+    }
+
+    void* stream() override { return stream_of(Queue::work); }
 
     void check_launch() override { check(cudaGetLastError(), "start a kernel"); }
 
@@ -152,8 +206,13 @@ public:
 private:
     void select() const { check(cudaSetDevice(card_.ordinal), "be selected"); }
 
+    cudaStream_t stream_of(Queue queue) const {
+        select();
+        return streams_[static_cast<int>(queue)].get();
+    }
+
     Card card_;
-    std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+    std::array<Stream, 3> streams_;
     std::unique_ptr<void, decltype(&cudaFree)> scratch_{nullptr, cudaFree};
     std::size_t scratch_bytes_ = 0;
     std::map<std::string, CompiledKernel> kernels_;
@@ -189,11 +248,15 @@ Survey survey() {
                                                                    : "newer than the installed CUDA");
                 continue;
             }
+            int kilohertz = 0;
+            check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, ordinal), "describe itself");
             found.cards.push_back({.ordinal = ordinal,
                                    .name = card.name,
                                    .architecture = architecture,
                                    .bytes = static_cast<double>(card.totalGlobalMem),
-                                   .shared_bytes = static_cast<int>(card.sharedMemPerBlockOptin)});
+                                   .shared_bytes = static_cast<int>(card.sharedMemPerBlockOptin),
+                                   .multiprocessors = card.multiProcessorCount,
+                                   .bandwidth = 2e3 * kilohertz * card.memoryBusWidth / 8});
         }
         return found;
     } catch (const Error& error) {

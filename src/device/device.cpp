@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
+#include "core/host.hpp"
 #include "core/text.hpp"
 #include "device/simd.hpp"
 #include "undula/error.hpp"
@@ -25,7 +27,7 @@ void* Device::allocate(std::size_t bytes) const {
     // A strided line touches a new 4 KiB page at every point; huge pages keep it within the TLB.
     constexpr std::size_t huge_page = 2 << 20;
     constexpr std::size_t cache_line = 64;
-    const std::size_t alignment = bytes >= huge_page ? huge_page : cache_line;
+    const std::size_t alignment = bytes >= huge_page ? huge_page : (bytes >= page ? page : cache_line);
     const std::size_t rounded = ceil_div(bytes, alignment) * alignment;
     void* memory = std::aligned_alloc(alignment, rounded);
     if (!memory) {
@@ -51,6 +53,15 @@ void Device::copy(void* to, const void* from, std::size_t bytes) const {
     } else {
         std::memcpy(to, from, bytes);
     }
+}
+
+void Device::queue_copy(gpu::Queue queue, void* to, const void* from, std::size_t bytes) const {
+    if (gpu_) return gpu_->queue_copy(queue, to, from, bytes);
+    constexpr std::size_t piece = 256 << 10;
+    parallel_for(threads_, static_cast<Index>(ceil_div(bytes, piece)), [&](Index n, int) {
+        std::memcpy(static_cast<char*>(to) + n * piece, static_cast<const char*>(from) + n * piece,
+                    std::min<std::size_t>(piece, bytes - n * piece));
+    });
 }
 
 void Device::synchronize() const {

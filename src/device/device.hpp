@@ -12,9 +12,12 @@ namespace undula {
 
 enum class InstructionSet : std::uint8_t;
 
-/// Where arrays live and kernels run: the CPU's threads, or one GPU. Copies share the GPU's stream.
+/// Where arrays live and kernels run: the CPU's threads, or one GPU. Copies share the GPU's queues.
 class Device {
 public:
+    /// Host allocations of at least this many bytes begin at a multiple of it.
+    static constexpr Index page = 4096;
+
     /// The CPU, with the best instructions that it has or with those given.
     explicit Device(int threads);
     Device(int threads, InstructionSet instructions) : threads_(threads), instructions_(instructions) {}
@@ -36,6 +39,13 @@ public:
     void copy(void* to, const void* from, std::size_t bytes) const;
     /// Waits for all queued work, and for kernels that are still compiling.
     void synchronize() const;
+
+    /// As in `gpu::Context`. The CPU has no queues, and copies at once.
+    void queue_copy(gpu::Queue queue, void* to, const void* from, std::size_t bytes) const;
+    gpu::Mark mark(gpu::Queue queue) const { return gpu_ ? gpu_->mark(queue) : nullptr; }
+    void await(gpu::Queue queue, const gpu::Mark& mark) const {
+        if (gpu_) gpu_->await(queue, mark);
+    }
 
 private:
     int threads_;

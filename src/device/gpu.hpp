@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct Card {
     int architecture = 0;  ///< 90 for compute capability 9.0.
     double bytes = 0;
     int shared_bytes = 0;  ///< The most that one block can have.
+    int multiprocessors = 0;
+    double bandwidth = 0;  ///< Of its memory, in bytes a second.
 };
 
 struct Survey {
@@ -42,6 +45,9 @@ class Kernel {
 public:
     virtual ~Kernel() = default;
 
+    /// How many blocks of such a launch the card holds at once.
+    virtual int resident_blocks(const Launch& launch) = 0;
+
     template <class... Arguments>
     void operator()(const Launch& launch, const Arguments&... arguments) {
         const std::array<const void*, sizeof...(arguments)> pointers{static_cast<const void*>(&arguments)...};
@@ -52,7 +58,13 @@ private:
     virtual void start(const Launch& launch, const void* const* arguments) = 0;
 };
 
-/// One card and one stream on it. All work is queued on that stream, in order.
+/// Each queue runs in order, and beside the others. Kernels are always on `work`.
+enum class Queue : std::uint8_t { work, upload, download };
+
+/// A place in a queue.
+using Mark = std::shared_ptr<void>;
+
+/// One card, and its queues.
 class Context {
 public:
     virtual ~Context() = default;
@@ -63,9 +75,18 @@ public:
     virtual void release(void* memory) noexcept = 0;
     /// Copies in any direction, and waits for it.
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+    virtual void clear(void* memory, std::size_t bytes) = 0;
+    /// Waits for all queues.
     virtual void synchronize() = 0;
 
-    /// The `cudaStream_t`, with the card made current on this thread.
+    /// Page-locks host memory while the result lives, and gives its address on the card; null on failure.
+    virtual std::shared_ptr<void> lock(void* memory, std::size_t bytes) = 0;
+    virtual void queue_copy(Queue queue, void* to, const void* from, std::size_t bytes) = 0;
+    virtual Mark mark(Queue queue) = 0;
+    /// Holds back what is put on `queue` from now on, until `mark` has been passed.
+    virtual void await(Queue queue, const Mark& mark) = 0;
+
+    /// The `cudaStream_t` of `work`, with the card made current on this thread.
     virtual void* stream() = 0;
     /// Throws if a kernel that was just launched could not start.
     virtual void check_launch() = 0;

@@ -22,7 +22,8 @@ std::string shortage_of(std::string_view kind, double needed, double available) 
         describe_bytes(needed), needed, kind, describe_bytes(available), available);
 }
 
-Placement place_on(const Device& device, const Footprint& footprint) {
+Placement place_on(const Device& device, const Demand& demand) {
+    const Footprint footprint = demand.footprint(device);
     std::string shortage;
     if (device.gpu()) shortage = shortage_of("GPU", footprint.device_bytes, device.gpu()->available_bytes());
     if (shortage.empty()) shortage = shortage_of("host", footprint.host_bytes, available_host_bytes());
@@ -53,9 +54,9 @@ Device open_gpu(std::size_t ordinal, [[maybe_unused]] int threads) {
     throw InputError(fmt::format("there is no gpu:{}; the last is gpu:{}", ordinal, survey.cards.size() - 1));
 }
 
-std::optional<Placement> try_gpu(int threads, const Footprint& footprint) {
+std::optional<Placement> try_gpu(int threads, const Demand& demand) {
     try {
-        return place_on(open_gpu(0, threads), footprint);
+        return place_on(open_gpu(0, threads), demand);
     } catch (const Error&) {  // there is none, or another process has taken it
         return {};
     }
@@ -74,11 +75,11 @@ int threads_of(const Resources& resources) {
 Placement place(const Resources& resources, const Demand& demand) {
     const int threads = threads_of(resources);
     if (resources.device != "auto" && resources.device != "cpu") {
-        return place_on(open_gpu(gpu_ordinal(resources.device), threads), demand.on_gpu);
+        return place_on(open_gpu(gpu_ordinal(resources.device), threads), demand);
     }
-    Placement on_cpu = place_on(Device(threads), demand.on_cpu);
+    Placement on_cpu = place_on(Device(threads), demand);
     if (resources.device == "auto" && (demand.gpu_pays || !on_cpu.shortage.empty())) {
-        const auto on_gpu = try_gpu(threads, demand.on_gpu);
+        const auto on_gpu = try_gpu(threads, demand);
         if (on_gpu && on_gpu->shortage.empty()) return *on_gpu;
     }
     return on_cpu;

@@ -1,6 +1,7 @@
 // Chooses the device for a computation, and checks that it fits before anything is allocated.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "device/device.hpp"
@@ -15,8 +16,8 @@ struct Footprint {
 };
 
 struct Demand {
-    Footprint on_cpu;
-    Footprint on_gpu;
+    /// May throw InputError, if the computation cannot be arranged on that device.
+    std::function<Footprint(const Device&)> footprint = [](const Device&) { return Footprint{}; };
     bool gpu_pays = false;  ///< Whether the work outweighs starting a GPU.
 };
 

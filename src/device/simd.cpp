@@ -4,6 +4,10 @@
 #include <cstdlib>
 #include <string_view>
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 namespace undula {
 
 InstructionSet best_instruction_set() {
@@ -25,5 +29,18 @@ const char* name_of(InstructionSet set) {
     if (set == InstructionSet::avx512) return "avx512";
     return set == InstructionSet::avx2 ? "avx2" : "baseline";
 }
+
+#ifdef __x86_64__
+FlushToZero::FlushToZero() : saved_(_mm_getcsr()) {
+    _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON);
+}
+
+FlushToZero::~FlushToZero() {
+    _mm_setcsr(saved_);
+}
+#else
+FlushToZero::FlushToZero() = default;
+FlushToZero::~FlushToZero() = default;
+#endif
 
 }  // namespace undula

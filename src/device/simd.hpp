@@ -24,6 +24,19 @@ enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
 InstructionSet best_instruction_set();
 const char* name_of(InstructionSet set);
 
+/// While it lives, this thread rounds results below the normal numbers to 0. Ahead of every wavefront lies a
+/// band of such numbers, and some processors take a hundred times as long over each.
+class FlushToZero {
+public:
+    FlushToZero();
+    FlushToZero(const FlushToZero&) = delete;
+    FlushToZero& operator=(const FlushToZero&) = delete;
+    ~FlushToZero();
+
+private:
+    [[maybe_unused]] unsigned saved_ = 0;
+};
+
 /// `Target<bytes>::run(body)` compiles `body`, and all that it calls, for vectors of that many bytes.
 /// Nothing else in the program uses those instructions, so it runs on every processor.
 template <int Bytes>

@@ -178,9 +178,10 @@ Demand demand_of(const Problem& problem, const Resources& resources) {
     if (const auto& evolve = problem.evolve)
         kicks += evolve->t_end / evolve->dt * kicks_per_step(evolve->order);
     const double work = points * kicks * (problem.model.has_long_range() ? 4 : 1);
-    return {.on_cpu = {.host_bytes = value_bytes * values_needed(problem, false, threads) + staging},
-            .on_gpu = {.host_bytes = value_bytes * points + staging,
-                       .device_bytes = value_bytes * values_needed(problem, true, threads)},
+    const Footprint on_cpu{.host_bytes = value_bytes * values_needed(problem, false, threads) + staging};
+    const Footprint on_gpu{.host_bytes = value_bytes * points + staging,
+                           .device_bytes = value_bytes * values_needed(problem, true, threads)};
+    return {.footprint = [=](const Device& device) { return device.gpu() ? on_gpu : on_cpu; },
             .gpu_pays =
                 problem.grid.size() >= smallest_gpu_grid && work >= break_even_points * std::sqrt(threads)};
 }

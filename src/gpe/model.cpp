@@ -4,18 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "undula/error.hpp"
 
 namespace undula::gpe {
-namespace {
-
-double sliver(double steps) {
-    return std::max(1e-9, 4 * std::numeric_limits<double>::epsilon() * steps);
-}
-
-}  // namespace
 
 std::array<double, 3> Dipolar::direction(double t) const {
     const std::array n{axis[0].at(t), axis[1].at(t), axis[2].at(t)};
@@ -32,7 +24,7 @@ Grid offsets(const Grid& grid) {
     Grid result = grid;
     for (int a = 0; a < grid.rank; ++a) {
         const Axis& axis = grid.axes[a];
-        result.axes[a] = {.points = 2 * axis.points, .lower = -axis.period(), .upper = axis.period()};
+        result.axes.at(a) = {.points = 2 * axis.points, .lower = -axis.period(), .upper = axis.period()};
     }
     return result;
 }
@@ -45,16 +37,6 @@ bool Model::depends_on_time() const {
            lhy.varies() || rotation.varies() ||
            (dipolar && (dipolar->strength.varies() || any_varies(dipolar->axis))) ||
            (nonlocal && nonlocal->strength.varies());
-}
-
-Index steps_to_cover(double duration, double dt) {
-    const double steps = duration / dt;
-    return std::max<Index>(static_cast<Index>(std::ceil(steps - sliver(steps))), 0);
-}
-
-bool is_whole_steps(double duration, double dt) {
-    const double steps = duration / dt;
-    return std::abs(steps - std::round(steps)) <= sliver(steps);
 }
 
 }  // namespace undula::gpe

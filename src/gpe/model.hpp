@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cadence.hpp"
 #include "core/field.hpp"
 #include "core/parameter.hpp"
 
@@ -67,13 +68,6 @@ struct Evolution {
     int order = 4;
     Scheme scheme = Scheme::splitting;
 };
-
-inline constexpr double max_steps = 1e12;
-
-/// The steps of `dt` that cover `duration`, and whether they do so exactly. A sliver left by rounding
-/// does not count.
-Index steps_to_cover(double duration, double dt);
-bool is_whole_steps(double duration, double dt);
 
 enum class FrameField : std::uint8_t { psi, density };
 

@@ -17,31 +17,9 @@
 namespace undula::gpe {
 namespace {
 
-/// The steps after which something is written: the first at or past each multiple of a time, and the last.
-class Cadence {
-public:
-    Cadence(const Evolution& evolution, double every)
-        : dt_(evolution.dt), every_(every), last_(steps_to_cover(evolution.t_end, evolution.dt)) {}
-
-    Index next_after(Index step) const {
-        if (every_ <= dt_) return std::min(step + 1, last_);
-        for (auto multiple = static_cast<Index>(static_cast<double>(step) * dt_ / every_);; ++multiple) {
-            const double t =
-                std::min(static_cast<double>(multiple) * every_, static_cast<double>(last_ + 1) * dt_);
-            if (const Index due = steps_to_cover(t, dt_); due > step) return std::min(due, last_);
-        }
-    }
-
-    /// With the one at t = 0.
-    double count() const {
-        return std::ceil(static_cast<double>(last_) * dt_ / std::max(every_, dt_) - 1e-9) + 1;
-    }
-
-private:
-    double dt_;
-    double every_;
-    Index last_;
-};
+Cadence cadence(const Evolution& evolution, double every) {
+    return {evolution.dt, steps_to_cover(evolution.t_end, evolution.dt), every};
+}
 
 /// The longest that a run goes unmeasured. Measuring costs about five kicks, so at least fifty lie between.
 double watch_interval(const Evolution& evolution) {
@@ -51,11 +29,11 @@ double watch_interval(const Evolution& evolution) {
 }
 
 Cadence row_cadence(const Evolution& evolution, const Output& output) {
-    return {evolution, output.every.value_or(watch_interval(evolution))};
+    return cadence(evolution, output.every.value_or(watch_interval(evolution)));
 }
 
 Cadence frame_cadence(const Evolution& evolution, const Output& output) {
-    return {evolution, output.fields_every.value_or(2 * std::max(evolution.t_end, evolution.dt))};
+    return cadence(evolution, output.fields_every.value_or(2 * std::max(evolution.t_end, evolution.dt)));
 }
 
 std::vector<io::FieldLayout> frame_fields(const Problem& problem) {
@@ -122,7 +100,7 @@ private:
         const Index total = steps_to_cover(evolution.t_end, evolution.dt);
         const Cadence rows = row_cadence(evolution, problem_->output);
         const Cadence frames = frame_cadence(evolution, problem_->output);
-        const Cadence looks(
+        const Cadence looks = cadence(
             evolution, std::min(watch_interval(evolution), problem_->output.every.value_or(evolution.t_end)));
         const Stopwatch wall;
         while (true) {
@@ -215,8 +193,8 @@ void run_case(const Case& description, io::Job& job) {
             "step; "
             "the instability grows fastest on fine grids. Use it only to reproduce published runs.");
     }
-    if (const auto device = job.admit(plan_of(problem, job.resources())))
-        Run(problem, *device, job).execute();
+    const Device device = job.admit(plan_of(problem, job.resources()));
+    if (!job.is_dry_run()) Run(problem, device, job).execute();
 }
 
 }  // namespace undula::gpe

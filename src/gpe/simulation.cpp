@@ -35,10 +35,7 @@ Observables Simulation::observables() {
 }
 
 std::vector<std::vector<double>> Simulation::coordinates() const {
-    const Grid& grid = condensate_->problem().grid;
-    std::vector<std::vector<double>> nodes(grid.rank);
-    for (int a = 0; a < grid.rank; ++a) nodes[a] = grid.axes[a].nodes();
-    return nodes;
+    return condensate_->problem().grid.nodes();
 }
 
 std::vector<std::complex<double>> Simulation::psi() {

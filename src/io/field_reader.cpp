@@ -93,15 +93,15 @@ Loader open_npy(const std::filesystem::path& path, const Grid& grid) {
 void check_box(const hdf5::File& file, const Grid& grid) {
     for (int a = 0; a < grid.rank; ++a) {
         const Axis& axis = grid.axes[a];
-        const Values nodes = file.dataset(axis_names[a]).read({0}, {axis.points});
-        const double first = nodes.front().real();
-        const double last = nodes.back().real();
+        const auto node = [&](Index j) { return file.dataset(axis_names[a]).read({j}, {1})[0].real(); };
+        const double first = node(0);
+        const double last = node(axis.points - 1);
         if (std::abs(first - axis.lower) + std::abs(last - axis.node(axis.points - 1)) <=
             1e-6 * axis.spacing())
             continue;
         throw InputError(
             fmt::format("its box in {} is [{:g}, {:g}], but grid.box has [{:g}, {:g}]; they must be the same",
-                        axis_names[a], first, last + nodes[1].real() - first, axis.lower, axis.upper));
+                        axis_names[a], first, axis.closed ? last : last + node(1) - first, axis.lower, axis.upper));
     }
 }
 

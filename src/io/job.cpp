@@ -16,10 +16,6 @@ std::string as_sentence(std::string clause) {
     return clause + ".";
 }
 
-Value whole_bytes(double bytes) {
-    return bytes < 0x1p62 ? Value(std::llround(bytes)) : Value(bytes);
-}
-
 void check_values(const Field& field, bool may_vanish, Precision precision, int threads) {
     if (field.grid().size() > largest_checked_field) return;
     bool vanishes = true;
@@ -34,6 +30,10 @@ void check_values(const Field& field, bool may_vanish, Precision precision, int 
 
 }  // namespace
 
+Value whole_bytes(double bytes) {
+    return bytes < 0x1p62 ? Value(std::llround(bytes)) : Value(bytes);
+}
+
 Job::Job(const Case& description, const RunOptions& options, const std::string& solver)
     : description_(&description), options_(&options) {
     result_.summary = Value::Table{{"solver", solver},
@@ -47,7 +47,7 @@ Job::Job(const Case& description, const RunOptions& options, const std::string& 
                                    {"warnings", {}}};
 }
 
-std::optional<Device> Job::admit(const Plan& plan) {
+Device Job::admit(const Plan& plan) {
     const auto [device, footprint, shortage] = place(resources(), plan.demand);
     summary().set("device", device.gpu() ? "gpu" : "cpu");
     summary().set("hardware", device.description());
@@ -69,7 +69,7 @@ std::optional<Device> Job::admit(const Plan& plan) {
     for (const FieldPointer& field : plan.fields) {
         if (field) check_values(*field, field != plan.state, resources().precision, device.threads());
     }
-    return {};
+    return device;
 }
 
 void Job::begin(const FrameLayout& layout) {
@@ -116,7 +116,7 @@ Result Job::finish() {
     write_tables();
     conclude(stopped_ ? "stopped" : "done");
     if (folder_) folder_->write_summary(summary());
-    return result_;
+    return std::move(result_);
 }
 
 void Job::fail(const std::string& reason) {

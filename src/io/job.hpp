@@ -23,20 +23,27 @@ struct Plan {
     FieldPointer state;                ///< One of them that must not be zero everywhere, if there is one.
 };
 
+/// A size for the summary.
+Value whole_bytes(double bytes);
+
 class Job {
 public:
     Job(const Case& description, const RunOptions& options, const std::string& solver);
 
     const Resources& resources() const { return options_->resources; }
 
-    /// The device to work on, or nothing in a dry run. Throws InputError if memory or disk fall short.
-    std::optional<Device> admit(const Plan& plan);
+    bool is_dry_run() const { return options_->dry_run; }
+
+    /// The device to work on. Throws InputError if memory or disk fall short, of which a dry run only warns.
+    Device admit(const Plan& plan);
     /// Opens the output folder, once all input has been found good.
     void begin(const FrameLayout& layout);
 
     Value& summary() { return result_.summary; }
     void warn(const std::string& warning);
     void add_row(const std::string& table, const Row& row);
+    /// For a solver that fills a table's columns itself. Rows may only be added.
+    Table& table(const std::string& name) { return result_.tables[name]; }
     void add_frame(double t, const FrameSource& source);
     /// Returns whether to go on. If not, the solver writes its last state and returns.
     bool report(const Progress& progress);

@@ -33,8 +33,9 @@ std::string cure_for(const std::string& name, const std::vector<std::string>& ne
         const std::string path = "." + std::string(key.path) + ".";
         const auto found = path.find("." + name + ".");
         if (found == std::string::npos) continue;
-        const std::string home =
+        std::string home =
             found == 0 ? "the top of the file, before any [heading]" : "[" + path.substr(1, found - 1) + "]";
+        if (home.ends_with(".N]")) home = "[" + home.substr(0, home.size() - 3) + "]]";
         if (std::ranges::count(homes, home) == 0) homes.push_back(home);
     }
     return homes.empty() ? suggestion(name, neighbours) : "it belongs in " + listing(homes);
@@ -52,6 +53,14 @@ void check_table(const Value& table, const std::string& prefix, std::span<const 
         }
         const std::vector<std::string> inner = names_under(path + ".", keys);
         if (inner.empty()) continue;
+        if (inner == std::vector<std::string>{"N"}) {
+            if (!value.is_list() || !std::ranges::all_of(value.list(), &Value::is_table)) {
+                throw InputError(fmt::format(
+                    "{0}{1} is a list of tables: write the heading [[{1}]] above each, in double brackets", place, path));
+            }
+            for (const Value& item : value.list()) check_table(item, path + ".N.", keys);
+            continue;
+        }
         if (!value.is_table()) {
             throw InputError(fmt::format(
                 "{0}{1} must be one table: write the heading [{1}], with its keys below it", place, path));

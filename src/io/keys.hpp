@@ -9,7 +9,7 @@
 namespace undula::io {
 
 struct Key {
-    const char* path;  ///< Dotted; a last part of "*" stands for any name.
+    const char* path;  ///< Dotted. A part "N" stands for the places of a list, and a last "*" for any name.
     const char* fallback;
     const char* meaning;
 };

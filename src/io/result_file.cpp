@@ -28,6 +28,14 @@ Shape chunk_of(const Shape& shape) {
     return chunk;
 }
 
+void write_scale(const hdf5::Dataset& scale, const std::function<double(Index)>& value) {
+    for (const Slab& slab : slabs({scale.shape()[0], 1, 1})) {
+        std::vector<std::complex<double>> values(slab.size());
+        for (Index n = 0; n < slab.size(); ++n) values[n] = value(slab.offset + n);
+        scale.write({slab.offset}, {slab.size()}, values);
+    }
+}
+
 hdf5::Type type_of(const FieldLayout& field, Precision precision) {
     if (precision == Precision::f32) return field.complex ? hdf5::Type::c32 : hdf5::Type::f32;
     return field.complex ? hdf5::Type::c64 : hdf5::Type::f64;
@@ -56,9 +64,9 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
     };
     times_ = add_scale("t", layout.time_unit, 0, {rows_per_chunk});
     for (int a = 0; a < grid_.rank; ++a) {
-        const std::vector<double> nodes = grid_.axes[a].nodes();
-        add_scale(axis_names[a], layout.length_unit, std::ssize(nodes), {})
-            .write({0}, {std::ssize(nodes)}, std::vector<std::complex<double>>(nodes.begin(), nodes.end()));
+        const Axis& axis = grid_.axes[a];
+        write_scale(add_scale(axis_names[a], layout.length_unit, axis.points, {}),
+                    [&](Index j) { return axis.node(j); });
     }
     for (const FieldLayout& field : layout.fields) {
         const auto& dataset = fields_.emplace_back(
@@ -69,17 +77,49 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
     }
 }
 
-void ResultFile::write_rows(const std::string& name, const Table& table, std::size_t first) {
-    std::vector<hdf5::Dataset>& columns = tables_[name];
-    for (std::size_t n = 0; n < table.columns.size(); ++n) {
-        if (n == columns.size()) {  // the first column labels the rows of the others
-            const auto& column = columns.emplace_back(file_.add_dataset(
-                name + "/" + table.columns[n].name, hdf5::Type::f64, {0}, {rows_per_chunk}));
-            column.set_attribute("units", table.columns[n].unit);
-            if (n == 0) column.make_scale(table.columns[n].name);
-            if (n > 0) column.attach(0, columns.front());
+std::vector<hdf5::Dataset> ResultFile::add_table(const std::string& name, const Table& table) const {
+    std::vector<hdf5::Dataset> datasets;
+    const auto add = [&](const std::string& title, const std::string& unit, const hdf5::Extent& shape,
+                         const hdf5::Extent& chunk) {
+        const auto& dataset = datasets.emplace_back(file_.add_dataset(name + "/" + title, hdf5::Type::f64, shape, chunk));
+        dataset.set_attribute("units", unit);
+        if (datasets.size() == 1) {  // the first column labels the rows of the others
+            dataset.make_scale(title);
+        } else {
+            dataset.attach(0, datasets.front());
         }
-        columns[n].append(std::span(table.columns[n].values).subspan(first));
+    };
+    for (const Column& column : std::span(table.columns).first(table.quantity.empty() ? table.columns.size() : 1))
+        add(column.name, column.unit, {0}, {rows_per_chunk});
+    if (table.quantity.empty()) return datasets;
+
+    const Index members = std::ssize(table.columns) - 1;
+    add(table.quantity, table.columns[1].unit, {0, members}, {rows_per_chunk, ceil_div(members, ceil_div<Index>(members, 64))});
+    const hdf5::Dataset numbers = file_.add_dataset(name + "/" + table.member, hdf5::Type::f64, {members});
+    write_scale(numbers, [](Index n) { return static_cast<double>(n); });
+    numbers.make_scale(table.member);
+    datasets.back().attach(1, numbers);
+    return datasets;
+}
+
+void ResultFile::write_rows(const std::string& name, const Table& table, std::size_t first) {
+    if (!tables_.contains(name)) tables_[name] = add_table(name, table);
+    const std::vector<hdf5::Dataset>& datasets = tables_[name];
+    for (std::size_t n = 0; n < (table.quantity.empty() ? datasets.size() : 1); ++n)
+        datasets[n].append(std::span(table.columns[n].values).subspan(first));
+    if (table.quantity.empty()) return;
+
+    const Index members = std::ssize(table.columns) - 1;
+    const Index rows = std::ssize(table.columns.front().values);
+    datasets.back().resize(rows);
+    for (const Slab& slab : slabs({rows - static_cast<Index>(first), members, 1})) {
+        const Index row = static_cast<Index>(first) + slab.box.first[0];
+        std::vector<std::complex<double>> values(slab.size());
+        for (Index member = 0; member < members; ++member) {
+            for (Index n = 0; n < slab.box.shape[0]; ++n)
+                values[n * members + member] = table.columns[member + 1].values[row + n];
+        }
+        datasets.back().write({row, 0}, {slab.box.shape[0], members}, values);
     }
 }
 

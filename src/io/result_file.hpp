@@ -51,6 +51,8 @@ public:
     void flush() const { file_.flush(); }
 
 private:
+    std::vector<hdf5::Dataset> add_table(const std::string& name, const Table& table) const;
+
     hdf5::File file_;
     Grid grid_;
     std::optional<hdf5::Dataset> times_;

@@ -114,6 +114,7 @@ void ResultFolder::update_file(double bytes, const std::function<void()>& write)
 
 void ResultFolder::write_tables(const std::map<std::string, Table>& tables) {
     for (const auto& [name, table] : tables) {
+        if (table.columns.empty()) continue;
         if (!tables_.contains(name))
             tables_.emplace(name, WrittenTable{.csv = {path_ / (name + ".csv"), table}});
         WrittenTable& written = tables_.at(name);

@@ -32,6 +32,10 @@ public:
     double number() const;
     double positive() const;
     Index integer(Index least, Index most) const;
+    /// A positive size such as "2GiB" or "500 MB", or a number of bytes.
+    double bytes() const;
+    /// A list of numbers, `{ from, to, count }` or `{ from, to, step }` with both ends; at most `most`.
+    std::vector<double> values(Index most) const;
     const std::string& text() const;
     /// The position of the text among `names`.
     std::size_t choice(const std::vector<std::string>& names) const;

@@ -1,6 +1,6 @@
 #include "io/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <cerrno>
 #include <system_error>
@@ -23,10 +23,12 @@ CsvFile::CsvFile(std::filesystem::path path, const Table& table) : path_(std::mo
 }
 
 void CsvFile::write(const Table& table, std::size_t first) {
+    fmt::memory_buffer line;
     for (std::size_t row = first; row < table.columns.front().values.size(); ++row) {
-        for (const Column& column : table.columns) {
-            out_ << fmt::format("{}", column.values[row]) << (&column == &table.columns.back() ? '\n' : ',');
-        }
+        line.clear();
+        for (const Column& column : table.columns) fmt::format_to(fmt::appender(line), FMT_COMPILE("{},"), column.values[row]);
+        line[line.size() - 1] = '\n';
+        out_.write(line.data(), static_cast<std::streamsize>(line.size()));
     }
     if (!out_.flush()) {
         throw RunError(

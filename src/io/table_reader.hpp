@@ -8,31 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include "io/cells.hpp"
-#include "io/text_lines.hpp"
+#include "io/table_layout.hpp"
 
 namespace undula::io {
-
-struct TableLayout {
-    char separator = blanks;
-    char decimal_mark = 0;  ///< 0 until a number shows it beyond doubt
-    std::size_t header_line = 0;
-    std::size_t first_row = 0;  ///< its line in the file
-    /// For each column of the table, its place among the cells of a line.
-    std::vector<std::size_t> places;
-    bool has_row_labels = false;  ///< in the first cell, as pandas writes them
-    std::vector<std::string> titles;
-    std::vector<bool> numeric;
-};
 
 /// A table in a text file as people save or type it, row by row and in constant memory. From the first
 /// row on, each line is a row, a comment or empty: none is passed over as a footer.
 class TableReader {
 public:
-    /// The table must begin within this many lines that are not empty, and within this many bytes.
-    static constexpr std::size_t look_ahead_lines = 1000;
-    static constexpr std::size_t look_ahead_bytes = std::size_t{1} << 20;
-
     /// Throws InputError if the file cannot be read, is binary, is ambiguous or holds no row of numbers.
     explicit TableReader(const std::filesystem::path& file);
 
@@ -46,6 +29,7 @@ public:
     /// Whether the first row or half of the first rows have a number there, so that a slip in the first
     /// row does not turn a column into text.
     bool is_numeric(std::size_t column) const { return layout_.numeric.at(column); }
+    std::vector<std::size_t> numeric_columns() const;
 
     /// Moves to the next row, or to the first at the first call; false at the end.
     /// Throws InputError if the row has too few or too many cells.

@@ -4,12 +4,15 @@
 
 #include "gpe/read_case.hpp"
 #include "gpe/run.hpp"
+#include "wave/problem.hpp"
+#include "wave/run.hpp"
 
 namespace undula {
 
 std::span<const Solver> solvers() {
     static constexpr std::array all{
         Solver{.name = "gpe", .keys = gpe::keys, .run = gpe::run_case},
+        Solver{.name = "wave", .keys = wave::keys, .run = wave::run_case},
     };
     return all;
 }

@@ -9,6 +9,10 @@
 namespace undula::test {
 namespace {
 
+Demand needing(const Footprint& footprint) {
+    return {.footprint = [=](const Device&) { return footprint; }, .gpu_pays = true};
+}
+
 UNDULA_ON_EACH_DEVICE(Devices);
 
 TEST_P(Devices, SampleAMovingFormulaAsTheHostDoes) {
@@ -47,15 +51,15 @@ TEST_P(Devices, SumSinglePrecisionInDouble) {
 }
 
 TEST(Placement, NamesTheBytesNeededAndAvailable) {
-    const Placement placement = place({.device = "cpu"}, {.on_cpu = {.host_bytes = 0x1p60}});
+    const Placement placement = place({.device = "cpu"}, needing({.host_bytes = 0x1p60}));
     EXPECT_THAT(placement.shortage,
                 testing::ContainsRegex("1152921504606846976 bytes.*memory.*bytes. is available"));
-    EXPECT_EQ(place({.device = "cpu"}, {.on_cpu = {.host_bytes = 1e6}}).shortage, "");
+    EXPECT_EQ(place({.device = "cpu"}, needing({.host_bytes = 1e6})).shortage, "");
 }
 
 TEST(Placement, TakesAGpuOnlyWhereItPays) {
     EXPECT_EQ(place({}, {.gpu_pays = false}).device.gpu(), nullptr);
-    EXPECT_EQ(place({}, {.on_gpu = {.device_bytes = 1e18}, .gpu_pays = true}).device.gpu(), nullptr);
+    EXPECT_EQ(place({}, needing({.device_bytes = 1e18})).device.gpu(), nullptr);
     EXPECT_EQ(place({}, {.gpu_pays = true}).device.gpu() == nullptr, gpu::survey().cards.empty());
 }
 

@@ -1,0 +1,29 @@
+#include "fdtd/boundary.hpp"
+
+#include <cmath>
+
+namespace undula::fdtd {
+
+std::array<Line, 3> Boundary::lines(const Grid& grid) const {
+    const auto wall = [](Face face) {
+        return face == Face::periodic ? Wall::periodic : (face == Face::rigid ? Wall::even : Wall::odd);
+    };
+    std::array<Line, 3> lines;
+    for (int a = 0; a < grid.rank; ++a) {
+        lines.at(memory_axis(grid.rank, a)) = {.nodes = grid.axes[a].points - (faces[a][0] == Face::periodic ? 1 : 0),
+                                            .low = wall(faces[a][0]),
+                                            .high = wall(faces[a][1])};
+    }
+    return lines;
+}
+
+Recursion Cpml::at(double depth) const {
+    constexpr double reflection = 1e-6;  // of the continuous layer, at normal incidence
+    if (depth <= 0) return {};
+    const double sigma = -2 * speed * std::log(reflection) / thickness * depth * depth * depth;
+    const double alpha = pi * frequency * (1 - depth);
+    const double loss = std::expm1(-(sigma + alpha) * dt);
+    return {.keep = 1 + loss, .gain = sigma * loss / (sigma + alpha)};
+}
+
+}  // namespace undula::fdtd

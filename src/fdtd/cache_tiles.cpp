@@ -1,0 +1,157 @@
+#include "fdtd/cache_tiles.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <vector>
+
+#include "core/host.hpp"
+#include "device/simd.hpp"
+
+namespace undula::fdtd {
+namespace {
+
+constexpr Index far = Index{1} << 60;
+
+/// An axis in stretches, as they are in the first step: the shrinking ones, and then the growing ones.
+using Cuts = std::array<std::vector<Slant>, 2>;
+
+/// `wraps` if the ends of `range` meet, and so make a cut themselves.
+Cuts cut(const Range& range, Index pieces, Index reach, bool wraps) {
+    if (pieces == 1 && !wraps) return {{{Slant{.base = {-far, far}}}, {}}};
+    Cuts cuts;
+    const auto place = [&](Index n) { return range.begin + range.size() * n / pieces; };
+    for (Index n = 0; n < pieces; ++n) {
+        const bool open_below = n == 0 && !wraps;
+        const bool open_above = n == pieces - 1 && !wraps;
+        cuts[0].push_back({.base = {open_below ? -far : place(n), open_above ? far : place(n + 1)},
+                           .begin_slope = reach,
+                           .end_slope = -reach});
+        if (!open_below) cuts[1].push_back({.base = {place(n), place(n)}, .begin_slope = -reach, .end_slope = reach});
+    }
+    return cuts;
+}
+
+/// Some of a trapezoid's steps, which each piece takes in one go.
+class Round {
+public:
+    Round(const CacheTiling& tiling, const Trapezoid& work, Index done, const BoxStep& step)
+        : tiling_(&tiling), work_(&work), step_(&step), done_(done) {
+        const Line& across = tiling.lines[tiling.across];
+        wraps_ = tiling.lines[0].periodic() && work.domain.begin_slope == 0;
+        steps_ = std::min<Index>(tiling.depth, work.steps - done);
+        if (wraps_) steps_ = std::min(steps_, 1 + tiling.lines[0].nodes / (2 * tiling.reach));
+        if (across.periodic() && across.nodes > 1) steps_ = std::min(steps_, 1 + across.nodes / (2 * tiling.reach));
+    }
+
+    Index steps() const { return steps_; }
+
+    void run(int threads) const {
+        const Range first = work_->planes(done_ + 1);
+        const Range last = work_->planes(done_ + steps_);
+        const Range planes = first.size() > last.size() ? first : last;
+        const auto& lines = tiling_->lines;
+        const Line& across = lines[tiling_->across];
+        threads = threads_for(planes.size() * lines[1].nodes * lines[2].nodes * steps_ / 16, threads);
+
+        // Pieces are wide enough not to vanish, and their number suits the threads.
+        const Index narrowest = std::max<Index>(2 * tiling_->reach * (steps_ - 1), 1);
+        const Index most_strips = std::max<Index>(across.nodes / narrowest, 1);
+        Index strips = ceil_div(across.nodes, tiling_->width);
+        if (strips >= threads) strips = ceil_div<Index>(strips, threads) * threads;
+        strips = std::min(strips, most_strips);
+        const Index slabs = std::clamp<Index>(planes.size() / narrowest, 1, threads / std::gcd<Index>(strips, threads));
+
+        const Cuts along_x = cut(planes, slabs, tiling_->reach, wraps_);
+        const Cuts along_other = cut(across.all(), strips, tiling_->reach, across.periodic() && strips > 1);
+        for (const std::vector<Slant>& xs : along_x) {
+            for (const std::vector<Slant>& others : along_other) {
+                parallel_for(threads, std::ssize(xs) * std::ssize(others), [&](Index n, int worker) {
+                    climb(xs[n / others.size()], others[n % others.size()], worker);
+                });
+            }
+        }
+    }
+
+private:
+    Box box_of(const Slant& x, const Slant& other, Index s) const {
+        const auto& lines = tiling_->lines;
+        Box box{{wraps_ ? x.after(s) : x.after(s) & work_->planes(done_ + s + 1), lines[1].all(), lines[2].all()}};
+        Range& across = box[tiling_->across];
+        const bool may_wrap = lines[tiling_->across].periodic() && other.begin_slope != 0;
+        across = may_wrap ? other.after(s) : other.after(s) & across;
+        return box;
+    }
+
+    void step(Index level, const Box& box, int worker) const {
+        const int across = tiling_->across;
+        Box part = box;
+        tiling_->lines[0].each_period(box[0], [&](const Range& planes, Index shift) {
+            part[0] = planes;
+            tiling_->lines[across].each_period(box[across], [&](const Range& nodes, Index) {
+                part[across] = nodes;
+                (*step_)(level, part, shift, worker);
+            });
+        });
+    }
+
+    void climb(const Slant& x, const Slant& other, int worker) const {
+        const FlushToZero flush;
+        const Index reach = tiling_->reach;
+        Range fronts{far, -far};
+        for (Index s = 0; s < steps_; ++s) {
+            const Range planes = box_of(x, other, s)[0] + s * reach;
+            if (!planes.empty()) fronts = {std::min(fronts.begin, planes.begin), std::max(fronts.end, planes.end)};
+        }
+        for (Index front = fronts.begin; front < fronts.end; front += tiling_->thickness) {
+            for (Index s = 0; s < steps_; ++s) {
+                Box box = box_of(x, other, s);
+                box[0] = box[0] & (Range{front, front + tiling_->thickness} + -s * reach);
+                if (box.size() > 0) step(work_->level + done_ + s, box, worker);
+            }
+        }
+    }
+
+    const CacheTiling* tiling_;
+    const Trapezoid* work_;
+    const BoxStep* step_;
+    Index done_;
+    Index steps_;
+    bool wraps_;  ///< Whether the whole of a periodic x axis is at hand, with no halo.
+};
+
+}  // namespace
+
+CacheTiling CacheTiling::suiting(const std::array<Line, 3>& lines, int reach, Index node_bytes) {
+    constexpr Index first_cache = 24 << 10;
+    Index second_cache = 1 << 20;
+    if (const char* e = std::getenv("T_CACHE")) second_cache = std::atoi(e) << 10;
+
+    CacheTiling tiling{.lines = lines, .reach = reach, .across = lines[1].nodes > 1 ? 1 : 2};
+    const Index across = lines[tiling.across].nodes;
+    const Index plane_bytes = lines[1].nodes * lines[2].nodes * node_bytes;
+    const Index slice_bytes = plane_bytes / across;
+    tiling.thickness = std::max<Index>(first_cache / plane_bytes, 1);
+    if (across == 1) {
+        tiling.depth = 64;
+        return tiling;
+    }
+    // The deepest front that fits the cache while it is twice as wide as it has to be.
+    const auto width_at = [&](int depth) { return second_cache / ((depth + 2) * reach * slice_bytes); };
+    tiling.depth = 2;
+    while (tiling.depth < 16 && width_at(tiling.depth + 1) >= std::min<Index>(across, 2 * reach * (tiling.depth + 1)))
+        ++tiling.depth;
+    if (const char* e = std::getenv("T_DEPTH")) tiling.depth = std::atoi(e);
+    tiling.width = std::max<Index>(width_at(tiling.depth), 2 * reach * tiling.depth);
+    return tiling;
+}
+
+void advance_in_cache(const CacheTiling& tiling, const Trapezoid& work, int threads, const BoxStep& step) {
+    for (Index done = 0; done < work.steps;) {
+        const Round round(tiling, work, done, step);
+        round.run(threads);
+        done += round.steps();
+    }
+}
+
+}  // namespace undula::fdtd

@@ -1,0 +1,33 @@
+// Reuse in time on a CPU: a tile's steps, in pieces that stay in a core's cache.
+//
+// The planes, and one axis across them, are each cut into stretches that shrink with every step, and the gaps
+// between, which grow. Pieces of one kind are independent, so threads share them out; none repeats any work,
+// and all is done in place. Within a piece, a front moves along x with each step trailing the one before.
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "fdtd/rule.hpp"
+
+namespace undula::fdtd {
+
+struct CacheTiling {
+    std::array<Line, 3> lines;
+    int reach = 1;
+    int depth = 1;       ///< Steps that a piece takes.
+    Index thickness = 1; ///< Planes by which the front moves.
+    int across = 1;      ///< The other axis that is cut.
+    Index width = 1;     ///< The nodes of a piece along it.
+
+    /// A tiling for a grid whose steps go through `node_bytes` at each node.
+    static CacheTiling suiting(const std::array<Line, 3>& lines, int reach, Index node_bytes);
+};
+
+/// Takes the nodes of a box from `level` one step on. The window has them `shift` planes further on, which is
+/// a whole number of periods. Numbers too small to be normal are flushed to 0 meanwhile.
+using BoxStep = std::function<void(Index level, const Box& box, Index shift, int worker)>;
+
+void advance_in_cache(const CacheTiling& tiling, const Trapezoid& work, int threads, const BoxStep& step);
+
+}  // namespace undula::fdtd

@@ -1,0 +1,53 @@
+// Chooses a schedule from the memory at hand and a model of its cost.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "device/device.hpp"
+#include "fdtd/schedule.hpp"
+
+namespace undula::fdtd {
+
+/// What a case says of its schedule. The planner fills in the rest.
+struct Request {
+    std::optional<Kind> kind;
+    std::optional<Index> height;
+    std::optional<Index> width;
+    std::optional<double> memory;
+    std::string label = "schedule.memory";  ///< Names `memory` in messages.
+};
+
+/// One way in which a rule can run, and roughly what it costs.
+struct Gear {
+    int depth = 1;
+    bool needs_spare = false;
+    double plane_seconds = 0;  ///< For one step of one plane.
+    double pass_seconds = 0;   ///< For each pass over a tile, however narrow.
+};
+
+struct Room {
+    double window_bytes = 0;  ///< Free on the device. A request may cap it further.
+    double other_bytes = 0;   ///< What the rule keeps there beside the planes.
+    bool host_holds_grid = true;
+    double link = 0;  ///< Bytes a second, each way.
+    /// The CPU's own room: there a plain schedule's window is the grid itself, and copies overlap nothing.
+    bool is_host = false;
+
+    Room() = default;
+    Room(const Device& device, const Layout& layout);
+};
+
+struct Plan {
+    Schedule schedule;
+    double window_bytes = 0;  ///< With the room's `other_bytes`.
+    double step_seconds = 0;  ///< As the model has it.
+};
+
+/// The fastest schedule for `steps` steps on end. Throws InputError if none keeps to the request's memory.
+/// If the machine is what falls short, it returns the smallest.
+Plan plan_schedule(const Layout& layout, std::span<const Gear> gears, const Request& request,
+                   const Room& room, Index steps);
+
+}  // namespace undula::fdtd

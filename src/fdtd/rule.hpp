@@ -1,0 +1,79 @@
+// All that a schedule knows of an update rule.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "fdtd/planes.hpp"
+
+namespace undula::fdtd {
+
+struct PlaneArray {
+    Range planes;  ///< Those that it exists on: all of them, if x is periodic.
+    Index plane_bytes = 0;
+    bool is_state = false;  ///< Otherwise steps only read it.
+};
+
+struct Layout {
+    Line line;      ///< Along x.
+    int reach = 1;  ///< The planes on each side that a step reads.
+    std::vector<PlaneArray> arrays;
+
+    /// Sizes are doubles, because an absurd case can overflow 64 bits.
+    double bytes() const {
+        double sum = 0;
+        for (const PlaneArray& array : arrays)
+            sum += static_cast<double>(array.planes.size()) * static_cast<double>(array.plane_bytes);
+        return sum;
+    }
+};
+
+/// The places in `items`, which are in the order of `plane_of`, of those on some planes.
+template <class Item, class PlaneOf>
+Range places_of(const std::vector<Item>& items, const Range& planes, const PlaneOf& plane_of) {
+    const auto from = [&](Index plane) { return std::ranges::lower_bound(items, plane, {}, plane_of) - items.begin(); };
+    return {from(planes.begin), from(planes.end)};
+}
+
+/// A view of each of a layout's arrays.
+using Bank = std::vector<Planes<std::byte>>;
+
+/// The planes that are on the device.
+struct Window {
+    Bank main;
+    /// For kernels that take several steps, and so cannot work in place: a second copy of each state array,
+    /// and the others as in `main`. What a rule leaves there stays for the next tile.
+    Bank spare;
+};
+
+/// A range whose ends move by some planes with each step.
+struct Slant {
+    Range base;
+    Index begin_slope = 0;
+    Index end_slope = 0;
+
+    Range after(Index steps) const { return {base.begin + steps * begin_slope, base.end + steps * end_slope}; }
+};
+
+/// The work of one visit to a tile: `steps` steps from `level`.
+struct Trapezoid {
+    Index level = 0;
+    Index steps = 0;
+    Slant tile;
+    Slant domain;
+
+    /// The planes that step `s` (1 to `steps`) updates. On a periodic axis they may lie beyond the ends.
+    Range planes(Index s) const { return tile.after(s) & domain.after(s); }
+};
+
+class Rule {
+public:
+    virtual ~Rule() = default;
+
+    /// Takes the steps, or queues them, and leaves the result in `window.main`. Pyramids update some planes
+    /// more than once, so whatever else a step writes must bear being written again.
+    virtual void advance(const Window& window, const Trapezoid& work) = 0;
+};
+
+}  // namespace undula::fdtd

@@ -1,0 +1,68 @@
+// How a grid is cut into tiles of planes, each of which visits the device for many steps.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "fdtd/rule.hpp"
+
+namespace undula::fdtd {
+
+enum class Kind : std::uint8_t {
+    plain,    ///< The whole grid stays on the device.
+    pyramid,  ///< Tiles overlap, and shrink from both sides with each step (Yablokova et al.).
+    skewed,   ///< Tiles slide down with each step, onto what the tile before has left. No work is repeated.
+};
+
+inline constexpr std::array<const char*, 3> kind_names = {"plain", "pyramid", "skewed"};
+
+struct Schedule {
+    Kind kind = Kind::plain;
+    Index height = 1;        ///< Steps in a sweep over the grid.
+    Index width = 1;         ///< Planes that a tile sends home.
+    int depth = 1;           ///< Steps in one pass over the device's memory.
+    bool has_spare = false;  ///< Whether the window has a spare bank.
+    bool overlaps = false;   ///< Whether it has room for one tile to arrive, and one to leave, during work.
+};
+
+struct Tile {
+    Range span;   ///< The planes that it touches.
+    Range load;   ///< Those of them that come from the host. The tile before has the rest.
+    Range store;  ///< Those that it completes.
+    Trapezoid work;
+};
+
+/// One journey of the window over the grid, which takes every plane from `level` through `steps` steps.
+class Sweep {
+public:
+    Sweep(const Layout& layout, const Schedule& schedule, Index level, Index steps);
+
+    /// The planes that are read. On a periodic axis they include a halo of images at both ends.
+    Range planes() const { return domain_.base; }
+    Index tiles() const;
+    Tile tile(Index n) const;
+
+private:
+    Schedule schedule_;
+    Index nodes_;
+    Index reach_;
+    Index level_;
+    Index steps_;
+    Slant domain_;
+};
+
+/// The room on the device that a schedule needs.
+struct WindowSize {
+    int rings = 1;           ///< Pyramids take turns in several; other tiles share one.
+    Index planes = 0;        ///< In each ring.
+    Index spare_planes = 0;  ///< In the spare bank.
+    Range swept;             ///< The planes of the tallest sweep.
+
+    WindowSize(const Layout& layout, const Schedule& schedule);
+
+    /// The planes that `array` has, with the images that a periodic axis adds.
+    Range planes_of(const PlaneArray& array) const { return swept.begin < 0 ? swept : array.planes; }
+    double bytes(const Layout& layout) const;
+};
+
+}  // namespace undula::fdtd

@@ -1,0 +1,135 @@
+#include "fdtd/signal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <vector>
+
+#include "io/table_reader.hpp"
+#include "undula/error.hpp"
+
+namespace undula::fdtd {
+namespace {
+
+constexpr std::size_t max_samples = 10'000'000;
+
+class Spline {
+public:
+    Spline(std::vector<double> times, std::vector<double> values)
+        : t_(std::move(times)), y_(std::move(values)), curvature_(t_.size()) {
+        std::vector<double> upper(t_.size());  // the tridiagonal system, by elimination
+        for (std::size_t n = 1; n + 1 < t_.size(); ++n) {
+            const double before = t_[n] - t_[n - 1];
+            const double after = t_[n + 1] - t_[n];
+            const double kink = (y_[n + 1] - y_[n]) / after - (y_[n] - y_[n - 1]) / before;
+            const double pivot = 2 * (before + after) - before * upper[n - 1];
+            upper[n] = after / pivot;
+            curvature_[n] = (6 * kink - before * curvature_[n - 1]) / pivot;
+        }
+        for (std::size_t n = t_.size() - 2; n > 0; --n) curvature_[n] -= upper[n] * curvature_[n + 1];
+    }
+
+    double operator()(double t) const {
+        const std::size_t n = std::upper_bound(t_.begin() + 1, t_.end() - 1, t) - t_.begin();
+        const double h = t_[n] - t_[n - 1];
+        const double b = (t - t_[n - 1]) / h;
+        const double a = 1 - b;
+        if (std::min(a, b) < -1e-6) return 0;  // a step may miss the first or last sample by rounding
+        return a * y_[n - 1] + b * y_[n] +
+               h * h / 6 * ((a * a - 1) * a * curvature_[n - 1] + (b * b - 1) * b * curvature_[n]);
+    }
+
+private:
+    std::vector<double> t_;
+    std::vector<double> y_;
+    std::vector<double> curvature_;
+};
+
+/// The columns of the time and the value.
+std::pair<std::size_t, std::size_t> wavelet_columns(const io::TableReader& table, const std::string& file) {
+    std::vector<std::size_t> columns = table.numeric_columns();
+    if (columns.size() != 2) {
+        throw InputError(fmt::format("{}: it has {} column{} of numbers, but a wavelet has two: time and value",
+                                     file, columns.size(), columns.size() == 1 ? "" : "s"));
+    }
+    if (table.column("t") == columns[1] || table.column("time") == columns[1]) return {columns[1], columns[0]};
+    return {columns[0], columns[1]};
+}
+
+}  // namespace
+
+Signal::Signal(const Parameter& formula) : value_([formula](double t) { return formula.at(t); }) {}
+
+Signal Signal::ricker(double frequency) {
+    Signal signal;
+    signal.value_ = [frequency](double t) {
+        const double a = std::pow(pi * (frequency * t - 1.5), 2);
+        return a < 800 ? (1 - 2 * a) * std::exp(-a) : 0;
+    };
+    signal.frequency_ = frequency;
+    signal.end_ = 3.5 / frequency;
+    return signal;
+}
+
+Signal Signal::measured(const std::filesystem::path& file) {
+    io::TableReader table(file);
+    const auto [time, value] = wavelet_columns(table, file.string());
+    std::vector<double> times;
+    std::vector<double> values;
+    while (table.next()) {
+        const double t = table.number(time);
+        if (!times.empty() && t <= times.back())
+            table.fail(fmt::format("the time {} follows {}; times must increase", t, times.back()));
+        if (times.size() == max_samples) table.fail(fmt::format("a wavelet has at most {} rows", max_samples));
+        times.push_back(t);
+        values.push_back(table.number(value));
+    }
+    if (times.size() < 2) throw InputError(file.string() + ": a wavelet needs at least two rows");
+
+    Signal signal;
+    signal.end_ = times.back();
+    signal.value_ = [spline = std::make_shared<Spline>(std::move(times), std::move(values))](double t) {
+        return (*spline)(t);
+    };
+    return signal;
+}
+
+Index Signal::active_steps(double dt, Index steps) const {
+    return end_ ? static_cast<Index>(std::clamp(*end_ / dt + 1, 1.0, static_cast<double>(steps))) : steps;
+}
+
+/// The differences of a tone of frequency f are 2 sin(pi f dt) times as large as the tone.
+Signal::Character Signal::character(double dt, Index steps, Index samples) const {
+    steps = active_steps(dt, steps);
+    std::vector<double> values(std::min(steps, samples) + 1);
+    double peak = 0;
+    for (std::size_t n = 0; n < values.size(); ++n) {
+        values[n] = value_(static_cast<double>(n) * dt);
+        peak = std::max(peak, std::abs(values[n]));
+    }
+    if (frequency_ || peak == 0) return {.is_silent = peak == 0 && steps <= samples, .frequency = frequency_};
+    double power = 0;
+    double change = 0;
+    for (std::size_t n = 1; n < values.size(); ++n) {
+        power += (std::pow(values[n] / peak, 2) + std::pow(values[n - 1] / peak, 2)) / 2;
+        change += std::pow(values[n] / peak - values[n - 1] / peak, 2);
+    }
+    if (change == 0) return {};
+    return {.frequency = std::asin(std::min(std::sqrt(change / power) / 2, 1.0)) / (pi * dt)};
+}
+
+Index Signal::quiet_from(double dt, Index steps, double ratio) const {
+    if (end_) return active_steps(dt, steps + 1);
+    double peak = 0;
+    Index quiet = 0;
+    for (Index n = 0; n <= steps; ++n) {
+        const double size = std::abs(value_(static_cast<double>(n) * dt));
+        peak = std::max(peak, size);
+        if (size > ratio * peak) quiet = n + 1;
+    }
+    return quiet;
+}
+
+}  // namespace undula::fdtd

@@ -1,0 +1,190 @@
+#include "fdtd/store.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "undula/error.hpp"
+
+namespace undula::fdtd {
+
+using gpu::Queue;
+
+void copy_planes(const Device& device, Queue queue, const Layout& layout, const Bank& to, const Bank& from,
+                 const Range& planes, bool state_only) {
+    for (std::size_t n = 0; n < layout.arrays.size(); ++n) {
+        const PlaneArray& array = layout.arrays[n];
+        if (state_only && !array.is_state) continue;
+        for (Range rest = layout.line.periodic() ? planes : planes & array.planes; !rest.empty();) {
+            const Index count =
+                std::min({rest.size(), to[n].unbroken_from(rest.begin), from[n].unbroken_from(rest.begin)});
+            device.queue_copy(queue, to[n][rest.begin], from[n][rest.begin], count * array.plane_bytes);
+            rest.begin += count;
+        }
+    }
+}
+
+Store::Store(const Device& device, const Layout& layout, const Schedule& schedule)
+    : device_(device),
+      home_device_(schedule.kind == Kind::plain ? device : Device(device.threads(), device.instructions())),
+      layout_(layout),
+      schedule_(schedule),
+      size_(layout, schedule) {
+    if (home_device_.gpu()) {
+        home_ = allocate_bank(size_.planes, false);
+        for (const Buffer<std::byte>& array : device_memory_) device.gpu()->clear(array.data(), array.size());
+    } else {
+        for (const PlaneArray& array : layout.arrays) {
+            const Range planes = size_.planes_of(array);
+            home_.push_back({.data = host_memory_.emplace_back(device, planes.size() * array.plane_bytes).data(),
+                             .capacity = planes.size(),
+                             .shift = -planes.begin,
+                             .stride = array.plane_bytes});
+        }
+    }
+    for (int ring = 0; ring < size_.rings; ++ring)
+        rings_.push_back(schedule.kind == Kind::plain ? home_ : allocate_bank(size_.planes, false));
+    if (schedule.has_spare) spare_ = allocate_bank(size_.spare_planes, true);
+}
+
+Store::~Store() {
+    try {
+        device_.synchronize();  // after a failure, copies may still be on their way
+    } catch (const Error&) {    // NOLINT(bugprone-empty-catch): that failure is being reported
+    }
+}
+
+Bank Store::allocate_bank(Index planes, bool state_only) {
+    Bank bank;
+    for (const PlaneArray& array : layout_.arrays) {
+        const Range all = size_.planes_of(array);
+        const Index slots = std::min(planes, all.size());
+        const Index bytes = array.is_state || !state_only ? slots * array.plane_bytes : 0;
+        bank.push_back({.data = device_memory_.emplace_back(device_, bytes).data(),
+                        .capacity = slots,
+                        .shift = -all.begin,
+                        .stride = array.plane_bytes});
+    }
+    return bank;
+}
+
+std::byte* Store::staging(Index bytes) {
+    if (bytes > staging_bytes_) {
+        staging_.emplace(device_, bytes);
+        staging_bytes_ = bytes;
+    }
+    return staging_->data();
+}
+
+void Store::write(std::size_t array, const Range& planes, const std::function<void(std::byte*)>& fill) {
+    std::byte* const at_home = home_[array][planes.begin];
+    if (!home_device_.gpu()) return fill(at_home);
+    const Index bytes = planes.size() * home_[array].stride;
+    std::byte* const staged = staging(bytes);
+    std::memset(staged, 0, bytes);
+    fill(staged);
+    device_.copy(at_home, staged, bytes);
+}
+
+const std::byte* Store::read(std::size_t array, const Range& planes) {
+    const std::byte* const at_home = home_[array][planes.begin];
+    if (!home_device_.gpu()) return at_home;
+    const Index bytes = planes.size() * home_[array].stride;
+    std::byte* const staged = staging(bytes);
+    device_.copy(staged, at_home, bytes);
+    return staged;
+}
+
+bool Store::is_locked() const {
+    return std::ranges::all_of(host_memory_, &HostBuffer::is_locked);
+}
+
+void Store::advance(Rule& rule, Index level, Index steps) {
+    if (schedule_.kind == Kind::plain) {
+        const Tile all = Sweep(layout_, schedule_, level, steps).tile(0);
+        rule.advance(window_of({.span = all.span}), all.work);
+    } else {
+        for (Index done = 0; done < steps; done += schedule_.height) {
+            const Sweep sweep(layout_, schedule_, level + done, std::min(schedule_.height, steps - done));
+            if (layout_.line.periodic()) fill_halo(sweep.planes());
+            queue_sweep(rule, sweep);
+        }
+    }
+    device_.synchronize();
+    visits_.clear();
+}
+
+void Store::fill_halo(const Range& planes) {
+    device_.synchronize();
+    layout_.line.each_period(planes, [&](const Range& nodes, Index shift) {
+        if (shift == 0) return;
+        Bank images = home_;
+        for (Planes<std::byte>& array : images) array.shift += shift;
+        copy_planes(home_device_, Queue::work, layout_, images, home_, nodes, false);
+    });
+}
+
+/// Skewed tiles go on round their ring from sweep to sweep, so that one can begin before the last has ended.
+Store::Visit Store::place(const Sweep& sweep, const Tile& tile, Index n) const {
+    return {.sweep = sweeps_,
+            .ring = static_cast<int>((tiles_ + n) % size_.rings),
+            .shift = planes_swept_ - sweep.planes().begin,
+            .span = tile.span};
+}
+
+Window Store::window_of(const Visit& visit) const {
+    const auto turned = [&](Bank bank) {
+        for (std::size_t n = 0; n < bank.size(); ++n) {
+            if (bank[n].capacity == size_.planes_of(layout_.arrays[n]).size()) continue;  // it is there whole
+            bank[n].shift = (visit.span.begin + visit.shift) % bank[n].capacity - visit.span.begin;
+        }
+        return bank;
+    };
+    Window window{.main = turned(rings_[visit.ring]), .spare = turned(spare_)};
+    for (std::size_t n = 0; n < window.spare.size(); ++n) {
+        if (!layout_.arrays[n].is_state) window.spare[n] = window.main[n];
+    }
+    return window;
+}
+
+/// Holds back the uploads until the slots of `load` are free, and the host has its planes from the sweep before.
+void Store::make_way(const Visit& visit, const Range& load) {
+    const auto in_the_way = [&](const Visit& earlier) {
+        const bool overrun = schedule_.kind == Kind::pyramid ||
+                             load.end + visit.shift - size_.planes > earlier.span.begin + earlier.shift;
+        return (earlier.ring == visit.ring && overrun) ||
+               (earlier.sweep < visit.sweep && !(earlier.span & load).empty());
+    };
+    const auto last = std::find_if(visits_.rbegin(), visits_.rend(), in_the_way);
+    if (last == visits_.rend()) return;
+    device_.await(Queue::upload, last->done);
+    visits_.erase(visits_.begin(), last.base());  // downloads end in order
+}
+
+void Store::queue_sweep(Rule& rule, const Sweep& sweep) {
+    for (Index n = 0; n < sweep.tiles(); ++n) {
+        const Tile tile = sweep.tile(n);
+        Visit visit = place(sweep, tile, n);
+        const Window window = window_of(visit);
+        make_way(visit, tile.load);
+        copy_planes(device_, Queue::upload, layout_, window.main, home_, tile.load, false);
+        if (schedule_.kind == Kind::pyramid && n + 1 < sweep.tiles()) {
+            // The next pyramid stands on planes that this one is about to change, here and on the host.
+            const Visit next = place(sweep, sweep.tile(n + 1), n + 1);
+            make_way(next, {});
+            copy_planes(device_, Queue::upload, layout_, window_of(next).main, window.main, tile.span & next.span, false);
+        }
+
+        device_.await(Queue::work, device_.mark(Queue::upload));
+        rule.advance(window, tile.work);
+
+        device_.await(Queue::download, device_.mark(Queue::work));
+        copy_planes(device_, Queue::download, layout_, home_, window.main, tile.store, true);
+        visit.done = device_.mark(Queue::download);
+        if (visit.done) visits_.push_back(visit);
+    }
+    ++sweeps_;
+    tiles_ += sweep.tiles();
+    planes_swept_ += sweep.planes().size();
+}
+
+}  // namespace undula::fdtd

@@ -1,0 +1,183 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "fdtd/passes.hpp"
+#include "wave/rules.hpp"
+#include "wave/tiling.hpp"
+
+namespace undula::wave {
+namespace {
+
+constexpr const char* kernel_source = R"(
+#include "wave/{header}"
+using namespace undula::wave;
+using Real = {real};
+
+extern "C" __global__ void __launch_bounds__({threads}) kernel(const __grid_constant__ {pass}<Real> pass) {{
+    extern __shared__ __align__(16) char shared[];
+    {function}(pass, reinterpret_cast<Real*>(shared));
+}}
+)";
+
+std::string literal(const Tiling& t) {
+    return fmt::format("Tiling{{{}, {}, {}, {}, {}, {}, {}, {}, {}}}", t.rank, t.reach, t.variable, t.depth, t.columns,
+                       t.rows, t.lanes, t.teams, t.lookahead);
+}
+
+std::string literal(const Bricking& b) {
+    return fmt::format("Bricking{{{}, {}, {}, {}, {{{}, {}, {}}}}}", b.rank, b.reach, b.depth, b.layers, b.core[0], b.core[1], b.core[2]);
+}
+
+template <class Real>
+gpu::Kernel* build(const Device& device, const char* header, const std::string& function, const char* pass, int threads) {
+    return &device.gpu()->kernel(fmt::format(kernel_source, fmt::arg("header", header),
+                                             fmt::arg("real", sizeof(Real) == sizeof(float) ? "float" : "double"),
+                                             fmt::arg("threads", threads), fmt::arg("pass", pass), fmt::arg("function", function)));
+}
+
+/// The kernel that applies the stencil to whole planes.
+template <class Real>
+class StencilKernel {
+public:
+    StencilKernel(const Stage<Real>& stage, const Tiling& tiling)
+        : stage_(&stage),
+          tiling_(tiling),
+          kernel_(build<Real>(stage.device(), tiling.rank == 1 ? "segment.cuh" : "march.cuh",
+                              fmt::format("{}<Real, {}>", tiling.rank == 1 ? "segment" : "march", literal(tiling)),
+                              "StencilPass", tiling.threads())) {}
+
+    void operator()(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) {
+        gpu::Launch launch{.threads = tiling_.threads(), .shared_bytes = tiling_.shared_values() * int{sizeof(Real)}};
+        Index chunk = warp * tiling_.columns - 2 * steps * tiling_.reach;
+        if (tiling_.rank > 1) {
+            const auto& lines = stage_->scheme().lines;
+            launch.blocks = ceil_div<Index>(lines[1].nodes, tiling_.core_rows()) * ceil_div<Index>(lines[2].nodes, tiling_.core_columns());
+            if (resident_ == 0) resident_ = kernel_->resident_blocks(launch);
+            chunk = best_chunk(planes.size(), launch.blocks);
+        }
+        launch.blocks *= ceil_div(planes.size(), chunk);
+        (*kernel_)(launch, StencilPass<Real>{.from = stage_->medium(from),
+                                             .to = {to[0].as<Real>(), to[1].as<Real>()},
+                                             .level = level,
+                                             .steps = steps,
+                                             .planes = planes,
+                                             .chunk = chunk});
+    }
+
+private:
+    /// Each march has planes to lead it in, which speaks for long ones. But the blocks should fill the card a
+    /// whole number of times, and neighbours should stay near enough in x to find each other's edges in cache.
+    Index best_chunk(Index planes, Index side_by_side) const {
+        Index longest = 64 * (tiling_.halo() + 1);
+        if (const char* e = std::getenv("T_CHUNK")) longest = std::atoi(e);
+        const auto cost = [&](Index chunk) {
+            return ceil_div(ceil_div(planes, chunk) * side_by_side, resident_) * (chunk + 2 * tiling_.halo() + 1);
+        };
+        const Index fewest = ceil_div(ceil_div(planes, longest) * side_by_side, resident_);
+        Index best = std::min(planes, longest);
+        for (Index waves = fewest; waves < fewest + 8; ++waves) {
+            const Index chunk = ceil_div(planes, std::max<Index>(waves * resident_ / side_by_side, 1));
+            if (cost(chunk) < cost(best)) best = chunk;
+        }
+        return best;
+    }
+
+    const Stage<Real>* stage_;
+    Tiling tiling_;
+    gpu::Kernel* kernel_;
+    Index resident_ = 0;
+};
+
+template <class Real>
+class GpuRule final : public fdtd::PassRule {
+public:
+    GpuRule(Stage<Real>& stage, const Plan& plan)
+        : PassRule(stage.device(), stage.scheme().layout, plan.schedule.depth, stage.scheme().rank() == 1),
+          stage_(&stage),
+          scheme_(&stage.scheme()),
+          single_(stage, tiling_for(*scheme_, stage.device().gpu()->card(), false)) {
+        const Device& device = stage.device();
+        if (!scheme_->layers.empty() || !scheme_->profiles.empty())
+            patches_ = build<Real>(device, "single_step.cuh", fmt::format("patches<Real, {}>", scheme_->reach), "PatchPass", patch_threads);
+        if (!scheme_->injections.empty() || !scheme_->probes.empty())
+            points_ = build<Real>(device, "single_step.cuh", "points", "PointPass", point_threads);
+        if (plan.schedule.depth == 1) return;
+
+        deep_.emplace(stage, tiling_for(*scheme_, device.gpu()->card(), true));
+        bricks_ = &plan.bricks;
+        if (bricks_->list.empty()) return;
+        brick_ = build<Real>(device, "brick.cuh", fmt::format("brick<Real, {}>", literal(bricks_->shape)), "BrickPass", bricks_->shape.threads());
+        brick_list_ = stage.keep(bricks_->list);
+        brick_probes_ = stage.keep(bricks_->probes);
+    }
+
+private:
+    void step(const fdtd::Bank& bank, Index level, const Range& planes) override {
+        single_(bank, bank, level, 1, planes);
+        if (patches_) {
+            PatchPass<Real> pass{.scene = stage_->scene(bank), .level = level, .planes = planes};
+            for (int n = 0; n < patch_count; ++n) {
+                const Index nodes = (pass.box(n)[0] & planes).size() * pass.box(n).plane_size();
+                pass.first_block[n + 1] = pass.first_block[n] + ceil_div<Index>(nodes, patch_threads);
+            }
+            if (const Index blocks = pass.first_block[patch_count]) (*patches_)({.blocks = blocks, .threads = patch_threads}, pass);
+        }
+        if (!points_) return;
+        scheme_->lines[0].each_period(planes, [&](const Range& nodes, Index shift) {
+            const PointPass<Real> pass{.scene = stage_->scene(bank),
+                                       .level = level,
+                                       .shift = shift,
+                                       .injections = injections_on(*scheme_, nodes),
+                                       .probes = probes_on(*scheme_, nodes)};
+            if (const Index blocks = pass.probe_blocks() + ceil_div<Index>(pass.injections.size(), point_threads))
+                (*points_)({.blocks = blocks, .threads = point_threads}, pass);
+        });
+    }
+
+    void leap(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) override {
+        (*deep_)(from, to, level, steps, planes);
+        if (!brick_) return;
+        const Bricking& shape = bricks_->shape;
+        scheme_->lines[0].each_period(planes, [&](const Range& nodes, Index shift) {
+            const Range found = fdtd::places_of(bricks_->list, {nodes.begin - shape.core[0] + 1, nodes.end},
+                                                [](const Brick& brick) { return brick.corner[0]; });
+            if (found.empty()) return;
+            BrickPass<Real> pass{.from = stage_->scene(from),
+                                 .to = {to[0].as<Real>(), to[1].as<Real>()},
+                                 .level = level,
+                                 .steps = steps,
+                                 .planes = planes,
+                                 .shift = shift,
+                                 .bricks = brick_list_ + found.begin,
+                                 .probes = brick_probes_};
+            for (const LayerPlan& layer : scheme_->layers) pass.memories_to[layer.axis][layer.side] = to[layer.array].as<Real>();
+            (*brick_)({.blocks = found.size(), .threads = shape.threads(), .shared_bytes = 2 * shape.size() * int{sizeof(Real)}}, pass);
+        });
+    }
+
+    const Stage<Real>* stage_;
+    const Scheme* scheme_;
+    StencilKernel<Real> single_;
+    gpu::Kernel* patches_ = nullptr;
+    gpu::Kernel* points_ = nullptr;
+
+    std::optional<StencilKernel<Real>> deep_;
+    const Bricks* bricks_ = nullptr;
+    gpu::Kernel* brick_ = nullptr;
+    const Brick* brick_list_ = nullptr;
+    const int* brick_probes_ = nullptr;
+};
+
+}  // namespace
+
+template <class Real>
+std::unique_ptr<fdtd::Rule> gpu_rule(Stage<Real>& stage, const Plan& plan) {
+    return std::make_unique<GpuRule<Real>>(stage, plan);
+}
+
+template std::unique_ptr<fdtd::Rule> gpu_rule(Stage<float>&, const Plan&);
+template std::unique_ptr<fdtd::Rule> gpu_rule(Stage<double>&, const Plan&);
+
+}  // namespace undula::wave

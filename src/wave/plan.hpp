@@ -1,0 +1,29 @@
+// How a scheme will run on a device, settled before anything is allocated.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "device/placement.hpp"
+#include "wave/bricks.hpp"
+#include "wave/scheme.hpp"
+
+namespace undula::wave {
+
+struct Plan : fdtd::Plan {
+    Index batch = 1;               ///< The most steps between two looks at the signals and the receivers.
+    bool tables_on_device = true;  ///< Under a tight cap, kernels read them from the host.
+    Bricks bricks;                 ///< For a GPU's passes of several steps.
+    Footprint footprint;
+};
+
+/// Throws InputError if the case's cap on memory is too tight.
+Plan plan_for(const Scheme& scheme, const Device& device);
+
+/// `output_bytes` is host memory that the caller needs besides.
+Demand demand_of(const Scheme& scheme, const Resources& resources, double output_bytes = 0);
+
+/// The steps between two looks at whether the field has decayed. The schedule has no say in it.
+Index decay_interval(const Scheme& scheme);
+
+}  // namespace undula::wave

@@ -1,0 +1,105 @@
+// The CPU's loops along a row, in vectors.
+#pragma once
+
+#include <cstring>
+
+#include "device/simd.hpp"
+#include "wave/scene.hpp"
+
+namespace undula::wave {
+
+/// Consecutive nodes along the last axis, and what is beside them.
+template <class Real>
+struct Run {
+    Index count = 0;
+    const Real* current = nullptr;  ///< It can be read for a reach beyond both ends.
+    /// The same stretch of the planes, and of the rows, from a reach below to a reach above.
+    const Real* beside[2][2 * fdtd::max_reach + 1] = {};
+    Real* next = nullptr;  ///< On entry, the older level.
+    const Real* k = nullptr;
+    Index k_mask = 0;  ///< All ones, or 0 where `k` is one vector that serves for all.
+    Real scale[3] = {};
+};
+
+template <class V>
+UNDULA_HD V load(const RealOf<V>* values) {
+    V vector;
+    std::memcpy(&vector, values, sizeof(V));
+    return vector;
+}
+
+template <class V>
+UNDULA_HD void store(RealOf<V>* values, const V& vector) {
+    std::memcpy(values, &vector, sizeof(V));
+}
+
+template <class V, int Rank, int Reach>
+UNDULA_HD V tap_of(const Run<RealOf<V>>& run, Index n, int axis, int m) {
+    return load<V>(Rank == 1 || axis == 2 ? run.current + n + m : run.beside[axis][Reach + m] + n);
+}
+
+/// Calls `body.operator()<W>(n)` so as to cover [0, count) once, with vectors that halve towards the end.
+template <class V, class Body>
+UNDULA_HD void cover(Index n, Index count, const Body& body) {
+    for (; n + Lanes<V>::count <= count; n += Lanes<V>::count) body.template operator()<V>(n);
+    if constexpr (sizeof(V) > 16) {
+        cover<Vector<RealOf<V>, sizeof(V) / 2>>(n, count, body);
+    } else if constexpr (Lanes<V>::count > 1) {
+        cover<RealOf<V>>(n, count, body);
+    }
+}
+
+template <class V, int Rank, int Reach>
+UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
+    constexpr Index lanes = Lanes<V>::count;
+    const auto updated = [&]<class W>(Index n) {
+        return leapfrog<Rank, Reach>(load<W>(run.current + n), load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), run.scale,
+                                     [&](int axis, int m) { return tap_of<W, Rank, Reach>(run, n, axis, m); });
+    };
+    if (run.count < lanes) {
+        for (Index n = 0; n < run.count; ++n) run.next[n] = updated.template operator()<RealOf<V>>(n);
+        return;
+    }
+    // The last vector may overlap the one before, so it is worked out while the older level is still there.
+    const V last = updated.template operator()<V>(run.count - lanes);
+    for (Index n = 0; n + lanes < run.count; n += lanes) store(run.next + n, updated.template operator()<V>(n));
+    store(run.next + run.count - lanes, last);
+}
+
+/// A stretch of a run that lies in a layer.
+template <class Real>
+struct Absorbing {
+    Range nodes;  ///< Within the run.
+    int axis = 0;
+    Real* memories = nullptr;  ///< Of the first node.
+    Index memory_stride = 0;
+    const Real* coefficients = nullptr;
+    Index coefficient_stride = 0;
+};
+
+/// `Along` if the layer's axis is the run's own, so that the coefficients change from node to node.
+template <class V, int Reach, bool Along>
+UNDULA_HD void apply_layer(const Run<RealOf<V>>& run, const Absorbing<RealOf<V>> layer) {
+    cover<V>(0, layer.nodes.size(), [&]<class W>(Index i) {
+        const Index n = layer.nodes.begin + i;
+        W memory[memory_count];
+        for (int m = 0; m < memory_count; ++m) memory[m] = load<W>(layer.memories + m * layer.memory_stride + i);
+        const auto coefficient = [&](int m) {
+            const RealOf<V>* const first = layer.coefficients + m * layer.coefficient_stride;
+            return Along ? load<W>(first + i) : broadcast<W>(*first);
+        };
+        const auto tap = [&](int m) { return load<W>(Along ? run.current + n + m : run.beside[layer.axis][Reach + m] + n); };
+        store(run.next + n, absorb<Reach>(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), run.scale[layer.axis], memory, coefficient, tap));
+        for (int m = 0; m < memory_count; ++m) store(layer.memories + m * layer.memory_stride + i, memory[m]);
+    });
+}
+
+/// `weights` are those of `nodes`, within the run.
+template <class V>
+UNDULA_HD void apply_profile(const Run<RealOf<V>>& run, const Range& nodes, const RealOf<V>* weights, bool hard, RealOf<V> signal) {
+    cover<V>(nodes.begin, nodes.end, [&]<class W>(Index n) {
+        store(run.next + n, drive(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), hard, load<W>(weights + n - nodes.begin), signal));
+    });
+}
+
+}  // namespace undula::wave

@@ -1,0 +1,200 @@
+#include "wave/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/cadence.hpp"
+#include "device/trace.hpp"
+#include "wave/report.hpp"
+#include "wave/wavefield.hpp"
+
+namespace undula::wave {
+namespace {
+
+Cadence trace_cadence(const Scheme& scheme) {
+    return {scheme.dt, scheme.steps, scheme.problem.output.traces_every.value_or(scheme.dt)};
+}
+
+Cadence frame_cadence(const Scheme& scheme) {
+    const Output& output = scheme.problem.output;
+    const double never = 2 * static_cast<double>(scheme.steps) * scheme.dt;
+    return {scheme.dt, scheme.steps, output.has_frames ? output.fields_every.value_or(never) : never};
+}
+
+io::FrameLayout frame_layout(const Problem& problem) {
+    io::FrameLayout layout{.grid = problem.grid, .length_unit = length_unit, .time_unit = time_unit};
+    if (problem.output.has_frames) layout.fields = {{.name = "u", .unit = field_unit}};
+    return layout;
+}
+
+io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
+    const Problem& problem = scheme.problem;
+    const auto receivers = static_cast<double>(problem.receivers.size());
+    const double traced = receivers > 0 ? (receivers + 1) * trace_cadence(scheme).count() : 0;
+    const double summarised = receivers * static_cast<double>(problem.output.frequencies.size() + 4);
+    const double frames = problem.output.fields_every ? frame_cadence(scheme).count() : 1;
+    io::Plan plan{.method = fmt::format("leapfrog of order {} in space", problem.order),
+                  .steps = scheme.steps,
+                  .demand = demand_of(scheme, resources, 16 * traced + 1000 * summarised),
+                  .output_bytes = 32 * traced + 250 * summarised,
+                  .fields = {problem.speed, problem.initial}};
+    if (problem.output.has_frames) {
+        const Shape shape = problem.grid.shape();
+        plan.output_bytes += frames * io::frame_bytes(problem.grid, frame_layout(problem).fields, resources.precision) +
+                             8 * static_cast<double>(shape[0] + shape[1] + shape[2]);
+    }
+    for (const fdtd::Source& source : problem.sources) plan.fields.push_back(source.profile);
+    return plan;
+}
+
+/// Tells when the sources are over and the field has fallen to a share of the largest that it was seen to be.
+class Decay {
+public:
+    explicit Decay(const Scheme& scheme) : ratio_(*scheme.problem.timing.until_decayed), interval_(decay_interval(scheme)) {
+        for (const fdtd::Source& source : scheme.problem.sources)
+            quiet_from_ = std::max(quiet_from_, source.signal.quiet_from(scheme.dt, scheme.steps, ratio_));
+    }
+
+    Index next_look(Index level) const { return (level / interval_ + 1) * interval_; }
+
+    bool is_over(Index level, double largest) {
+        peak_ = std::max(peak_, largest);
+        last_ = largest;
+        return level >= quiet_from_ && largest <= ratio_ * peak_;
+    }
+
+    std::string shortfall(Index level) const {
+        return fmt::format("The run ended before the field had decayed: {}. Its spectra are not converged; give a later time.t_end.",
+                           level < quiet_from_ ? "a source was still sending" : fmt::format("it was at {:.2g} of its peak", last_ / peak_));
+    }
+
+private:
+    double ratio_;
+    Index interval_;
+    Index quiet_from_ = 0;
+    double peak_ = 0;
+    double last_ = 0;
+};
+
+/// One wavefield, and everything that is written about it.
+class Run {
+public:
+    Run(Scheme scheme, const Device& device, io::Job& job)
+        : job_(&job),
+          field_(make_wavefield(std::move(scheme), device)),
+          scheme_(&field_->scheme()),
+          frames_(frame_cadence(*scheme_)),
+          recorder_({.receivers = std::ssize(scheme_->probes),
+                     .dt = scheme_->dt,
+                     .frequencies = scheme_->problem.output.frequencies,
+                     .rows = trace_cadence(*scheme_),
+                     .threads = device.threads()}) {
+        if (scheme_->problem.timing.until_decayed) decay_.emplace(*scheme_);
+    }
+
+    void execute() {
+        report_plan(*scheme_, field_->plan(), *job_);
+        if (!field_->is_locked()) job_->warn("The system would not page-lock the grid, so copies to the GPU are slow; raise `ulimit -l`.");
+        job_->begin(frame_layout(scheme_->problem));
+        if (!scheme_->probes.empty()) job_->table("traces") = empty_traces(*scheme_);
+        if (scheme_->problem.output.fields_every) write_frame();
+        evolve();
+
+        record(field_->samples(), true);
+        const fdtd::Survey survey = field_->survey();
+        job_->summary().set("final", Value::Table{{"sum_squares", survey.sum_squares},
+                                                  {"max_abs", survey.max_abs},
+                                                  {"checksum", fmt::format("{:016x}", survey.checksum)}});
+        report_receivers(*scheme_, recorder_, *job_);
+        write_frame();
+    }
+
+private:
+    void evolve() {
+        const Stopwatch wall;
+        bool decayed = decay_ && decay_->is_over(0, look());
+        bool goes_on = true;
+        while (goes_on && !decayed && field_->level() < scheme_->steps) {
+            const Index level = field_->level();
+            const Index frame_due = frames_.next_after(level);
+            const Index look_due = std::min(decay_ ? decay_->next_look(level) : scheme_->steps, scheme_->steps);
+            const Index stop = std::min({frame_due, look_due, level + burst()});
+            step_to(stop);
+
+            decayed = decay_ && stop == look_due && decay_->is_over(stop, look());
+            goes_on = job_->report({.done = stop, .total = decayed ? stop : scheme_->steps, .seconds = wall.seconds()});
+            if (!goes_on || decayed || stop == scheme_->steps) break;
+            if (stop == frame_due || since_look_.seconds() > 1 + 50 * look_seconds_) look();
+            if (stop == frame_due) write_frame();
+        }
+        if (!decay_) return;
+        job_->summary().set("decayed", decayed);
+        if (!decayed && goes_on) job_->warn(decay_->shortfall(field_->level()));
+    }
+
+    /// Whole sweeps that take a moment: often enough to report, and too seldom to drain the queues for long.
+    Index burst() const {
+        const Plan& plan = field_->plan();
+        const bool is_plain = plan.schedule.kind == fdtd::Kind::plain;
+        const double step_seconds = seconds_ > 0 ? seconds_ / static_cast<double>(field_->level()) : plan.step_seconds;
+        const Index unit = is_plain ? 2 * plan.schedule.depth : plan.schedule.height;
+        const double wanted = std::min((is_plain ? 0.25 : 2) / step_seconds, static_cast<double>(plan.batch));
+        return std::min(std::max<Index>(static_cast<Index>(wanted) / unit, 1) * unit, plan.batch);
+    }
+
+    void step_to(Index level) {
+        const Stopwatch stopwatch;
+        const std::span<const double> samples = field_->advance(level - field_->level());
+        seconds_ += stopwatch.seconds();
+        const auto steps = static_cast<double>(level);
+        job_->summary().set("steps", level);
+        job_->summary().set("t", steps * scheme_->dt);
+        job_->summary().set("gcells_per_s", 1e-9 * steps * static_cast<double>(scheme_->problem.grid.size()) / seconds_);
+        record(samples, false);
+    }
+
+    void record(std::span<const double> samples, bool is_last) {
+        if (!samples.empty()) recorder_.add(samples, is_last, job_->table("traces"));
+    }
+
+    double look() {
+        since_look_ = {};
+        const double largest = field_->largest();
+        look_seconds_ = since_look_.seconds();
+        return largest;
+    }
+
+    void write_frame() {
+        if (!scheme_->problem.output.has_frames) return;
+        const Trace trace("write frame");
+        job_->add_frame(static_cast<double>(field_->level()) * scheme_->dt, [&](std::size_t, const Slab& slab) {
+            std::vector<double> values(slab.size());
+            field_->read(slab, values);
+            return std::vector<std::complex<double>>(values.begin(), values.end());
+        });
+    }
+
+    io::Job* job_;
+    std::unique_ptr<Wavefield> field_;
+    const Scheme* scheme_;
+    Cadence frames_;
+    fdtd::Recorder recorder_;
+    std::optional<Decay> decay_;
+    double seconds_ = 0;  ///< Spent stepping.
+    Stopwatch since_look_;
+    double look_seconds_ = 0;
+};
+
+}  // namespace
+
+void run_case(const Case& description, io::Job& job) {
+    Scheme scheme = discretise(read_case(description), job.resources(), job.is_dry_run());
+    const Device device = job.admit(plan_of(scheme, job.resources()));
+    report_scheme(scheme, job);
+    if (job.is_dry_run()) return report_plan(scheme, plan_for(scheme, device), job);
+    Run(std::move(scheme), device, job).execute();
+}
+
+}  // namespace undula::wave

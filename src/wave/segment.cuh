@@ -1,0 +1,115 @@
+// The stencil on a 1D grid, up to `depth` steps in one pass over memory.
+//
+// A warp holds a segment of both levels in registers, and steps it with no barrier while the part that is
+// right shrinks from the ends. At order 2 a node then costs four operations a step, and little else.
+#pragma once
+
+#include "wave/shuffle.cuh"
+
+namespace undula::wave {
+
+template <class Real, Tiling T>
+class Segment {
+public:
+    __device__ __forceinline__ Segment(const StencilPass<Real>& pass, Real* shared) : pass_(pass), shared_(shared) {
+        const Index first = pass.planes.begin + blockIdx.x * pass.chunk;
+        core_ = Range{first, first + pass.chunk} & pass.planes;
+        held_ = core_.widened(pass.steps * T.reach);
+    }
+
+    __device__ __forceinline__ void run() {
+        const Medium<Real>& medium = pass_.from;
+        Nodes current;
+        Nodes older;
+        Nodes k;
+        fetch(medium.u[pass_.level & 1], true, current);
+        fetch(medium.u[~pass_.level & 1], true, older);
+        if constexpr (T.variable) fetch(medium.k, false, k);
+        gather(current);
+        gather(older);
+        if constexpr (T.variable) gather(k);
+
+        for (int s = 0; s < pass_.steps; s += 2) {
+            step(current, older, k);
+            if (s + 1 < pass_.steps) step(older, current, k);
+        }
+        store(pass_.to[~pass_.level & 1], older);
+        if constexpr (T.depth > 1) store(pass_.to[pass_.level & 1], current);
+    }
+
+private:
+    using Nodes = Real[T.columns];
+    static constexpr int length = warp * T.columns;
+
+    __device__ __forceinline__ static int lane() { return static_cast<int>(threadIdx.x); }
+    /// Skips a place after each thread's nodes, which keeps the threads in different banks.
+    __device__ __forceinline__ Real& staged(int n) const { return shared_[n + n / T.columns]; }
+
+    /// Loads the segment with the lanes side by side.
+    __device__ __forceinline__ void fetch(const Planes<Real>& array, bool has_sign, Nodes& nodes) const {
+        const Line& line = pass_.from.lines[0];
+        if ((held_ & line.all()).size() == length && array.unbroken_from(held_.begin) >= length) {
+            const Real* const values = array[held_.begin] + lane();
+            UNDULA_UNROLL
+            for (int n = 0; n < T.columns; ++n) nodes[n] = values[n * warp];
+            return;
+        }
+#pragma unroll 4
+        for (int n = lane(); n < length; n += warp) {
+            const Image image = line.stored(held_.begin + (n < held_.size() ? n : 0));
+            const Real value = *array[image.node];
+            staged(n) = has_sign && image.negated ? -value : value;
+        }
+        UNDULA_UNROLL
+        for (int n = 0; n < T.columns; ++n) nodes[n] = staged(n * warp + lane());
+    }
+
+    /// From the order of `fetch` to consecutive nodes in each thread.
+    __device__ __forceinline__ void gather(Nodes& nodes) const {
+        UNDULA_UNROLL
+        for (int n = 0; n < T.columns; ++n) staged(n * warp + lane()) = nodes[n];
+        __syncthreads();
+        UNDULA_UNROLL
+        for (int n = 0; n < T.columns; ++n) nodes[n] = staged(lane() * T.columns + n);
+        __syncthreads();
+    }
+
+    __device__ __forceinline__ void step(const Nodes& current, Nodes& older, const Nodes& k) const {
+        const Widened<Real, T.columns, T.reach> line(current);
+        UNDULA_UNROLL
+        for (int n = 0; n < T.columns; ++n) {
+            older[n] = leapfrog<1, T.reach>(line[n], older[n], T.variable ? k[n] : pass_.from.uniform_k,
+                                            pass_.from.scale, [&](int, int m) { return line[n + m]; });
+        }
+    }
+
+    __device__ __forceinline__ void store(const Planes<Real>& array, const Nodes& nodes) const {
+        UNDULA_UNROLL
+        for (int n = 0; n < T.columns; ++n) staged(lane() * T.columns + n) = nodes[n];
+        __syncthreads();
+        const int halo = pass_.steps * T.reach;
+        const int count = static_cast<int>(core_.size());
+        if (array.unbroken_from(core_.begin) >= count) {
+            Real* const values = array[core_.begin];
+            UNDULA_UNROLL
+            for (int n = 0; n < T.columns; ++n) {
+                if (n * warp + lane() < count) values[n * warp + lane()] = staged(halo + n * warp + lane());
+            }
+        } else {
+            for (int n = lane(); n < count; n += warp) *array[core_.begin + n] = staged(halo + n);
+        }
+        __syncthreads();
+    }
+
+    const StencilPass<Real>& pass_;
+    Real* shared_;
+    Range core_;
+    Range held_;
+};
+
+template <class Real, Tiling T>
+__device__ __forceinline__ void segment(const StencilPass<Real>& pass, Real* shared) {
+    Segment<Real, T>(pass, shared).run();
+}
+
+}  // namespace undula::wave

@@ -1,0 +1,57 @@
+// What a single step adds to the stencil: layers and profiles, then point sources and receivers.
+#pragma once
+
+#include "wave/launch.hpp"
+
+namespace undula::wave {
+
+/// A thread for each node of each patch. Where patches overlap, the first one's thread does all of them.
+template <class Real, int Reach>
+__device__ __forceinline__ void patches(const PatchPass<Real>& pass, Real*) {
+    int patch = 0;
+    while (blockIdx.x >= pass.first_block[patch + 1]) ++patch;
+    Box box = pass.box(patch);
+    box[0] = box[0] & pass.planes;
+    const Index n = Index{blockIdx.x - pass.first_block[patch]} * patch_threads + threadIdx.x;
+    if (n >= box.size()) return;
+
+    const auto area = static_cast<unsigned>(box.plane_size());
+    const auto columns = static_cast<unsigned>(box[2].size());
+    const Index plane = n >> 32 == 0 ? static_cast<unsigned>(n) / area : n / area;  // 64 bits divide slowly
+    const auto place = static_cast<unsigned>(n - plane * area);
+    const Node node{box[0].begin + plane, box[1].begin + place / columns, box[2].begin + place % columns};
+    for (int earlier = 0; earlier < patch; ++earlier) {
+        if (pass.box(earlier).contains(node)) return;
+    }
+    pass.scene.template complete<Reach>(node, pass.level);
+}
+
+/// Receivers read the level that the step leaves, so they need not wait for the sources.
+template <class Real>
+__device__ __forceinline__ void points(const PointPass<Real>& pass, Real*) {
+    const Scene<Real>& scene = pass.scene;
+    const Index thread = Index{blockIdx.x} * point_threads + threadIdx.x;
+    if (blockIdx.x < pass.probe_blocks()) {
+        constexpr int taps = 2 * fdtd::max_reach;
+        const bool has_probe = thread / taps < pass.probes.size();
+        const Probe& probe = scene.probes[pass.probes.begin + (has_probe ? thread / taps : 0)];
+        const int tap = static_cast<int>(thread % taps);
+        const auto value = [&](int dx, int dy, int dz) {
+            return scene.anywhere(pass.level, {probe.anchor[0] + pass.shift + dx, probe.anchor[1] + dy, probe.anchor[2] + dz});
+        };
+        const double own = tap < probe.taps[0].count ? probe.in_plane(tap, value) : 0;
+        double shares[taps];
+        for (int i = 0; i < taps; ++i) shares[i] = __shfl_down_sync(~0U, own, i);
+        if (has_probe && tap == 0) scene.sample(probe, pass.level) = probe.across_planes([&](int i) { return shares[i]; });
+        return;
+    }
+    const Index n = pass.injections.begin + thread - pass.probe_blocks() * point_threads;
+    if (n >= pass.injections.end) return;
+    Node node = scene.injections[n].node;
+    if (n > 0 && scene.injections[n - 1].is_at(node)) return;
+    node[0] += pass.shift;
+    Real& next = scene.at(pass.level + 1, node);
+    next = scene.inject(next, scene.k_at(node), static_cast<int>(n), pass.level);
+}
+
+}  // namespace undula::wave

@@ -1,0 +1,156 @@
+#include "wave/wavefield.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "device/trace.hpp"
+#include "fdtd/store.hpp"
+#include "undula/error.hpp"
+#include "wave/fill.hpp"
+#include "wave/largest.hpp"
+#include "wave/rules.hpp"
+
+namespace undula::wave {
+namespace {
+
+template <class Real>
+class WavefieldIn final : public Wavefield {
+public:
+    WavefieldIn(Scheme scheme, Plan plan, const Device& device)
+        : scheme_(std::move(scheme)),
+          plan_(std::move(plan)),
+          stage_(scheme_, plan_, device),
+          rule_(device.gpu() ? gpu_rule(stage_, plan_) : cpu_rule(stage_, plan_)),  // kernels compile meanwhile
+          store_(device, scheme_.layout, plan_.schedule) {
+        fill<Real>(scheme_, store_, device.threads());
+        device.synchronize();
+    }
+
+    const Scheme& scheme() const override { return scheme_; }
+    const Plan& plan() const override { return plan_; }
+    bool is_locked() const override { return store_.is_locked(); }
+    Index level() const override { return level_; }
+
+    std::span<const double> advance(Index steps) override {
+        const Trace trace("step");
+        stage_.begin_batch(level_, steps);
+        store_.advance(*rule_, level_, steps);
+        level_ += steps;
+        return stage_.samples(steps);
+    }
+
+    /// Plane by plane, since the grid may be on a GPU.
+    std::vector<double> samples() override {
+        const auto& lines = scheme_.lines;
+        std::map<Index, std::vector<std::pair<const Probe*, int>>> taps_on;
+        for (const Probe& probe : scheme_.probes) {
+            for (int i = 0; i < probe.taps[0].count; ++i)
+                taps_on[lines[0].fold(probe.anchor[0] + probe.taps[0].first + i).node].emplace_back(&probe, i);
+        }
+        std::vector<std::array<double, 2 * fdtd::max_reach>> shares(scheme_.probes.size());
+        for (const auto& [x, taps] : taps_on) {
+            const Real* const plane = planes({x, x + 1});
+            for (const auto& [probe, i] : taps) {
+                const Node anchor = probe->anchor;
+                shares[probe->number][i] = probe->in_plane(i, [&](int dx, int dy, int dz) {
+                    const Image y = lines[1].fold(anchor[1] + dy);
+                    const Image z = lines[2].fold(anchor[2] + dz);
+                    const Real value = plane[y.node * scheme_.pitch + z.node];
+                    return lines[0].fold(anchor[0] + dx).negated ^ y.negated ^ z.negated ? -value : value;
+                });
+            }
+        }
+        std::vector<double> values(shares.size());
+        for (const Probe& probe : scheme_.probes)
+            values[probe.number] = probe.across_planes([&](int i) { return shares[probe.number][i]; });
+        return values;
+    }
+
+    void read(const Slab& slab, std::span<double> values) override {
+        const Range wanted = Range{0, slab.box.shape[0]} + slab.box.first[0];
+        const Index plane_size = slab.box.shape[1] * slab.box.shape[2];
+        scheme_.lines[0].each_period(wanted, [&](const Range& nodes, Index shift) {
+            unpack(planes(nodes), values.subspan((nodes.begin + shift - wanted.begin) * plane_size, nodes.size() * plane_size));
+        });
+    }
+
+    fdtd::Survey survey() override {
+        const Trace trace("measure");
+        fdtd::Survey survey;
+        std::vector<double> values;
+        for (const Slab& slab : slabs(scheme_.problem.grid.shape())) {
+            values.resize(slab.size());
+            read(slab, values);
+            survey.add(slab.offset, values, stage_.device().threads());
+        }
+        check_finite(survey.max_abs);
+        return survey;
+    }
+
+    double largest() override {
+        const Trace trace("measure");
+        const Planes<Real> u = store_.home()[level_ & 1].template as<Real>();
+        double largest = 0;
+        for (const Slab& slab : slabs({scheme_.lines[0].nodes, 1, u.stride}, Index{1} << 28)) {
+            const auto totals = reduce(store_.home_device(), {1, 1, slab.size()}, Largest<Real>{u[slab.box.first[0]]});
+            check_finite(totals[0]);
+            largest = std::max(largest, totals[1]);
+        }
+        return largest;
+    }
+
+private:
+    const Real* planes(const Range& range) { return reinterpret_cast<const Real*>(store_.read(level_ & 1, range)); }
+
+    /// From whole planes as they are stored to the user's. Adding 0 drops the sign of a zero.
+    void unpack(const Real* stored, std::span<double> values) const {
+        constexpr Index piece = 4096;
+        const Box all = fdtd::whole(scheme_.problem.grid);
+        const auto& lines = scheme_.lines;
+        const bool is_line = scheme_.rank() == 1;
+        const Index length = is_line ? std::ssize(values) : all[2].size();
+        const Index period = is_line ? length : lines[2].nodes;
+        const Index pieces = ceil_div(length, piece);
+        parallel_for(threads_for(std::ssize(values), stage_.device().threads()), std::ssize(values) / length * pieces, [&](Index item, int) {
+            const Index row = item / pieces;
+            const Real* const from = stored + (row / all[1].size() * lines[1].nodes + row % all[1].size() % lines[1].nodes) * scheme_.pitch;
+            double* const to = values.data() + row * length;
+            const Range columns = Range{0, piece} + item % pieces * piece;
+            for (Index n = columns.begin; n < std::min(columns.end, period); ++n) to[n] = from[n] + 0.0;
+            if (period < length && columns.contains(period)) to[period] = from[0] + 0.0;
+        });
+    }
+
+    void check_finite(double value) const {
+        if (std::isfinite(value)) return;
+        throw RunError(fmt::format("the field is no longer finite at step {}; weaken the sources and the initial field{}", level_,
+                                   sizeof(Real) == sizeof(float) ? ", or use f64" : ""));
+    }
+
+    Scheme scheme_;
+    Plan plan_;
+    Stage<Real> stage_;
+    std::unique_ptr<fdtd::Rule> rule_;
+    fdtd::Store store_;
+    Index level_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Wavefield> make_wavefield(Scheme scheme, Plan plan, const Device& device) {
+    const Trace trace("set up");
+    if (scheme.value_bytes == sizeof(float)) return std::make_unique<WavefieldIn<float>>(std::move(scheme), std::move(plan), device);
+    return std::make_unique<WavefieldIn<double>>(std::move(scheme), std::move(plan), device);
+}
+
+std::unique_ptr<Wavefield> make_wavefield(Scheme scheme, const Device& device) {
+    Plan plan = plan_for(scheme, device);
+    return make_wavefield(std::move(scheme), std::move(plan), device);
+}
+
+}  // namespace undula::wave

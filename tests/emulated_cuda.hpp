@@ -1,0 +1,122 @@
+// The little of CUDA C++ that our kernels use, for the host's compiler. See emulated_gpu.hpp.
+#pragma once
+
+#include <ucontext.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#define __global__
+#define __device__
+#define __forceinline__ inline
+#define __shared__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __align__(bytes)
+
+using std::max;
+
+inline struct {
+    unsigned x;
+} threadIdx, blockIdx;
+
+alignas(16) char shared[256 << 10];
+
+namespace emulation {
+
+/// A thread is a fiber, which runs from one barrier or shuffle to the next and then gives way.
+struct Fiber {
+    std::vector<char> stack = std::vector<char>(128 << 10);
+    void* place[5] = {};
+    bool is_done = true;
+    unsigned shuffles = 0;
+    double offered[2] = {};
+};
+
+inline std::vector<Fiber> fibers;
+inline void* scheduler[5];
+inline void (*body)();
+
+[[gnu::noinline]] inline void jump(void** place) {
+    __builtin_longjmp(place, 1);
+}
+
+[[gnu::noinline]] inline void swap(void** from, void** to) {
+    if (__builtin_setjmp(from) == 0) jump(to);
+}
+
+inline void give_way() {
+    swap(fibers[threadIdx.x].place, scheduler);
+}
+
+[[gnu::noinline]] inline void add_fiber() {
+    threadIdx.x = fibers.size();
+    Fiber& fiber = fibers.emplace_back();
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = {.ss_sp = fiber.stack.data(), .ss_flags = 0, .ss_size = fiber.stack.size()};
+    const auto serve = [] {
+        for (;; body()) {
+            fibers[threadIdx.x].is_done = true;
+            give_way();
+        }
+    };
+    makecontext(&context, serve, 0);
+    if (__builtin_setjmp(scheduler) == 0) setcontext(&context);
+}
+
+template <class T>
+T shuffle(T value, int distance) {
+    const unsigned turn = fibers[threadIdx.x].shuffles++ % 2;
+    fibers[threadIdx.x].offered[turn] = value;
+    give_way();
+    const int lane = static_cast<int>(threadIdx.x % 32) + distance;
+    return lane < 0 || lane >= 32 ? value : static_cast<T>(fibers[threadIdx.x + distance].offered[turn]);
+}
+
+inline void run_block(unsigned threads, int shared_bytes) {
+    std::memset(shared, 0xff, shared_bytes);
+    for (Fiber& fiber : fibers) fiber.is_done = false, fiber.shuffles = 0;
+    for (bool is_busy = true; is_busy;) {
+        is_busy = false;
+        for (unsigned thread = 0; thread < threads; ++thread) {
+            if (fibers[thread].is_done) continue;
+            is_busy = true;
+            threadIdx.x = thread;
+            swap(scheduler, fibers[thread].place);
+        }
+    }
+}
+
+template <class Argument>
+int argument_bytes(void (*)(Argument)) {
+    return sizeof(Argument);
+}
+
+template <class Argument>
+void launch(void (*kernel)(Argument), unsigned blocks, unsigned threads, int shared_bytes, const void* bytes) {
+    static Argument argument;
+    static void (*function)(Argument);
+    std::memcpy(&argument, bytes, sizeof argument);
+    function = kernel;
+    body = [] { function(argument); };
+    while (fibers.size() < threads) add_fiber();
+    for (blockIdx.x = blocks; blockIdx.x-- > 0;) run_block(threads, shared_bytes);
+}
+
+}  // namespace emulation
+
+inline void __syncthreads() {
+    emulation::give_way();
+}
+
+template <class T>
+T __shfl_up_sync(unsigned, T value, int distance) {
+    return emulation::shuffle(value, -distance);
+}
+
+template <class T>
+T __shfl_down_sync(unsigned, T value, int distance) {
+    return emulation::shuffle(value, distance);
+}

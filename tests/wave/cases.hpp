@@ -1,0 +1,35 @@
+// Wave cases for the tests, and ways to run them.
+#pragma once
+
+#include <optional>
+#include <random>
+
+#include "support.hpp"
+#include "wave/wavefield.hpp"
+
+namespace undula::test {
+
+/// Cells of 1 from the origin, and a speed of 1.
+Case wave_case(const std::vector<int>& points, const std::vector<std::string>& assignments);
+
+struct Family {
+    int rank = 1;
+    int order = 2;
+    bool variable = false;
+    bool layers = false;
+    Precision precision = Precision::f64;
+};
+
+/// A filled field with random shape, walls, sources and receivers. Many of them lie at walls and corners.
+Case random_case(const Family& family, int most_planes, std::mt19937& random);
+
+struct Outcome {
+    std::vector<double> u;
+    std::vector<double> samples;  ///< Level by level, the last included.
+};
+
+/// Runs a case to its end, in stretches of at most `stretch` steps.
+Outcome outcome_of(wave::Wavefield& field, Index stretch = 1 << 20);
+wave::Scheme scheme_of(const Case& description, Precision precision = Precision::f64);
+
+}  // namespace undula::test
