@@ -12,6 +12,7 @@
 #include <cstdio>
 
 #include "core/host.hpp"
+#include "device/buffer.hpp"
 #include "harness.hpp"
 #include "io/toml.hpp"
 #include "plain_wave.hpp"

@@ -16,6 +16,7 @@
 #define __align__(bytes)
 
 using std::max;
+using std::min;
 
 inline struct {
     unsigned x;

@@ -15,7 +15,7 @@ constexpr const char* kernel_source = R"(
 using namespace undula::wave;
 using Real = {real};
 
-extern "C" __global__ void __launch_bounds__({threads}) kernel(const __grid_constant__ {pass}<Real> pass) {{
+extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const __grid_constant__ {pass}<Real> pass) {{
     extern __shared__ __align__(16) char shared[];
     {function}(pass, reinterpret_cast<Real*>(shared));
 }}
@@ -31,10 +31,10 @@ std::string literal(const Bricking& b) {
 }
 
 template <class Real>
-gpu::Kernel* build(const Device& device, const char* header, const std::string& function, const char* pass, int threads) {
+gpu::Kernel* build(const Device& device, const char* header, const std::string& function, const char* pass, int threads, int blocks = 1) {
     return &device.gpu()->kernel(fmt::format(kernel_source, fmt::arg("header", header),
                                              fmt::arg("real", sizeof(Real) == sizeof(float) ? "float" : "double"),
-                                             fmt::arg("threads", threads), fmt::arg("pass", pass), fmt::arg("function", function)));
+                                             fmt::arg("threads", threads), fmt::arg("blocks", blocks), fmt::arg("pass", pass), fmt::arg("function", function)));
 }
 
 /// The kernel that applies the stencil to whole planes.
@@ -46,7 +46,7 @@ public:
           tiling_(tiling),
           kernel_(build<Real>(stage.device(), tiling.rank == 1 ? "segment.cuh" : "march.cuh",
                               fmt::format("{}<Real, {}>", tiling.rank == 1 ? "segment" : "march", literal(tiling)),
-                              "StencilPass", tiling.threads())) {}
+                              "StencilPass", tiling.threads(), tiling.blocks)) {}
 
     void operator()(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) {
         gpu::Launch launch{.threads = tiling_.threads(), .shared_bytes = tiling_.shared_values() * int{sizeof(Real)}};

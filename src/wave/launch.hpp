@@ -18,6 +18,7 @@ struct Tiling {
     int lanes = warp;       ///< Threads side by side along the last axis.
     int teams = 1;          ///< And along the rows.
     int lookahead = 0;      ///< Planes by which requests to the cache run ahead of the loads.
+    int blocks = 1;         ///< That must fit on a multiprocessor, which limits the registers.
 
     UNDULA_HD constexpr int threads() const { return lanes * teams; }
     UNDULA_HD constexpr int halo() const { return depth * reach; }

@@ -10,6 +10,24 @@
 
 namespace undula::wave {
 
+/// Follows consecutive places along x through an array. It looks for a wall or the ring's end only when it has to.
+struct Cursor {
+    Index offset = 0;
+    int left = 0;  ///< Planes from here on that follow one another in memory.
+    bool negated = false;
+
+    template <class Real>
+    __device__ __forceinline__ void go_to(Index place, const Line& line, const Planes<Real>& array) {
+        offset += array.stride;
+        if (--left > 0) return;
+        const Image image = line.stored(place);
+        offset = array.slot(image.node) * array.stride;
+        negated = image.negated;
+        const Index to_wall = line.periodic() ? array.capacity : (image.node == place ? line.nodes - place : 1);
+        left = static_cast<int>(min(min(array.unbroken_from(image.node), to_wall), Index{1} << 30));
+    }
+};
+
 template <class Real, Tiling T>
 class March {
 public:
@@ -59,17 +77,22 @@ public:
         // After this many planes the queues are back where they began, so shifting them moves no register.
 #pragma unroll queue
         for (int n = 0; n < count; ++n) {
-            take_in();
-            if (n + 1 < count) request(n + 1, count);
+            shift_queues();
             Real* const sheets = shared_ + n % 2 * T.depth * T.sheet();
             if constexpr (T.rank == 3) publish(sheets);
+            take_in();
+            Nodes newest = step(0, sheets);
+            if (n + 1 < count) request(n + 1, count);  // into the registers that this step has freed
             UNDULA_UNROLL
-            for (int t = 0; t + 1 < T.depth; ++t) levels_[t + 1][queue - 1] = step(t, sheets);
-            const Nodes last = step(T.depth - 1, sheets);
+            for (int t = 1; t < T.depth; ++t) {
+                levels_[t][queue - 1] = newest;
+                newest = step(t, sheets);
+            }
             if (n < 2 * T.halo()) continue;
-            const Index plane = planes_.begin + n - 2 * T.halo();
-            store(pass_.to[(pass_.level + T.depth) & 1][plane], last);
-            if constexpr (T.depth > 1) store(pass_.to[(pass_.level + T.depth - 1) & 1][plane], levels_[T.depth - 1][T.reach]);
+            out_.go_to(planes_.begin + n - 2 * T.halo(), pass_.from.lines[0], pass_.to[0]);
+            const Index last = pass_.level + T.depth;
+            store(pass_.to[last & 1].data + out_.offset, newest);
+            if constexpr (T.depth > 1) store(pass_.to[~last & 1].data + out_.offset, levels_[T.depth - 1][T.reach]);
         }
     }
 
@@ -124,28 +147,27 @@ private:
         }
     }
 
-    /// Starts the loads for the march's plane `n`. Nothing looks at them until the plane before is done.
+    /// Starts to load a plane, and asks the cache for one further on.
+    __device__ __forceinline__ void fetch(const Real* array, const Cursor& cursor, bool looks_ahead, Nodes& nodes) const {
+        load(array + cursor.offset, nodes);
+        if (T.lookahead == 0 || !looks_ahead || cursor.left <= T.lookahead || core_rows_ == 0) return;
+        UNDULA_UNROLL
+        for (int r = 0; r < T.rows; ++r) prefetch(array + cursor.offset + T.lookahead * pass_.to[0].stride + row_[r]);
+    }
+
     __device__ __forceinline__ void request(int n, int count) {
         const Medium<Real>& medium = pass_.from;
         const Index place = planes_.begin - T.halo() + n;
-        const Image newest = medium.lines[0].stored(place);
-        next_negated_ = newest.negated;
-        if (is_read_) load(medium.u[pass_.level & 1][newest.node], next_);
-        if (n >= 2 * T.reach) {
-            const Image centre = medium.lines[0].stored(place - T.reach);
-            next_older_negated_ = centre.negated;
-            if (is_updated_) load(medium.u[~pass_.level & 1][centre.node], next_older_);
-            if (T.variable && is_updated_) load(medium.k[centre.node], next_k_);
-        }
-        if (T.lookahead == 0 || n + T.lookahead >= count || core_rows_ == 0) return;
-        const Index ahead = medium.lines[0].stored(place + T.lookahead).node;
-        const Index behind = medium.lines[0].stored(place + T.lookahead - T.reach).node;
-        UNDULA_UNROLL
-        for (int r = 0; r < T.rows; ++r) {
-            prefetch(medium.u[pass_.level & 1][ahead] + row_[r]);
-            if (n + T.lookahead < 2 * T.reach) continue;
-            prefetch(medium.u[~pass_.level & 1][behind] + row_[r]);
-            if (T.variable) prefetch(medium.k[behind] + row_[r]);
+        const bool looks_ahead = n + T.lookahead < count;
+        next_ = next_older_ = next_k_ = {};  // or their old values would have to be kept
+        newest_.go_to(place, medium.lines[0], medium.u[0]);
+        if (is_read_) fetch(medium.u[pass_.level & 1].data, newest_, looks_ahead, next_);
+        if (n < 2 * T.reach) return;
+        centre_.go_to(place - T.reach, medium.lines[0], medium.u[0]);
+        if (is_updated_) fetch(medium.u[~pass_.level & 1].data, centre_, looks_ahead, next_older_);
+        if constexpr (T.variable) {
+            speed_.go_to(place - T.reach, medium.lines[0], medium.k);
+            if (is_updated_) fetch(medium.k.data, speed_, looks_ahead, next_k_);
         }
     }
 
@@ -160,7 +182,7 @@ private:
         return nodes;
     }
 
-    __device__ __forceinline__ void take_in() {
+    __device__ __forceinline__ void shift_queues() {
         UNDULA_UNROLL
         for (int t = 0; t < T.depth; ++t) {
             UNDULA_UNROLL
@@ -168,8 +190,11 @@ private:
         }
         UNDULA_UNROLL
         for (int q = k_queue - 1; q > 0; --q) k_[q] = k_[q - 1];
-        levels_[0][queue - 1] = with_signs(next_, next_negated_);
-        older_ = with_signs(next_older_, next_older_negated_);
+    }
+
+    __device__ __forceinline__ void take_in() {
+        levels_[0][queue - 1] = with_signs(next_, newest_.negated);
+        older_ = with_signs(next_older_, centre_.negated);
         k_[0] = next_k_;
     }
 
@@ -225,6 +250,10 @@ private:
     const StencilPass<Real>& pass_;
     Real* shared_;
     Range planes_;
+    Cursor newest_;
+    Cursor centre_;
+    Cursor speed_;
+    Cursor out_;
 
     // Beyond a wall, a thread holds images.
     int row_[T.rows];  ///< Where its first node of each row lies in a plane.
@@ -242,8 +271,6 @@ private:
     Nodes next_ = {};
     Nodes next_older_ = {};
     Nodes next_k_ = {};
-    bool next_negated_ = false;
-    bool next_older_negated_ = false;
 };
 
 template <class Real, Tiling T>

@@ -40,7 +40,7 @@ Tiling tiling_for(const Scheme& scheme, const gpu::Card& card, bool deep) {
         tiling.lookahead = 2;
     }
     if (const char* e = std::getenv(deep ? "T_DEEP" : "T_ONE")) {
-        std::sscanf(e, "%d,%d,%d,%d,%d,%d", &tiling.depth, &tiling.columns, &tiling.rows, &tiling.lanes, &tiling.teams, &tiling.lookahead);
+        std::sscanf(e, "%d,%d,%d,%d,%d,%d,%d", &tiling.depth, &tiling.columns, &tiling.rows, &tiling.lanes, &tiling.teams, &tiling.lookahead, &tiling.blocks);
     }
     while (tiling.shared_values() * scheme.value_bytes > card.shared_bytes) {
         (tiling.depth > 2 ? tiling.depth : tiling.teams) /= 2;
