@@ -20,7 +20,7 @@ set_source_files_properties(${line_kernels} PROPERTIES COMPILE_OPTIONS -ffp-cont
 set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VERSION="${PROJECT_VERSION}")
 
 add_library(undula_objects OBJECT
-    ${line_kernels}
+    ${line_kernels} wave/box_step.cpp
     core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
     core/host.cpp core/parameter.cpp core/text.cpp core/value.cpp
     device/device.cpp device/device_field.cpp device/host_buffer.cpp device/kernel_cache.cpp
@@ -57,7 +57,7 @@ if(UNDULA_WITH_CUDA)
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp
         gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp
         fdtd/planes.hpp fdtd/probe.hpp
-        wave/brick.cuh wave/launch.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh wave/shuffle.cuh
+        wave/brick.cuh wave/launch.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh
         wave/single_step.cuh wave/update.hpp)
 else()
     target_sources(undula_objects PRIVATE device/gpu_absent.cpp)

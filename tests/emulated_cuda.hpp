@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -29,8 +30,9 @@ namespace emulation {
 /// A thread is a fiber, which runs from one barrier or shuffle to the next and then gives way.
 struct Fiber {
     std::vector<char> stack = std::vector<char>(128 << 10);
-    void* place[5] = {};
+    std::array<void*, 5> place{};
     bool is_done = true;
+    unsigned barriers = 0;
     unsigned shuffles = 0;
     double offered[2] = {};
 };
@@ -48,7 +50,7 @@ inline void (*body)();
 }
 
 inline void give_way() {
-    swap(fibers[threadIdx.x].place, scheduler);
+    swap(fibers[threadIdx.x].place.data(), scheduler);
 }
 
 [[gnu::noinline]] inline void add_fiber() {
@@ -78,14 +80,20 @@ T shuffle(T value, int distance) {
 
 inline void run_block(unsigned threads, int shared_bytes) {
     std::memset(shared, 0xff, shared_bytes);
-    for (Fiber& fiber : fibers) fiber.is_done = false, fiber.shuffles = 0;
-    for (bool is_busy = true; is_busy;) {
-        is_busy = false;
-        for (unsigned thread = 0; thread < threads; ++thread) {
-            if (fibers[thread].is_done) continue;
-            is_busy = true;
-            threadIdx.x = thread;
-            swap(scheduler, fibers[thread].place);
+    for (Fiber& fiber : fibers) fiber = {.stack = std::move(fiber.stack), .place = fiber.place, .is_done = false};
+    // A warp runs alone up to its next barrier, in lockstep at its shuffles.
+    for (unsigned barrier = 0, busy = 1; busy > 0; ++barrier) {
+        busy = 0;
+        for (unsigned first = 0; first < threads; first += 32) {
+            for (bool runs = true; runs; busy += runs) {
+                runs = false;
+                for (unsigned thread = first; thread < first + 32; ++thread) {
+                    if (fibers[thread].is_done || fibers[thread].barriers > barrier) continue;
+                    runs = true;
+                    threadIdx.x = thread;
+                    swap(scheduler, fibers[thread].place.data());
+                }
+            }
         }
     }
 }
@@ -109,6 +117,7 @@ void launch(void (*kernel)(Argument), unsigned blocks, unsigned threads, int sha
 }  // namespace emulation
 
 inline void __syncthreads() {
+    ++emulation::fibers[threadIdx.x].barriers;
     emulation::give_way();
 }
 

@@ -28,8 +28,8 @@ public:
         weigh(gear, {.height = depth, .width = layout_->line.nodes, .depth = depth, .has_spare = gear.needs_spare});
     }
 
-    void try_tiles(const Gear& gear, Kind kind, bool overlaps) {
-        Schedule schedule{.kind = kind, .depth = gear.depth, .has_spare = gear.needs_spare, .overlaps = overlaps};
+    void try_tiles(const Gear& gear, Kind kind, int slack) {
+        Schedule schedule{.kind = kind, .depth = gear.depth, .has_spare = gear.needs_spare, .slack = slack};
         for (const Index height : heights(gear)) {
             schedule.height = height;
             if (request_->width) {
@@ -38,8 +38,10 @@ public:
                 continue;
             }
             // Narrower tiles cost more passes, but the first arrives sooner.
-            for (schedule.width = widest(schedule); schedule.width > 0; schedule.width = schedule.width * 3 / 4)
+            for (schedule.width = widest(schedule); schedule.width > 0; schedule.width = schedule.width * 3 / 4) {
+                if (schedule.width > gear.wave) schedule.width -= schedule.width % gear.wave;
                 weigh(gear, schedule);
+            }
         }
     }
 
@@ -87,7 +89,8 @@ private:
         const bool periodic = layout_->line.periodic();
         const double pyramids = schedule.kind == Kind::pyramid ? tiles - (periodic ? 0 : 1) : (periodic ? 1 : 0);
         const double repeated = pyramids * layout_->reach * (height - 1);
-        const double work = steps * (planes + repeated) * gear.plane_seconds +
+        const double idle = std::ceil((width + repeated / tiles) / static_cast<double>(gear.wave)) * static_cast<double>(gear.wave) / (width + repeated / tiles);
+        const double work = steps * (planes + repeated) * idle * gear.plane_seconds +
                             sweeps * std::ceil(height / gear.depth) * tiles * gear.pass_seconds;
 
         double up = 0;
@@ -98,10 +101,10 @@ private:
             up += tile;
             if (array.is_state) down += tile;
         }
-        if (!schedule.overlaps) return work + sweeps * tiles * (up + down + tile_seconds);
+        if (schedule.slack == 0) return work + sweeps * tiles * (up + down + tile_seconds);
         // Nothing hides the first tile's arrival or the last one's return. The share of the smaller time
         // stands for jitter, and keeps the choice off the edge where copies begin to show.
-        const double link = sweeps * tiles * (up + tile_seconds);
+        const double link = sweeps * tiles * (up + (schedule.slack == 1 ? down : 0) + tile_seconds);
         return std::max(work, link) + 0.05 * std::min(work, link) + (periodic ? sweeps : 1) * (up + down);
     }
 
@@ -164,8 +167,7 @@ Plan plan_schedule(const Layout& layout, std::span<const Gear> gears, const Requ
     for (const Kind kind : {Kind::skewed, Kind::pyramid}) {
         if (plain_is_best || request.kind.value_or(kind) != kind) continue;
         for (const Gear& gear : gears) {
-            if (!room.is_host) search.try_tiles(gear, kind, true);
-            search.try_tiles(gear, kind, false);
+            for (int slack = 0; slack <= (room.is_host ? 0 : 2); ++slack) search.try_tiles(gear, kind, slack);
         }
     }
     if (search.fastest()) return *search.fastest();

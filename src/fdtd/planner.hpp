@@ -25,6 +25,7 @@ struct Gear {
     bool needs_spare = false;
     double plane_seconds = 0;  ///< For one step of one plane.
     double pass_seconds = 0;   ///< For each pass over a tile, however narrow.
+    Index wave = 1;            ///< The planes that the device works on at once. Fewer take as long.
 };
 
 struct Room {

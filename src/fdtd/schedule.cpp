@@ -54,11 +54,11 @@ WindowSize::WindowSize(const Layout& layout, const Schedule& schedule)
     Index span = swept.size();
     planes = span;
     if (schedule.kind == Kind::pyramid) {
-        rings = schedule.overlaps ? 3 : 2;
+        rings = schedule.slack > 0 ? 3 : 2;
         planes = span = schedule.width + 2 * run;
     } else if (schedule.kind == Kind::skewed) {
         span = schedule.width + run + margin(schedule, layout.reach);
-        planes = span + (schedule.overlaps ? 2 * schedule.width : 0);
+        planes = span + schedule.slack * schedule.width;
     }
     if (schedule.has_spare) spare_planes = span;
 }

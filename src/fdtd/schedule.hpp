@@ -22,7 +22,9 @@ struct Schedule {
     Index width = 1;         ///< Planes that a tile sends home.
     int depth = 1;           ///< Steps in one pass over the device's memory.
     bool has_spare = false;  ///< Whether the window has a spare bank.
-    bool overlaps = false;   ///< Whether it has room for one tile to arrive, and one to leave, during work.
+    /// Further tiles that it has room for. With 1, a tile leaves and then another arrives while a third is
+    /// worked on; with 2 those travel at the same time.
+    int slack = 0;
 };
 
 struct Tile {

@@ -154,10 +154,10 @@ Boundary read_boundary(const Setting& section, const Grid& grid) {
             boundary.faces[a] = {};
         } else if (std::ranges::count(boundary.faces[a], Face::periodic) == 1) {
             sides[sides[1] ? 1 : 0].fail(fmt::format("only one end of {} would be periodic; both must be, or neither", name));
-        } else if (const Index inner = boundary.interior(grid, a).size(); inner < 2) {
+        } else if (const Index inner = boundary.interior(grid, a).size(); inner < grid.axes[a].points && inner <= max_reach) {
             section["pml_cells"].fail(fmt::format(
-                "layers of {} cells lie inside the grid, and leave nothing of the {} points along {}; add points, or thin the layers",
-                boundary.pml_cells, grid.axes[a].points, name));
+                "layers of {} cells lie inside the grid, and must leave {} of the {} points along {}; add points, or thin the layers",
+                boundary.pml_cells, max_reach + 1, grid.axes[a].points, name));
         }
     }
     return boundary;

@@ -9,6 +9,17 @@ namespace undula::fdtd {
 
 using gpu::Queue;
 
+namespace {
+
+/// A CPU holds back a load while a store to the same place of any page is pending. So each array begins at a
+/// place of its own, away from those at which rows of a round length begin. A rule may use the 64 bytes
+/// before it as the padding of the plane before.
+Index stagger(const Device& device, std::size_t array) {
+    return device.gpu() ? 0 : static_cast<Index>(64 + array * 1280 % Device::page);
+}
+
+}  // namespace
+
 void copy_planes(const Device& device, Queue queue, const Layout& layout, const Bank& to, const Bank& from,
                  const Range& planes, bool state_only) {
     for (std::size_t n = 0; n < layout.arrays.size(); ++n) {
@@ -35,7 +46,8 @@ Store::Store(const Device& device, const Layout& layout, const Schedule& schedul
     } else {
         for (const PlaneArray& array : layout.arrays) {
             const Range planes = size_.planes_of(array);
-            home_.push_back({.data = host_memory_.emplace_back(device, planes.size() * array.plane_bytes).data(),
+            const Index lead = stagger(device, home_.size());
+            home_.push_back({.data = host_memory_.emplace_back(device, lead + planes.size() * array.plane_bytes).data() + lead,
                              .capacity = planes.size(),
                              .shift = -planes.begin,
                              .stride = array.plane_bytes});
@@ -59,7 +71,8 @@ Bank Store::allocate_bank(Index planes, bool state_only) {
         const Range all = size_.planes_of(array);
         const Index slots = std::min(planes, all.size());
         const Index bytes = array.is_state || !state_only ? slots * array.plane_bytes : 0;
-        bank.push_back({.data = device_memory_.emplace_back(device_, bytes).data(),
+        const Index lead = stagger(device_, bank.size());
+        bank.push_back({.data = device_memory_.emplace_back(device_, lead + bytes).data() + lead,
                         .capacity = slots,
                         .shift = -all.begin,
                         .stride = array.plane_bytes});

@@ -118,7 +118,10 @@ private:
         }
         if (scene_.profile_count > 0 || cell.injection >= 0) {
             if (cell.negated) next = -next;
-            if (scene_.profile_count > 0) next = scene_.apply_profiles(next, cell.k, node_of(n), pass_.level + s);
+            for (int p = 0; p < scene_.profile_count; ++p) {
+                if (const Node node = node_of(n); scene_.profiles[p].box.contains(node))
+                    next = scene_.drive_by(p, next, cell.k, node, pass_.level + s);
+            }
             if (cell.injection >= 0) next = scene_.inject(next, cell.k, cell.injection, pass_.level + s);
             if (cell.negated) next = -next;
         }

@@ -12,11 +12,12 @@ namespace {
 template <class Real>
 struct Block {
     Box box;
+    Index stride = 0;
     Index pitch = 0;
     Real* values = nullptr;
 
     Real* at(const Node& node) const {
-        return values + ((node[0] - box[0].begin) * box[1].size() + node[1] - box[1].begin) * pitch + node[2] - box[2].begin;
+        return values + (node[0] - box[0].begin) * stride + (node[1] - box[1].begin) * pitch + node[2] - box[2].begin;
     }
 };
 
@@ -28,8 +29,9 @@ public:
     /// Calls `use` for each slab of an array that covers `box` in each of its planes.
     void write(std::size_t array, Box box, Index pitch, const std::function<void(const Block<Real>&)>& use) const {
         box[0] = scheme_->layout.arrays[array].planes;
+        const Index stride = scheme_->layout.arrays[array].plane_bytes / scheme_->value_bytes;
         for (const Box& slab : fdtd::slabs_of(box))
-            store_->write(array, slab[0], [&](std::byte* bytes) { use({slab, pitch, reinterpret_cast<Real*>(bytes)}); });
+            store_->write(array, slab[0], [&](std::byte* bytes) { use({slab, stride, pitch, reinterpret_cast<Real*>(bytes)}); });
     }
 
     /// Takes the field at time `t` to the nodes of `box` that the block has.

@@ -22,8 +22,8 @@ extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const _
 )";
 
 std::string literal(const Tiling& t) {
-    return fmt::format("Tiling{{{}, {}, {}, {}, {}, {}, {}, {}, {}}}", t.rank, t.reach, t.variable, t.depth, t.columns,
-                       t.rows, t.lanes, t.teams, t.lookahead);
+    return fmt::format("Tiling{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}", t.rank, t.reach, t.variable, t.depth, t.columns,
+                       t.rows, t.lanes, t.teams, t.lookahead, t.blocks, t.unroll, t.early);
 }
 
 std::string literal(const Bricking& b) {
@@ -50,7 +50,7 @@ public:
 
     void operator()(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) {
         gpu::Launch launch{.threads = tiling_.threads(), .shared_bytes = tiling_.shared_values() * int{sizeof(Real)}};
-        Index chunk = warp * tiling_.columns - 2 * steps * tiling_.reach;
+        Index chunk = tiling_.lanes * tiling_.columns - 2 * steps * tiling_.reach;
         if (tiling_.rank > 1) {
             const auto& lines = stage_->scheme().lines;
             launch.blocks = ceil_div<Index>(lines[1].nodes, tiling_.core_rows()) * ceil_div<Index>(lines[2].nodes, tiling_.core_columns());
@@ -116,14 +116,7 @@ public:
 private:
     void step(const fdtd::Bank& bank, Index level, const Range& planes) override {
         single_(bank, bank, level, 1, planes);
-        if (patches_) {
-            PatchPass<Real> pass{.scene = stage_->scene(bank), .level = level, .planes = planes};
-            for (int n = 0; n < patch_count; ++n) {
-                const Index nodes = (pass.box(n)[0] & planes).size() * pass.box(n).plane_size();
-                pass.first_block[n + 1] = pass.first_block[n] + ceil_div<Index>(nodes, patch_threads);
-            }
-            if (const Index blocks = pass.first_block[patch_count]) (*patches_)({.blocks = blocks, .threads = patch_threads}, pass);
-        }
+        if (patches_) step_patches(stage_->scene(bank), level, planes);
         if (!points_) return;
         scheme_->lines[0].each_period(planes, [&](const Range& nodes, Index shift) {
             const PointPass<Real> pass{.scene = stage_->scene(bank),
@@ -134,6 +127,16 @@ private:
             if (const Index blocks = pass.probe_blocks() + ceil_div<Index>(pass.injections.size(), point_threads))
                 (*points_)({.blocks = blocks, .threads = point_threads}, pass);
         });
+    }
+
+    void step_patches(const Scene<Real>& scene, Index level, const Range& planes) {
+        const auto launch = [&](int axis, int profile, Box low, Box high) {
+            for (Box* box : {&low, &high}) (*box)[0] = (*box)[0] & planes;
+            const PatchPass<Real> pass{.scene = scene, .level = level, .axis = axis, .profile = profile, .boxes = {low, high}};
+            if (const Index blocks = pass.blocks(0) + pass.blocks(1)) (*patches_)({.blocks = blocks, .threads = patch_threads}, pass);
+        };
+        for (int axis = 0; axis < 3; ++axis) launch(axis, 0, scene.layers[axis][0].box, scene.layers[axis][1].box);
+        for (int n = 0; n < scene.profile_count; ++n) launch(3, n, scene.profiles[n].box, {});
     }
 
     void leap(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) override {

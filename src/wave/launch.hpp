@@ -19,6 +19,8 @@ struct Tiling {
     int teams = 1;          ///< And along the rows.
     int lookahead = 0;      ///< Planes by which requests to the cache run ahead of the loads.
     int blocks = 1;         ///< That must fit on a multiprocessor, which limits the registers.
+    int unroll = 1;
+    int early = 0;
 
     UNDULA_HD constexpr int threads() const { return lanes * teams; }
     UNDULA_HD constexpr int halo() const { return depth * reach; }
@@ -32,7 +34,7 @@ struct Tiling {
     /// The values of one level that a block passes around in shared memory.
     UNDULA_HD constexpr int sheet() const { return (teams * edge_rows() + 2 * reach) * lanes * columns; }
     UNDULA_HD constexpr int shared_values() const {
-        return rank == 1 ? lanes * (columns + 1) : (rank == 3 ? 2 * depth * sheet() : 0);
+        return rank == 1 ? lanes * (columns + 1) + 4 * reach * (lanes + 2) : (rank == 3 ? 2 * depth * sheet() : 0);
     }
 };
 
@@ -80,20 +82,18 @@ struct BrickPass {
     const int* probes = nullptr;  ///< Places in `Scene::probes`, brick by brick.
 };
 
-inline constexpr int patch_count = 6 + max_profiles;
 inline constexpr int patch_threads = 256;
 
-/// The layers and profiles of a single step.
+/// The layers of one axis, or one profile, in a single step.
 template <class Real>
 struct PatchPass {
     Scene<Real> scene;
     Index level = 0;
-    Range planes;
-    unsigned first_block[patch_count + 1] = {};
+    int axis = 0;      ///< Or 3, for a profile.
+    int profile = 0;
+    Box boxes[2];      ///< The nodes to visit, by side.
 
-    UNDULA_HD const Box& box(int patch) const {
-        return patch < 6 ? scene.layers[patch / 2][patch % 2].box : scene.profiles[patch - 6].box;
-    }
+    UNDULA_HD Index blocks(int side) const { return ceil_div<Index>(boxes[side].size(), patch_threads); }
 };
 
 inline constexpr int point_threads = 128;

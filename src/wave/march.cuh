@@ -6,9 +6,35 @@
 // whatever its depth; a single step reads two and writes one.
 #pragma once
 
-#include "wave/shuffle.cuh"
+#include "wave/launch.hpp"
 
 namespace undula::wave {
+
+/// A thread's `Count` nodes of a line, with `Reach` more at each end from the lanes beside it. The first and
+/// last lanes get wrong ones, which is what a block's halo is for.
+template <class Real, int Count, int Reach>
+struct Widened {
+    Real values[Count + 2 * Reach];
+
+    template <class Own>
+    __device__ __forceinline__ explicit Widened(const Own& own) {
+        UNDULA_UNROLL
+        for (int n = 0; n < Count; ++n) values[Reach + n] = own[n];
+        UNDULA_UNROLL
+        for (int m = 0; m < Reach; ++m) {
+            values[Reach - 1 - m] = __shfl_up_sync(~0U, own[Count - 1 - m % Count], 1 + m / Count);
+            values[Reach + Count + m] = __shfl_down_sync(~0U, own[m % Count], 1 + m / Count);
+        }
+    }
+
+    __device__ __forceinline__ Real operator[](int n) const { return values[Reach + n]; }
+};
+
+__device__ __forceinline__ void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
 
 /// Follows consecutive places along x through an array. It looks for a wall or the ring's end only when it has to.
 struct Cursor {
@@ -52,6 +78,8 @@ public:
         };
         is_read_ = within(T.halo());
         is_updated_ = within(T.halo() - T.reach);
+        const Range warp_rows = Range{0, warp / T.lanes * T.rows} + (rows.begin - team() % (warp / T.lanes) * T.rows);
+        warp_is_updated_ = T.rank < 3 || T.depth > 1 || !(warp_rows & core_rows).empty();
         is_whole_ = (columns & medium.lines[2].all()).size() == T.columns;
         core_columns_ = static_cast<int>((columns & core_columns).size());
 
@@ -72,32 +100,18 @@ public:
     }
 
     __device__ __forceinline__ void run() {
-        const int count = static_cast<int>(planes_.size()) + 2 * T.halo();
-        request(0, count);
-        // After this many planes the queues are back where they began, so shifting them moves no register.
-#pragma unroll queue
-        for (int n = 0; n < count; ++n) {
-            shift_queues();
-            Real* const sheets = shared_ + n % 2 * T.depth * T.sheet();
-            if constexpr (T.rank == 3) publish(sheets);
-            take_in();
-            Nodes newest = step(0, sheets);
-            if (n + 1 < count) request(n + 1, count);  // into the registers that this step has freed
-            UNDULA_UNROLL
-            for (int t = 1; t < T.depth; ++t) {
-                levels_[t][queue - 1] = newest;
-                newest = step(t, sheets);
-            }
-            if (n < 2 * T.halo()) continue;
-            out_.go_to(planes_.begin + n - 2 * T.halo(), pass_.from.lines[0], pass_.to[0]);
-            const Index last = pass_.level + T.depth;
-            store(pass_.to[last & 1].data + out_.offset, newest);
-            if constexpr (T.depth > 1) store(pass_.to[~last & 1].data + out_.offset, levels_[T.depth - 1][T.reach]);
-        }
+        count_ = static_cast<int>(planes_.size()) + 2 * T.halo();
+        request(0);
+#pragma unroll 1
+        for (int n = 0; n < 2 * T.halo(); ++n) advance<true>(n);
+        // After a queue's length it is back where it began, so unrolling that far leaves no register to move.
+#pragma unroll unrolled
+        for (int n = 2 * T.halo(); n < count_; ++n) advance<false>(n);
     }
 
 private:
     static constexpr int queue = 2 * T.reach + 1;
+    static constexpr int unrolled = T.unroll;
     static constexpr int k_queue = (T.depth - 1) * T.reach + 1;
     static constexpr int pack = 16 / sizeof(Real);
     static_assert(T.columns % pack == 0 && T.rows * T.columns <= 32);
@@ -155,10 +169,11 @@ private:
         for (int r = 0; r < T.rows; ++r) prefetch(array + cursor.offset + T.lookahead * pass_.to[0].stride + row_[r]);
     }
 
-    __device__ __forceinline__ void request(int n, int count) {
+    __device__ __forceinline__ void request(int n) {
+        if (n == count_) return;
         const Medium<Real>& medium = pass_.from;
         const Index place = planes_.begin - T.halo() + n;
-        const bool looks_ahead = n + T.lookahead < count;
+        const bool looks_ahead = n + T.lookahead < count_;
         next_ = next_older_ = next_k_ = {};  // or their old values would have to be kept
         newest_.go_to(place, medium.lines[0], medium.u[0]);
         if (is_read_) fetch(medium.u[pass_.level & 1].data, newest_, looks_ahead, next_);
@@ -247,9 +262,33 @@ private:
         return next;
     }
 
+    /// Takes in plane `n`. While it is `Leading` up to the first result, the later levels have yet to begin.
+    template <bool Leading>
+    __device__ __forceinline__ void advance(int n) {
+        const auto is_due = [&](int t) { return warp_is_updated_ && (!Leading || n >= 2 * T.reach * (t + 1)); };
+        shift_queues();
+        Real* const sheets = shared_ + n % 2 * T.depth * T.sheet();
+        if constexpr (T.rank == 3) publish(sheets);
+        take_in();
+        if (T.early) request(n + 1);
+        Nodes newest = is_due(0) ? step(0, sheets) : Nodes{};
+        if (!T.early) request(n + 1);  // into the registers that this step has freed
+        UNDULA_UNROLL
+        for (int t = 1; t < T.depth; ++t) {
+            levels_[t][queue - 1] = newest;
+            if (is_due(t)) newest = step(t, sheets);
+        }
+        if (Leading) return;
+        out_.go_to(planes_.begin + n - 2 * T.halo(), pass_.from.lines[0], pass_.to[0]);
+        const Index last = pass_.level + T.depth;
+        store(pass_.to[last & 1].data + out_.offset, newest);
+        if constexpr (T.depth > 1) store(pass_.to[~last & 1].data + out_.offset, levels_[T.depth - 1][T.reach]);
+    }
+
     const StencilPass<Real>& pass_;
     Real* shared_;
     Range planes_;
+    int count_ = 0;  ///< With those that lead up to them.
     Cursor newest_;
     Cursor centre_;
     Cursor speed_;
@@ -264,6 +303,7 @@ private:
     bool is_whole_;  ///< Whether its columns are all within the walls.
     bool is_read_;
     bool is_updated_;
+    bool warp_is_updated_;
 
     Nodes levels_[T.depth][queue] = {};
     Nodes older_ = {};

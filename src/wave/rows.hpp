@@ -1,6 +1,7 @@
 // The CPU's loops along a row, in vectors.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 
 #include "device/simd.hpp"
@@ -60,9 +61,13 @@ UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
         for (Index n = 0; n < run.count; ++n) run.next[n] = updated.template operator()<RealOf<V>>(n);
         return;
     }
-    // The last vector may overlap the one before, so it is worked out while the older level is still there.
+    // The vectors at the ends may overlap the aligned ones between, so they are worked out first, while the older
+    // level is still there.
+    const V first = updated.template operator()<V>(0);
     const V last = updated.template operator()<V>(run.count - lanes);
-    for (Index n = 0; n + lanes < run.count; n += lanes) store(run.next + n, updated.template operator()<V>(n));
+    const auto misalignment = static_cast<Index>(reinterpret_cast<std::uintptr_t>(run.next) % sizeof(V) / sizeof(RealOf<V>));
+    for (Index n = lanes - misalignment; n + lanes < run.count; n += lanes) store(run.next + n, updated.template operator()<V>(n));
+    store(run.next, first);
     store(run.next + run.count - lanes, last);
 }
 
@@ -79,8 +84,8 @@ struct Absorbing {
 
 /// `Along` if the layer's axis is the run's own, so that the coefficients change from node to node.
 template <class V, int Reach, bool Along>
-UNDULA_HD void apply_layer(const Run<RealOf<V>>& run, const Absorbing<RealOf<V>> layer) {
-    cover<V>(0, layer.nodes.size(), [&]<class W>(Index i) {
+void apply_layer(const Run<RealOf<V>>& run, const Absorbing<RealOf<V>>& layer) {
+    const auto absorb_at = [&]<class W>(Index i) {
         const Index n = layer.nodes.begin + i;
         W memory[memory_count];
         for (int m = 0; m < memory_count; ++m) memory[m] = load<W>(layer.memories + m * layer.memory_stride + i);
@@ -91,7 +96,8 @@ UNDULA_HD void apply_layer(const Run<RealOf<V>>& run, const Absorbing<RealOf<V>>
         const auto tap = [&](int m) { return load<W>(Along ? run.current + n + m : run.beside[layer.axis][Reach + m] + n); };
         store(run.next + n, absorb<Reach>(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), run.scale[layer.axis], memory, coefficient, tap));
         for (int m = 0; m < memory_count; ++m) store(layer.memories + m * layer.memory_stride + i, memory[m]);
-    });
+    };
+    Target<sizeof(V)>::run([&] { cover<V>(0, layer.nodes.size(), absorb_at); });
 }
 
 /// `weights` are those of `nodes`, within the run.

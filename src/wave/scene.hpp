@@ -34,13 +34,6 @@ struct Medium {
         return axis == 0 ? lines[0].stored(place) : lines[axis].fold(place);
     }
 
-    /// The value `m` nodes along an axis, which may be beyond a wall.
-    UNDULA_HD Real beside(Index level, Node node, int axis, int m) const {
-        const Image found = image(axis, node[axis] + m);
-        node[axis] = found.node;
-        return found.negated ? -at(level, node) : at(level, node);
-    }
-
     /// The value at any place.
     UNDULA_HD Real anywhere(Index level, const Node& place) const {
         const Image x = image(0, place[0]);
@@ -147,35 +140,39 @@ struct Scene : Medium<Real> {
         return next;
     }
 
-    UNDULA_HD Real apply_profiles(Real next, Real k_here, const Node& node, Index level) const {
-        for (int n = 0; n < profile_count; ++n) {
-            const Profile<Real>& profile = profiles[n];
-            if (profile.box.contains(node))
-                next = drive(next, k_here, profile.hard, profile.at(node), signal(profile.source, level));
-        }
-        return next;
+    UNDULA_HD Real drive_by(int profile, Real next, Real k_here, const Node& node, Index level) const {
+        const Profile<Real>& source = profiles[profile];
+        return drive(next, k_here, source.hard, source.at(node), signal(source.source, level));
     }
 
-    /// Adds the layers and profiles to a node that the stencil has just taken on from `level`.
-    template <int Reach>
-    UNDULA_HD void complete(const Node& node, Index level) const {
-        const Real k_here = this->k_at(node);
-        Real next = this->at(level + 1, node);
+    /// These two add to a node that the stencil has just taken on from `level`.
+    UNDULA_HD void apply_profile(int profile, const Node& node, Index level) const {
+        Real& next = this->at(level + 1, node);
+        next = drive_by(profile, next, this->k_at(node), node, level);
+    }
+
+    /// The only wall within reach of a layer is the fixed one behind it.
+    template <int Reach, int Axis>
+    UNDULA_HD void apply_layer(int side, const Node& node, Index level) const {
+        const Layer<Real>& layer = layers[Axis][side];
+        const auto to_wall = static_cast<int>((side == 0 ? 0 : this->lines[Axis].nodes - 1) - node[Axis]);
+        const Real* const here = &this->at(level, node);
+        Real taps[2 * Reach + 1];
         UNDULA_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            const Layer<Real>* const layer = layer_at(axis, node);
-            if (!layer) continue;
-            Real memory[memory_count];
-            for (int n = 0; n < memory_count; ++n) memory[n] = layer->at(node, n);
-            Real taps[2 * Reach + 1];
-            UNDULA_UNROLL
-            for (int m = -Reach; m <= Reach; ++m) taps[Reach + m] = this->beside(level, node, axis, m);
-            next = absorb<Reach>(
-                next, k_here, this->scale[axis], memory, [&](int n) { return layer->coefficient(axis, node, n); },
-                [&](int m) { return taps[Reach + m]; });
-            for (int n = 0; n < memory_count; ++n) layer->at(node, n) = memory[n];
+        for (int m = -Reach; m <= Reach; ++m) {
+            const bool is_beyond = side == 0 ? m < to_wall : m > to_wall;
+            const int image = is_beyond ? 2 * to_wall - m : m;
+            const Real value = Axis == 0 ? this->at(level, {node[0] + image, node[1], node[2]}) : here[image * (Axis == 1 ? this->pitch : 1)];
+            taps[Reach + m] = is_beyond ? -value : value;
         }
-        this->at(level + 1, node) = apply_profiles(next, k_here, node, level);
+        Real* const memories = &layer.at(node);
+        const Index part = layer.box.plane_size();
+        Real memory[memory_count] = {memories[0], memories[part], memories[2 * part]};
+        Real& next = this->at(level + 1, node);
+        next = absorb<Reach>(
+            next, this->k_at(node), this->scale[Axis], memory, [&](int n) { return layer.coefficient(Axis, node, n); },
+            [&](int m) { return taps[Reach + m]; });
+        for (int n = 0; n < memory_count; ++n) memories[n * part] = memory[n];
     }
 };
 

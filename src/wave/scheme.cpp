@@ -16,12 +16,35 @@ namespace {
 
 constexpr Index largest_field_read_in_a_hurry = Index{1} << 24;
 
-/// Rows begin where wide loads like them to, if that wastes little.
-Index pitch_for(Index columns, int rank, Index value_bytes) {
+/// Rows begin where wide loads like them to, and have room for images between them, as far as that costs under 7 %.
+Index pitch_for(Index columns, int rank, int reach, Index value_bytes) {
     if (rank == 1) return 1;
-    const Index bytes = columns * value_bytes;
-    const Index unit = bytes >= 2048 ? 64 : (bytes >= 1024 ? 32 : 16);
-    return ceil_div(bytes, unit) * unit / value_bytes;
+    const auto rounded = [&](Index values, Index bytes) { return ceil_div(values * value_bytes, bytes) * bytes / value_bytes; };
+    for (const Index pitch : {rounded(columns + 2 * reach, 64), rounded(columns + 2 * reach, 32), rounded(columns, 32)}) {
+        if (pitch - columns <= columns / 15) return pitch;
+    }
+    return rounded(columns, 16);
+}
+
+/// A CPU works on the same stretch of many planes at once. If their starts lie a round number of bytes apart,
+/// those stretches share a few sets of each cache. This pads a plane, by at most 3 %, so as to spread them.
+Index spread_plane(Index values, Index value_bytes) {
+    const auto spread = [](Index stride) {
+        double least = 1;
+        for (const Index way : {4 << 10, 64 << 10}) {
+            for (Index apart = 1; apart <= 8; ++apart) {
+                const Index offset = apart * stride % way;
+                least = std::min(least, static_cast<double>(std::min(offset, way - offset)) / static_cast<double>(way));
+            }
+        }
+        return least;
+    };
+    const Index bytes = values * value_bytes;
+    Index best = bytes;
+    for (Index padded = bytes; padded - bytes <= bytes / 34 && spread(best) < 0.06; padded += 128) {
+        if (spread(padded) > spread(best)) best = padded;
+    }
+    return best / value_bytes;
 }
 
 double choose_dt(const Problem& problem, double speed) {
@@ -206,10 +229,10 @@ Scheme discretise(Problem problem, const Resources& resources, bool hurry) {
     const Grid& grid = scheme.problem.grid;
     scheme.reach = scheme.problem.order / 2;
     scheme.lines = scheme.problem.boundary.lines(grid);
-    scheme.pitch = pitch_for(scheme.lines[2].nodes, grid.rank, scheme.value_bytes);
+    scheme.pitch = pitch_for(scheme.lines[2].nodes, grid.rank, scheme.reach, scheme.value_bytes);
 
     scheme.layout = {.line = scheme.lines[0], .reach = scheme.reach};
-    const Index plane = scheme.lines[1].nodes * scheme.pitch;
+    const Index plane = spread_plane(scheme.lines[1].nodes * scheme.pitch, scheme.value_bytes);
     for (int level = 0; level < 2; ++level) add_array(scheme, scheme.lines[0].all(), plane, true);
     scheme.is_sampled = grid.size() > largest_field_read_in_a_hurry && (hurry || scheme.layout.bytes() > available_host_bytes());
 

@@ -1,10 +1,11 @@
 // The stencil on a 1D grid, up to `depth` steps in one pass over memory.
 //
-// A warp holds a segment of both levels in registers, and steps it with no barrier while the part that is
-// right shrinks from the ends. At order 2 a node then costs four operations a step, and little else.
+// A block holds a segment of both levels in registers, each thread a run of consecutive nodes, and steps it
+// while the part that is right shrinks from the ends. Threads exchange only the ends of their runs. At order 2
+// a node then costs four operations a step, and little else.
 #pragma once
 
-#include "wave/shuffle.cuh"
+#include "wave/launch.hpp"
 
 namespace undula::wave {
 
@@ -30,8 +31,8 @@ public:
         if constexpr (T.variable) gather(k);
 
         for (int s = 0; s < pass_.steps; s += 2) {
-            step(current, older, k);
-            if (s + 1 < pass_.steps) step(older, current, k);
+            step(current, older, k, 0);
+            if (s + 1 < pass_.steps) step(older, current, k, 1);
         }
         store(pass_.to[~pass_.level & 1], older);
         if constexpr (T.depth > 1) store(pass_.to[pass_.level & 1], current);
@@ -39,7 +40,7 @@ public:
 
 private:
     using Nodes = Real[T.columns];
-    static constexpr int length = warp * T.columns;
+    static constexpr int length = T.lanes * T.columns;
 
     __device__ __forceinline__ static int lane() { return static_cast<int>(threadIdx.x); }
     /// Skips a place after each thread's nodes, which keeps the threads in different banks.
@@ -48,38 +49,51 @@ private:
     /// Loads the segment with the lanes side by side.
     __device__ __forceinline__ void fetch(const Planes<Real>& array, bool has_sign, Nodes& nodes) const {
         const Line& line = pass_.from.lines[0];
-        if ((held_ & line.all()).size() == length && array.unbroken_from(held_.begin) >= length) {
+        const int count = static_cast<int>(held_.size());
+        if ((held_ & line.all()).size() == count && array.unbroken_from(held_.begin) >= count) {
             const Real* const values = array[held_.begin] + lane();
             UNDULA_UNROLL
-            for (int n = 0; n < T.columns; ++n) nodes[n] = values[n * warp];
+            for (int n = 0; n < T.columns; ++n) nodes[n] = n * T.lanes + lane() < count ? values[n * T.lanes] : 0;
             return;
         }
 #pragma unroll 4
-        for (int n = lane(); n < length; n += warp) {
-            const Image image = line.stored(held_.begin + (n < held_.size() ? n : 0));
+        for (int n = lane(); n < length; n += T.lanes) {
+            const Image image = line.stored(held_.begin + (n < count ? n : 0));
             const Real value = *array[image.node];
             staged(n) = has_sign && image.negated ? -value : value;
         }
         UNDULA_UNROLL
-        for (int n = 0; n < T.columns; ++n) nodes[n] = staged(n * warp + lane());
+        for (int n = 0; n < T.columns; ++n) nodes[n] = staged(n * T.lanes + lane());
     }
 
     /// From the order of `fetch` to consecutive nodes in each thread.
     __device__ __forceinline__ void gather(Nodes& nodes) const {
         UNDULA_UNROLL
-        for (int n = 0; n < T.columns; ++n) staged(n * warp + lane()) = nodes[n];
+        for (int n = 0; n < T.columns; ++n) staged(n * T.lanes + lane()) = nodes[n];
         __syncthreads();
         UNDULA_UNROLL
         for (int n = 0; n < T.columns; ++n) nodes[n] = staged(lane() * T.columns + n);
         __syncthreads();
     }
 
-    __device__ __forceinline__ void step(const Nodes& current, Nodes& older, const Nodes& k) const {
-        const Widened<Real, T.columns, T.reach> line(current);
+    /// Steps take turns with two sets of ends, so that one barrier will do.
+    __device__ __forceinline__ void step(const Nodes& current, Nodes& older, const Nodes& k, int turn) const {
+        constexpr int row = T.lanes + 2;
+        Real* const ends = shared_ + T.lanes * (T.columns + 1) + 2 * T.reach * row * turn + 1 + lane();
+        Real line[T.columns + 2 * T.reach];
+        UNDULA_UNROLL
+        for (int m = 0; m < T.reach; ++m) {
+            ends[m * row] = current[m];
+            ends[(T.reach + m) * row] = current[T.columns - T.reach + m];
+        }
+        __syncthreads();
+        UNDULA_UNROLL
+        for (int n = -T.reach; n < T.columns + T.reach; ++n)
+            line[T.reach + n] = n < 0 ? ends[(2 * T.reach + n) * row - 1] : (n < T.columns ? current[n] : ends[(n - T.columns) * row + 1]);
         UNDULA_UNROLL
         for (int n = 0; n < T.columns; ++n) {
-            older[n] = leapfrog<1, T.reach>(line[n], older[n], T.variable ? k[n] : pass_.from.uniform_k,
-                                            pass_.from.scale, [&](int, int m) { return line[n + m]; });
+            older[n] = leapfrog<1, T.reach>(current[n], older[n], T.variable ? k[n] : pass_.from.uniform_k,
+                                            pass_.from.scale, [&](int, int m) { return line[T.reach + n + m]; });
         }
     }
 
@@ -93,10 +107,10 @@ private:
             Real* const values = array[core_.begin];
             UNDULA_UNROLL
             for (int n = 0; n < T.columns; ++n) {
-                if (n * warp + lane() < count) values[n * warp + lane()] = staged(halo + n * warp + lane());
+                if (n * T.lanes + lane() < count) values[n * T.lanes + lane()] = staged(halo + n * T.lanes + lane());
             }
         } else {
-            for (int n = lane(); n < count; n += warp) *array[core_.begin + n] = staged(halo + n);
+            for (int n = lane(); n < count; n += T.lanes) *array[core_.begin + n] = staged(halo + n);
         }
         __syncthreads();
     }

@@ -5,14 +5,12 @@
 
 namespace undula::wave {
 
-/// A thread for each node of each patch. Where patches overlap, the first one's thread does all of them.
+/// A thread for each node.
 template <class Real, int Reach>
 __device__ __forceinline__ void patches(const PatchPass<Real>& pass, Real*) {
-    int patch = 0;
-    while (blockIdx.x >= pass.first_block[patch + 1]) ++patch;
-    Box box = pass.box(patch);
-    box[0] = box[0] & pass.planes;
-    const Index n = Index{blockIdx.x - pass.first_block[patch]} * patch_threads + threadIdx.x;
+    const int side = blockIdx.x < pass.blocks(0) ? 0 : 1;
+    const Box& box = pass.boxes[side];
+    const Index n = (blockIdx.x - side * pass.blocks(0)) * patch_threads + threadIdx.x;
     if (n >= box.size()) return;
 
     const auto area = static_cast<unsigned>(box.plane_size());
@@ -20,10 +18,11 @@ __device__ __forceinline__ void patches(const PatchPass<Real>& pass, Real*) {
     const Index plane = n >> 32 == 0 ? static_cast<unsigned>(n) / area : n / area;  // 64 bits divide slowly
     const auto place = static_cast<unsigned>(n - plane * area);
     const Node node{box[0].begin + plane, box[1].begin + place / columns, box[2].begin + place % columns};
-    for (int earlier = 0; earlier < patch; ++earlier) {
-        if (pass.box(earlier).contains(node)) return;
-    }
-    pass.scene.template complete<Reach>(node, pass.level);
+    const Scene<Real>& scene = pass.scene;
+    if (pass.axis == 0) return scene.template apply_layer<Reach, 0>(side, node, pass.level);
+    if (pass.axis == 1) return scene.template apply_layer<Reach, 1>(side, node, pass.level);
+    if (pass.axis == 2) return scene.template apply_layer<Reach, 2>(side, node, pass.level);
+    scene.apply_profile(pass.profile, node, pass.level);
 }
 
 /// Receivers read the level that the step leaves, so they need not wait for the sources.

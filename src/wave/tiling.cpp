@@ -26,21 +26,24 @@ Tiling tiling_for(const Scheme& scheme, const gpu::Card& card, bool deep) {
     Tiling tiling{.rank = scheme.rank(), .reach = reach, .variable = variable, .columns = pack};
     const auto by_order = [&](const std::array<int, 4>& depths) { return deep ? depths[reach - 1] : 1; };
     if (tiling.rank == 1) {
-        tiling.depth = by_order({64, 32, 20, 16});
+        tiling.depth = by_order({192, 64, 48, 32});
+        tiling.lanes = 128;
+        tiling.blocks = variable || reach > 1 ? 2 : 3;
         tiling.columns = deep ? (variable && pack == 2 ? 24 : 32) : 8;
     } else if (tiling.rank == 2) {
         tiling.depth = variable ? by_order({6, 3, 2, 2}) : by_order({8, 4, 2, 2});
         tiling.columns = 2 * pack;
-        tiling.lookahead = 4;
+        tiling.lookahead = deep ? 2 : 0;
     } else {
         tiling.depth = scheme.layers.empty() ? (variable ? by_order({3, 1, 1, 1}) : by_order({4, 2, 1, 1})) : 1;
         tiling.lanes = 16;
-        tiling.teams = 32;
-        tiling.rows = 2;
+        tiling.teams = tiling.depth > 1 ? 24 : 32;
+        tiling.rows = reach > 2 ? 1 : 2;
         tiling.lookahead = 2;
     }
+    tiling.unroll = reach <= 2 ? 2 * reach + 1 : 1;
     if (const char* e = std::getenv(deep ? "T_DEEP" : "T_ONE")) {
-        std::sscanf(e, "%d,%d,%d,%d,%d,%d,%d", &tiling.depth, &tiling.columns, &tiling.rows, &tiling.lanes, &tiling.teams, &tiling.lookahead, &tiling.blocks);
+        std::sscanf(e, "%d,%d,%d,%d,%d,%d,%d,%d,%d", &tiling.depth, &tiling.columns, &tiling.rows, &tiling.lanes, &tiling.teams, &tiling.lookahead, &tiling.blocks, &tiling.unroll, &tiling.early);
     }
     while (tiling.shared_values() * scheme.value_bytes > card.shared_bytes) {
         (tiling.depth > 2 ? tiling.depth : tiling.teams) /= 2;
@@ -62,8 +65,8 @@ fdtd::Gear gpu_gear(const Scheme& scheme, const gpu::Card& card, const Tiling& t
     const bool deep = tiling.depth > 1;
     const double value_seconds = scheme.value_bytes / (0.85 * card.bandwidth);
 
-    // In 1D, arithmetic takes as long again as the traffic.
-    const double values = ((deep ? 4 : 3) + (tiling.variable ? 1 : 0)) * (deep && tiling.rank == 1 ? 2.2 : 1);
+    // In 1D the limit is arithmetic, and forty operations take as long as moving one value.
+    const double values = deep && tiling.rank == 1 ? 0.025 * (2 * tiling.reach + 2) * tiling.depth : (deep ? 4 : 3) + (tiling.variable ? 1 : 0);
     const double node_seconds = values * value_seconds;
     double seconds = static_cast<double>(grid.size()) * node_seconds;
     int launches = 1;
@@ -74,16 +77,17 @@ fdtd::Gear gpu_gear(const Scheme& scheme, const gpu::Card& card, const Tiling& t
     } else if (!deep) {
         for (const LayerPlan& layer : scheme.layers) seconds += 12 * static_cast<double>(layer.box.size()) * value_seconds;
         for (const ProfilePlan& profile : scheme.profiles) seconds += 4 * static_cast<double>(profile.box.size()) * value_seconds;
-        if (!scheme.layers.empty() || !scheme.profiles.empty()) ++launches;
+        launches += static_cast<int>(scheme.layers.size() / 2 + scheme.profiles.size());
         if (!scheme.injections.empty() || !scheme.probes.empty()) ++launches;
     }
     // However few the planes, the whole card goes through those that lead up to each block's first.
     const double side_by_side = std::max(static_cast<double>(grid.plane_size()), 1000.0 * card.multiprocessors);
-    const double lead = tiling.rank == 1 ? 4 : tiling.halo();
+    const double lead = tiling.rank == 1 ? 1 : tiling.halo();
     return {.depth = tiling.depth,
             .needs_spare = deep,
             .plane_seconds = seconds / planes / tiling.depth,
-            .pass_seconds = launches * launch_seconds + lead * side_by_side * node_seconds};
+            .pass_seconds = launches * launch_seconds + lead * side_by_side * node_seconds,
+            .wave = tiling.rank == 1 ? Index{card.multiprocessors} * (tiling.lanes * tiling.columns - 2 * tiling.halo()) : 1};
 }
 
 }  // namespace undula::wave

@@ -95,9 +95,10 @@ public:
     double largest() override {
         const Trace trace("measure");
         const Planes<Real> u = store_.home()[level_ & 1].template as<Real>();
+        const auto& lines = scheme_.lines;
         double largest = 0;
-        for (const Slab& slab : slabs({scheme_.lines[0].nodes, 1, u.stride}, Index{1} << 28)) {
-            const auto totals = reduce(store_.home_device(), {1, 1, slab.size()}, Largest<Real>{u[slab.box.first[0]]});
+        for (const Slab& slab : slabs({lines[0].nodes, lines[1].nodes, lines[2].nodes}, Index{1} << 28)) {
+            const auto totals = reduce(store_.home_device(), slab.box.shape, Largest<Real>{u[slab.box.first[0]], u.stride, scheme_.pitch});
             check_finite(totals[0]);
             largest = std::max(largest, totals[1]);
         }
@@ -115,10 +116,11 @@ private:
         const bool is_line = scheme_.rank() == 1;
         const Index length = is_line ? std::ssize(values) : all[2].size();
         const Index period = is_line ? length : lines[2].nodes;
+        const Index stride = scheme_.layout.arrays[0].plane_bytes / scheme_.value_bytes;
         const Index pieces = ceil_div(length, piece);
         parallel_for(threads_for(std::ssize(values), stage_.device().threads()), std::ssize(values) / length * pieces, [&](Index item, int) {
             const Index row = item / pieces;
-            const Real* const from = stored + (row / all[1].size() * lines[1].nodes + row % all[1].size() % lines[1].nodes) * scheme_.pitch;
+            const Real* const from = stored + row / all[1].size() * stride + row % all[1].size() % lines[1].nodes * scheme_.pitch;
             double* const to = values.data() + row * length;
             const Range columns = Range{0, piece} + item % pieces * piece;
             for (Index n = columns.begin; n < std::min(columns.end, period); ++n) to[n] = from[n] + 0.0;

@@ -32,7 +32,7 @@ wave::Plan random_plan(const wave::Scheme& scheme, const Device& device, Kind ki
                      .height = static_cast<Index>(1 + random() % scheme.steps),
                      .width = static_cast<Index>(1 + planes / 16 + random() % (1 + planes / 2)),
                      .depth = static_cast<int>(1 + random() % 9),
-                     .overlaps = random() % 3 > 0};
+                     .slack = static_cast<int>(random() % 3)};
     if (device.gpu()) {
         plan.schedule.depth = random() % 4 > 0 ? plan.bricks.shape.depth : 1;
         plan.schedule.has_spare = plan.schedule.depth > 1;
@@ -44,7 +44,7 @@ wave::Plan random_plan(const wave::Scheme& scheme, const Device& device, Kind ki
 void expect_the_same_bits(const Family& family, const std::function<Device(unsigned)>& make_device, int trials, int most_planes) {
     for (int trial = 0; trial < trials; ++trial) {
         std::mt19937 random(1000 * family.rank + 100 * family.order + trial);
-        const Case description = random_case(family, family.rank == 1 ? 50 * most_planes : most_planes, random);
+        const Case description = random_case(family, family.rank == 1 ? (trial % 3 == 0 ? 300 : 10) * most_planes : most_planes, random);
         const wave::Scheme scheme = scheme_of(description, family.precision);
         const Outcome expected = outcome_of(*wave::make_wavefield(scheme, Device(1)), 1);
         ASSERT_TRUE(std::ranges::all_of(expected.u, [](double u) { return std::isfinite(u); }));

@@ -19,7 +19,7 @@ Case random_case(const Family& family, int most_planes, std::mt19937& random) {
     const auto between = [&](int least, int most) { return least + static_cast<int>(random() % (most - least + 1)); };
     const int cells = between(1, 4);
     std::vector<std::string> keys{fmt::format("scheme.order={}", family.order), fmt::format("boundary.pml_cells={}", cells),
-                                  fmt::format("time.steps={}", between(1, family.rank == 1 ? 300 : 40))};
+                                  fmt::format("time.steps={}", between(1, family.rank == 1 ? 500 : 40))};
     std::vector<int> points;
     std::vector<double> lengths;
     std::string phase = "0.3";
@@ -29,7 +29,7 @@ Case random_case(const Family& family, int most_planes, std::mt19937& random) {
         std::array<const char*, 2> faces{walls[between(0, family.layers ? 3 : 1)], must_absorb ? "pml" : walls[between(0, family.layers ? 3 : 1)]};
         if (!must_absorb && between(0, 2) == 0) faces = {"periodic", "periodic"};
         const int most = a == 0 ? most_planes : (family.rank == 2 ? 300 : (between(0, 1) == a - 1 ? 70 : 12));
-        points.push_back((family.layers ? 2 * cells + 2 : 3) + (between(0, 5) == 0 ? between(0, 2) : between(0, most)));
+        points.push_back((family.layers ? 2 * cells + 5 : 3) + (between(0, 5) == 0 ? between(0, 2) : between(0, most)));
         lengths.push_back((points[a] - 1) * (1 + 0.25 * between(0, 2)));
         keys.push_back(fmt::format("grid.box.{}=[0, {}]", a, lengths[a]));
         keys.push_back(fmt::format("boundary.{}_low={}", axis_names[a], faces[0]));
