@@ -4,12 +4,14 @@
 //
 // A CASE is a size, like 50000000^1 or 1024^3, with any of +f32, +order4 (6, 8), +variable, +pml and +survey
 // (a source and 1,000 receivers off the grid). It runs beside the plain kernel, or beside itself in memory if it
-// has +quarter (4,000 steps in a window of a quarter of the fields) or +paper (100 steps in half).
+// has +quarter (4,000 steps in a window of a quarter of the fields) or +paper (100 steps in half). Those two
+// choose their schedule, unless told +pyramid or +height20.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <utility>
 
 #include "core/host.hpp"
 #include "device/buffer.hpp"
@@ -55,6 +57,8 @@ struct Workload {
             settings.set("receiver.0.positions.from", each_axis(20.3));
             settings.set("receiver.0.positions.to", end);
         }
+        if (has("height")) settings.set("schedule.height", std::stoi(name.substr(name.find("+height") + 7)));
+        if (has("pyramid")) settings.set("schedule.kind", "pyramid");
         if (has("paper")) io::assign(description, "source=[{ position = [1], kind = 'hard', signal = 'sin(0.1*t)' }]");
         return wave::discretise(wave::read_case(description),
                                 {.threads = device.threads(), .precision = has("f32") ? Precision::f32 : Precision::f64});
@@ -133,7 +137,9 @@ void against_plain(const Workload& workload, const Options& options) {
 /// Whole runs, from the host's fields and back to them. Setting those up is not timed.
 void against_memory(const Workload& workload, const Device& device) {
     wave::Scheme scheme = workload.scheme(device);
+    const fdtd::Request request = std::exchange(scheme.problem.schedule, {});
     const auto whole = wave::make_wavefield(scheme, device);
+    scheme.problem.schedule = request;
     scheme.problem.schedule.memory = scheme.layout.bytes() / (workload.has("paper") ? 2 : 4);
     const auto capped = wave::make_wavefield(scheme, device);
 

@@ -57,7 +57,7 @@ if(UNDULA_WITH_CUDA)
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp
         gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp
         fdtd/planes.hpp fdtd/probe.hpp
-        wave/brick.cuh wave/launch.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh
+        wave/brick.cuh wave/footprint.cuh wave/launch.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh
         wave/single_step.cuh wave/update.hpp)
 else()
     target_sources(undula_objects PRIVATE device/gpu_absent.cpp)

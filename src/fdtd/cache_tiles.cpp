@@ -124,7 +124,7 @@ private:
 
 CacheTiling CacheTiling::suiting(const std::array<Line, 3>& lines, int reach, Index node_bytes) {
     constexpr Index first_cache = 24 << 10;
-    Index second_cache = 2 << 20;
+    Index second_cache = 1200 << 10;
     if (const char* e = std::getenv("T_CACHE")) second_cache = std::atoi(e) << 10;
 
     CacheTiling tiling{.lines = lines, .reach = reach, .across = lines[1].nodes > 1 ? 1 : 2};

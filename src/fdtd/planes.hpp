@@ -24,6 +24,7 @@ struct Range {
     UNDULA_HD constexpr bool empty() const { return end <= begin; }
     UNDULA_HD constexpr Index size() const { return empty() ? 0 : end - begin; }
     UNDULA_HD constexpr bool contains(Index i) const { return begin <= i && i < end; }
+    UNDULA_HD constexpr bool holds(const Range& other) const { return begin <= other.begin && other.end <= end; }
     UNDULA_HD constexpr Range widened(Index by) const { return {begin - by, end + by}; }
     UNDULA_HD constexpr Range operator+(Index shift) const { return {begin + shift, end + shift}; }
     UNDULA_HD constexpr Range operator&(const Range& other) const {

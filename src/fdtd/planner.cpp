@@ -104,7 +104,7 @@ private:
         if (schedule.slack == 0) return work + sweeps * tiles * (up + down + tile_seconds);
         // Nothing hides the first tile's arrival or the last one's return. The share of the smaller time
         // stands for jitter, and keeps the choice off the edge where copies begin to show.
-        const double link = sweeps * tiles * (up + (schedule.slack == 1 ? down : 0) + tile_seconds);
+        const double link = sweeps * (static_cast<double>(sweep.planes().size()) / width * (up + (schedule.slack == 1 ? down : 0)) + tiles * tile_seconds);
         return std::max(work, link) + 0.05 * std::min(work, link) + (periodic ? sweeps : 1) * (up + down);
     }
 
@@ -148,7 +148,7 @@ Room::Room(const Device& device, const Layout& layout) {
         constexpr double reserve = 256 << 20;  // for kernels' code and the driver's rounding
         window_bytes = gpu->available_bytes() - reserve;
         // Links and memories have kept pace from one generation to the next, and only their ratio matters.
-        link = std::clamp(gpu->card().bandwidth / 64, 12e9, 48e9);
+        link = std::clamp(gpu->card().bandwidth / 64, 12e9, 44e9);
     } else {
         window_bytes = std::max(host - layout.bytes(), 0.0);
         link = 3e9 * std::sqrt(device.threads());

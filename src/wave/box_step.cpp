@@ -64,7 +64,7 @@ private:
     const Real* with_neighbours(const Node& first, Real* values) const {
         const Line& line = scene_.lines[2];
         const Range read = (Range{0, run_.count} + first[2]).widened(Reach);
-        if (read.begin >= 0 && read.end <= line.nodes) return values;
+        if (line.all().holds(read)) return values;
         const bool has_room = scene_.pitch >= line.nodes + 2 * Reach && line.nodes > Reach;
         const bool stops_short = (read.begin < 0 && first[2] > 0) || (read.end > line.nodes && read.end < line.nodes + Reach);
         if (!has_room || stops_short) return copy_with_neighbours(first, values);
@@ -83,7 +83,7 @@ private:
     void step_line(const Node& first) {
         const Range nodes = Range{0, run_.count} + first[0];
         const Range read = nodes.widened(Reach);
-        const bool are_beside = (read & scene_.lines[0].all()).size() == read.size() && current().unbroken_from(read.begin) >= read.size();
+        const bool are_beside = scene_.lines[0].all().holds(read) && current().unbroken_from(read.begin) >= read.size();
         run_.current = are_beside ? current()[first[0]] : copy_with_neighbours(first, current()[first[0]]);
         run_.next = &scene_.at(level_ + 1, first);
         if (scene_.k.data) run_.k = scene_.k[first[0]];

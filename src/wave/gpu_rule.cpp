@@ -53,6 +53,7 @@ public:
         Index chunk = tiling_.lanes * tiling_.columns - 2 * steps * tiling_.reach;
         if (tiling_.rank > 1) {
             const auto& lines = stage_->scheme().lines;
+            launch.shared_bytes += (longest_march + 2 * tiling_.halo()) * int{sizeof(Stop)};
             launch.blocks = ceil_div<Index>(lines[1].nodes, tiling_.core_rows()) * ceil_div<Index>(lines[2].nodes, tiling_.core_columns());
             if (resident_ == 0) resident_ = kernel_->resident_blocks(launch);
             chunk = best_chunk(planes.size(), launch.blocks);
@@ -63,14 +64,16 @@ public:
                                              .level = level,
                                              .steps = steps,
                                              .planes = planes,
-                                             .chunk = chunk});
+                                             .chunk = chunk,
+ .blocks = static_cast<unsigned>(launch.blocks), .backwards = backwards_});
+        backwards_ = !backwards_ && !std::getenv("T_FORWARD");
     }
 
 private:
     /// Each march has planes to lead it in, which speaks for long ones. But the blocks should fill the card a
     /// whole number of times, and neighbours should stay near enough in x to find each other's edges in cache.
     Index best_chunk(Index planes, Index side_by_side) const {
-        Index longest = 64 * (tiling_.halo() + 1);
+        Index longest = longest_march;
         if (const char* e = std::getenv("T_CHUNK")) longest = std::atoi(e);
         const auto cost = [&](Index chunk) {
             return ceil_div(ceil_div(planes, chunk) * side_by_side, resident_) * (chunk + 2 * tiling_.halo() + 1);
@@ -79,7 +82,7 @@ private:
         Index best = std::min(planes, longest);
         for (Index waves = fewest; waves < fewest + 8; ++waves) {
             const Index chunk = ceil_div(planes, std::max<Index>(waves * resident_ / side_by_side, 1));
-            if (cost(chunk) < cost(best)) best = chunk;
+            if (chunk <= longest && cost(chunk) < cost(best)) best = chunk;
         }
         return best;
     }
@@ -88,6 +91,7 @@ private:
     Tiling tiling_;
     gpu::Kernel* kernel_;
     Index resident_ = 0;
+    bool backwards_ = false;
 };
 
 template <class Real>
@@ -100,7 +104,7 @@ public:
           single_(stage, tiling_for(*scheme_, stage.device().gpu()->card(), false)) {
         const Device& device = stage.device();
         if (!scheme_->layers.empty() || !scheme_->profiles.empty())
-            patches_ = build<Real>(device, "single_step.cuh", fmt::format("patches<Real, {}>", scheme_->reach), "PatchPass", patch_threads);
+            patches_ = build<Real>(device, "single_step.cuh", fmt::format("patches<Real, {}>", scheme_->reach), "PatchPass", patch_threads, 4);
         if (!scheme_->injections.empty() || !scheme_->probes.empty())
             points_ = build<Real>(device, "single_step.cuh", "points", "PointPass", point_threads);
         if (plan.schedule.depth == 1) return;
@@ -108,7 +112,7 @@ public:
         deep_.emplace(stage, tiling_for(*scheme_, device.gpu()->card(), true));
         bricks_ = &plan.bricks;
         if (bricks_->list.empty()) return;
-        brick_ = build<Real>(device, "brick.cuh", fmt::format("brick<Real, {}>", literal(bricks_->shape)), "BrickPass", bricks_->shape.threads());
+        brick_ = build<Real>(device, "brick.cuh", fmt::format("brick<Real, {}>", literal(bricks_->shape)), "BrickPass", bricks_->shape.threads(), 1024 / bricks_->shape.threads());
         brick_list_ = stage.keep(bricks_->list);
         brick_probes_ = stage.keep(bricks_->probes);
     }
@@ -130,10 +134,14 @@ private:
     }
 
     void step_patches(const Scene<Real>& scene, Index level, const Range& planes) {
+        constexpr Index enough_threads = 1 << 19;
         const auto launch = [&](int axis, int profile, Box low, Box high) {
             for (Box* box : {&low, &high}) (*box)[0] = (*box)[0] & planes;
-            const PatchPass<Real> pass{.scene = scene, .level = level, .axis = axis, .profile = profile, .boxes = {low, high}};
-            if (const Index blocks = pass.blocks(0) + pass.blocks(1)) (*patches_)({.blocks = blocks, .threads = patch_threads}, pass);
+            PatchPass<Real> pass{.scene = scene, .level = level, .axis = axis, .profile = profile, .boxes = {low, high}};
+            pass.chunk = static_cast<int>(std::clamp<Index>((low.size() + high.size()) / enough_threads, 1, 10));
+            pass.low_blocks = ceil_div<Index>(pass.threads(0), patch_threads);
+            if (const Index blocks = pass.low_blocks + ceil_div<Index>(pass.threads(1), patch_threads))
+                (*patches_)({.blocks = blocks, .threads = patch_threads}, pass);
         };
         for (int axis = 0; axis < 3; ++axis) launch(axis, 0, scene.layers[axis][0].box, scene.layers[axis][1].box);
         for (int n = 0; n < scene.profile_count; ++n) launch(3, n, scene.profiles[n].box, {});

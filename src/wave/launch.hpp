@@ -38,6 +38,14 @@ struct Tiling {
     }
 };
 
+/// Where a plane of a march lies in each array.
+struct Stop {
+    Index u;
+    Index k;
+    Index out;
+    bool negated;
+};
+
 template <class Real>
 struct StencilPass {
     Medium<Real> from;
@@ -46,6 +54,11 @@ struct StencilPass {
     int steps = 1;
     Range planes;
     Index chunk = 0;  ///< The planes of one block.
+    unsigned blocks = 0;
+    /// Every other pass runs backwards, and so begins with what the last has left in the cache.
+    bool backwards = false;
+
+    UNDULA_HD unsigned block(unsigned launched) const { return backwards ? blocks - 1 - launched : launched; }
 };
 
 /// The constants of the kernel that takes a pass again, with everything in it, for a few small boxes.
@@ -92,8 +105,10 @@ struct PatchPass {
     int axis = 0;      ///< Or 3, for a profile.
     int profile = 0;
     Box boxes[2];      ///< The nodes to visit, by side.
+    int chunk = 1;     ///< The planes that one thread visits.
+    unsigned low_blocks = 0;
 
-    UNDULA_HD Index blocks(int side) const { return ceil_div<Index>(boxes[side].size(), patch_threads); }
+    UNDULA_HD Index threads(int side) const { return ceil_div<Index>(boxes[side][0].size(), chunk) * boxes[side].plane_size(); }
 };
 
 inline constexpr int point_threads = 128;

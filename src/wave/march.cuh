@@ -6,18 +6,17 @@
 // whatever its depth; a single step reads two and writes one.
 #pragma once
 
-#include "wave/launch.hpp"
+#include "wave/footprint.cuh"
 
 namespace undula::wave {
 
-/// A thread's `Count` nodes of a line, with `Reach` more at each end from the lanes beside it. The first and
-/// last lanes get wrong ones, which is what a block's halo is for.
+/// A thread's nodes of a row, with `Reach` more at each end from the lanes beside it. The first and last lanes
+/// get wrong ones, which is what a block's halo is for.
 template <class Real, int Count, int Reach>
 struct Widened {
     Real values[Count + 2 * Reach];
 
-    template <class Own>
-    __device__ __forceinline__ explicit Widened(const Own& own) {
+    __device__ __forceinline__ explicit Widened(const Row<Real, Count>& own) {
         UNDULA_UNROLL
         for (int n = 0; n < Count; ++n) values[Reach + n] = own[n];
         UNDULA_UNROLL
@@ -30,77 +29,17 @@ struct Widened {
     __device__ __forceinline__ Real operator[](int n) const { return values[Reach + n]; }
 };
 
-__device__ __forceinline__ void prefetch([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
-#endif
-}
-
-/// Follows consecutive places along x through an array. It looks for a wall or the ring's end only when it has to.
-struct Cursor {
-    Index offset = 0;
-    int left = 0;  ///< Planes from here on that follow one another in memory.
-    bool negated = false;
-
-    template <class Real>
-    __device__ __forceinline__ void go_to(Index place, const Line& line, const Planes<Real>& array) {
-        offset += array.stride;
-        if (--left > 0) return;
-        const Image image = line.stored(place);
-        offset = array.slot(image.node) * array.stride;
-        negated = image.negated;
-        const Index to_wall = line.periodic() ? array.capacity : (image.node == place ? line.nodes - place : 1);
-        left = static_cast<int>(min(min(array.unbroken_from(image.node), to_wall), Index{1} << 30));
-    }
-};
-
-template <class Real, Tiling T>
+template <class Real, Tiling T, bool AtWall>
 class March {
 public:
-    __device__ __forceinline__ March(const StencilPass<Real>& pass, Real* shared) : pass_(pass), shared_(shared) {
-        const Medium<Real>& medium = pass.from;
-        const int ny = static_cast<int>(medium.lines[1].nodes);
-        const int nz = static_cast<int>(medium.lines[2].nodes);
-        const int across = ceil_div(nz, T.core_columns());
-        const int down = ceil_div(ny, T.core_rows());
-        const int block_y = static_cast<int>(blockIdx.x / across % down) * T.core_rows();
-        const int block_z = static_cast<int>(blockIdx.x % across) * T.core_columns();
-        const Index first = pass.planes.begin + blockIdx.x / across / down * pass.chunk;
-        planes_ = Range{first, first + pass.chunk} & pass.planes;
-
-        const Range rows = Range{0, T.rows} + (block_y - T.row_halo() + team() * T.rows);
-        const Range columns = Range{0, T.columns} + (block_z - T.column_halo() + lane() * T.columns);
-        const Range core_rows = Range{block_y, block_y + T.core_rows()} & medium.lines[1].all();
-        const Range core_columns = Range{block_z, block_z + T.core_columns()} & medium.lines[2].all();
-        const auto within = [&](int distance) {
-            return !(rows & core_rows.widened(T.rank == 3 ? distance : 0)).empty() &&
-                   !(columns & core_columns.widened(distance)).empty();
-        };
-        is_read_ = within(T.halo());
-        is_updated_ = within(T.halo() - T.reach);
-        const Range warp_rows = Range{0, warp / T.lanes * T.rows} + (rows.begin - team() % (warp / T.lanes) * T.rows);
-        warp_is_updated_ = T.rank < 3 || T.depth > 1 || !(warp_rows & core_rows).empty();
-        is_whole_ = (columns & medium.lines[2].all()).size() == T.columns;
-        core_columns_ = static_cast<int>((columns & core_columns).size());
-
-        unsigned negated_columns = 0;
-        UNDULA_UNROLL
-        for (int c = 0; c < T.columns; ++c) {
-            const Image image = medium.lines[2].fold(is_read_ ? columns.begin + c : 0);
-            column_[c] = static_cast<int>(image.node);
-            negated_columns |= unsigned{image.negated} << c;
-        }
-        UNDULA_UNROLL
-        for (int r = 0; r < T.rows; ++r) {
-            const Image image = medium.lines[1].fold(is_read_ ? rows.begin + r : 0);
-            row_[r] = static_cast<int>(image.node) * medium.pitch + column_[0];
-            negated_ |= (image.negated ? negated_columns ^ ((1U << T.columns) - 1) : negated_columns) << r * T.columns;
-            core_rows_ |= unsigned{core_columns_ > 0 && core_rows.contains(rows.begin + r)} << r;
-        }
-    }
+    __device__ __forceinline__ March(const StencilPass<Real>& pass, const Box& core, const Stop* stops, Real* sheets)
+        : pass_(pass),
+          footprint_(pass.from, core),
+          stops_(stops),
+          count_(static_cast<int>(core[0].size()) + 2 * T.halo()),
+          sheets_(reinterpret_cast<Pack<Real>*>(sheets) + (T.reach + threadIdx.x / T.lanes * T.edge_rows()) * packs * T.lanes + threadIdx.x % T.lanes) {}
 
     __device__ __forceinline__ void run() {
-        count_ = static_cast<int>(planes_.size()) + 2 * T.halo();
         request(0);
 #pragma unroll 1
         for (int n = 0; n < 2 * T.halo(); ++n) advance<true>(n);
@@ -110,91 +49,57 @@ public:
     }
 
 private:
+    using Share = Nodes<Real, T>;
     static constexpr int queue = 2 * T.reach + 1;
-    static constexpr int unrolled = T.unroll;
     static constexpr int k_queue = (T.depth - 1) * T.reach + 1;
-    static constexpr int pack = 16 / sizeof(Real);
-    static_assert(T.columns % pack == 0 && T.rows * T.columns <= 32);
+    static constexpr int packs = T.columns / Pack<Real>::size;
+    static constexpr int unrolled = AtWall ? 1 : T.unroll;
 
-    struct alignas(16) Pack {
-        Real values[pack];
-    };
+    /// Takes in stop `n`. While it is `Leading` up to the first result, the later levels have yet to begin.
+    template <bool Leading>
+    __device__ __forceinline__ void advance(int n) {
+        const auto is_due = [&](int t) { return footprint_.warp_is_updated && (!Leading || n >= 2 * T.reach * (t + 1)); };
+        Pack<Real>* const sheets = sheets_ + (n & 1) * (T.depth * T.sheet() / Pack<Real>::size);
+        shift_queues();
+        if constexpr (T.rank == 3) publish(sheets);
+        levels_[0][queue - 1] = footprint_.with_signs(next_, stops_[n].negated);
+        older_ = footprint_.with_signs(next_older_, n >= T.reach && stops_[n - T.reach].negated);
+        k_[0] = next_k_;
 
-    struct Row {
-        Pack packs[T.columns / pack];
-
-        __device__ __forceinline__ Real& operator[](int c) { return packs[c / pack].values[c % pack]; }
-        __device__ __forceinline__ Real operator[](int c) const { return packs[c / pack].values[c % pack]; }
-    };
-
-    /// A thread's share of a plane.
-    struct Nodes {
-        Row rows[T.rows];
-    };
-
-    __device__ __forceinline__ static int lane() { return static_cast<int>(threadIdx.x % T.lanes); }
-    __device__ __forceinline__ static int team() { return static_cast<int>(threadIdx.x / T.lanes); }
-
-    __device__ __forceinline__ void load(const Real* plane, Nodes& nodes) const {
-        if (is_whole_) {
-            UNDULA_UNROLL
-            for (int r = 0; r < T.rows; ++r) nodes.rows[r] = *reinterpret_cast<const Row*>(plane + row_[r]);
-            return;
+        if (T.early) request(n + 1);
+        Share newest = is_due(0) ? step(0, sheets) : Share{};
+        if (!T.early) request(n + 1);  // into the registers that this step has freed
+        UNDULA_UNROLL
+        for (int t = 1; t < T.depth; ++t) {
+            levels_[t][queue - 1] = newest;
+            if (is_due(t)) newest = step(t, sheets);
         }
-        UNDULA_UNROLL
-        for (int n = 0; n < T.rows * T.columns; ++n)
-            nodes.rows[n / T.columns][n % T.columns] = plane[row_[n / T.columns] + column_[n % T.columns] - column_[0]];
+        if (Leading) return;
+        const Index last = pass_.level + T.depth;
+        const Index out = stops_[n - T.halo()].out;
+        footprint_.store(pass_.to[last & 1].data + out, newest);
+        if constexpr (T.depth > 1) footprint_.store(pass_.to[~last & 1].data + out, levels_[T.depth - 1][T.reach]);
     }
 
-    __device__ __forceinline__ void store(Real* plane, const Nodes& nodes) const {
-        UNDULA_UNROLL
-        for (int r = 0; r < T.rows; ++r) {
-            if ((core_rows_ >> r & 1) == 0) continue;
-            if (is_whole_) {
-                *reinterpret_cast<Row*>(plane + row_[r]) = nodes.rows[r];
-                continue;
-            }
-            UNDULA_UNROLL
-            for (int c = 0; c < T.columns; ++c) {
-                if (c < core_columns_) plane[row_[r] + c] = nodes.rows[r][c];
-            }
-        }
-    }
-
-    /// Starts to load a plane, and asks the cache for one further on.
-    __device__ __forceinline__ void fetch(const Real* array, const Cursor& cursor, bool looks_ahead, Nodes& nodes) const {
-        load(array + cursor.offset, nodes);
-        if (T.lookahead == 0 || !looks_ahead || cursor.left <= T.lookahead || core_rows_ == 0) return;
-        UNDULA_UNROLL
-        for (int r = 0; r < T.rows; ++r) prefetch(array + cursor.offset + T.lookahead * pass_.to[0].stride + row_[r]);
-    }
-
+    /// Starts the loads for stop `n`, and asks the cache for those of a later one.
     __device__ __forceinline__ void request(int n) {
-        if (n == count_) return;
-        const Medium<Real>& medium = pass_.from;
-        const Index place = planes_.begin - T.halo() + n;
-        const bool looks_ahead = n + T.lookahead < count_;
+        const Real* const current = pass_.from.u[pass_.level & 1].data;
+        const Real* const older = pass_.from.u[~pass_.level & 1].data;
+        const Real* const k = pass_.from.k.data;
         next_ = next_older_ = next_k_ = {};  // or their old values would have to be kept
-        newest_.go_to(place, medium.lines[0], medium.u[0]);
-        if (is_read_) fetch(medium.u[pass_.level & 1].data, newest_, looks_ahead, next_);
-        if (n < 2 * T.reach) return;
-        centre_.go_to(place - T.reach, medium.lines[0], medium.u[0]);
-        if (is_updated_) fetch(medium.u[~pass_.level & 1].data, centre_, looks_ahead, next_older_);
-        if constexpr (T.variable) {
-            speed_.go_to(place - T.reach, medium.lines[0], medium.k);
-            if (is_updated_) fetch(medium.k.data, speed_, looks_ahead, next_k_);
+        if (n == count_) return;
+        if (footprint_.is_read) footprint_.load(current + stops_[n].u, next_);
+        if (!footprint_.is_updated) return;
+        if (n >= 2 * T.reach) {
+            footprint_.load(older + stops_[n - T.reach].u, next_older_);
+            if constexpr (T.variable) footprint_.load(k + stops_[n - T.reach].k, next_k_);
         }
-    }
-
-    __device__ __forceinline__ Nodes with_signs(Nodes nodes, bool plane_negated) const {
-        const unsigned negated = plane_negated ? ~negated_ : negated_;
-        if (negated == 0) return nodes;
-        UNDULA_UNROLL
-        for (int n = 0; n < T.rows * T.columns; ++n) {
-            Real& value = nodes.rows[n / T.columns][n % T.columns];
-            if (negated >> n & 1) value = -value;
-        }
-        return nodes;
+        const int later = n + T.lookahead;
+        if (T.lookahead == 0 || later >= count_) return;
+        footprint_.prefetch(current + stops_[later].u);
+        if (later < 2 * T.reach) return;
+        footprint_.prefetch(older + stops_[later - T.reach].u);
+        if constexpr (T.variable) footprint_.prefetch(k + stops_[later - T.reach].k);
     }
 
     __device__ __forceinline__ void shift_queues() {
@@ -207,115 +112,92 @@ private:
         for (int q = k_queue - 1; q > 0; --q) k_[q] = k_[q - 1];
     }
 
-    __device__ __forceinline__ void take_in() {
-        levels_[0][queue - 1] = with_signs(next_, newest_.negated);
-        older_ = with_signs(next_older_, centre_.negated);
-        k_[0] = next_k_;
+    /// Where row `r` of this thread, or of a neighbour for r outside its own, lies in level t's sheet.
+    __device__ __forceinline__ static Pack<Real>& in_sheet(Pack<Real>* sheets, int t, int r, int p) {
+        const int row = r < T.reach ? r : r - T.rows + T.edge_rows();
+        return sheets[t * T.sheet() / Pack<Real>::size + (row * packs + p) * T.lanes];
     }
 
-    /// Where row `r` of this thread, or of a neighbour for r outside its own, lies in a level's sheet.
-    __device__ __forceinline__ static Pack* in_sheet(Real* sheets, int t, int r, int p) {
-        const int row = T.reach + team() * T.edge_rows() + (r < T.reach && r < T.rows ? r : r - T.rows + T.edge_rows());
-        return reinterpret_cast<Pack*>(sheets + t * T.sheet()) + (row * (T.columns / pack) + p) * T.lanes + lane();
-    }
-
-    __device__ __forceinline__ void publish(Real* sheets) const {
+    __device__ __forceinline__ void publish(Pack<Real>* sheets) const {
         UNDULA_UNROLL
         for (int t = 0; t < T.depth; ++t) {
             UNDULA_UNROLL
             for (int r = 0; r < T.rows; ++r) {
                 if (r >= T.reach && r < T.rows - T.reach) continue;
                 UNDULA_UNROLL
-                for (int p = 0; p < T.columns / pack; ++p) *in_sheet(sheets, t, r, p) = levels_[t][T.reach].rows[r].packs[p];
+                for (int p = 0; p < packs; ++p) in_sheet(sheets, t, r, p) = levels_[t][T.reach].rows[r].packs[p];
             }
         }
         __syncthreads();
     }
 
     /// Level t + 1 of the plane in the middle of level t's queue.
-    __device__ __forceinline__ Nodes step(int t, Real* sheets) const {
-        const Nodes& centre = levels_[t][T.reach];
-        const Nodes& older = t == 0 ? older_ : levels_[t - 1][0];
-        Row rows[T.rows + 2 * T.reach] = {};
+    __device__ __forceinline__ Share step(int t, Pack<Real>* sheets) const {
+        const Share& centre = levels_[t][T.reach];
+        const Share& older = t == 0 ? older_ : levels_[t - 1][0];
+        Row<Real, T.columns> rows[T.rows + 2 * T.reach] = {};
         UNDULA_UNROLL
         for (int r = -T.reach; r < T.rows + T.reach; ++r) {
             if (r >= 0 && r < T.rows) {
                 rows[T.reach + r] = centre.rows[r];
             } else if constexpr (T.rank == 3) {
                 UNDULA_UNROLL
-                for (int p = 0; p < T.columns / pack; ++p) rows[T.reach + r].packs[p] = *in_sheet(sheets, t, r, p);
+                for (int p = 0; p < packs; ++p) rows[T.reach + r].packs[p] = in_sheet(sheets, t, r, p);
             }
         }
-        Nodes next;
+        Share next;
         UNDULA_UNROLL
         for (int r = 0; r < T.rows; ++r) {
             const Widened<Real, T.columns, T.reach> line(centre.rows[r]);
             UNDULA_UNROLL
             for (int c = 0; c < T.columns; ++c) {
-                const Real k = T.variable ? k_[t * T.reach].rows[r][c] : pass_.from.uniform_k;
-                next.rows[r][c] = leapfrog<T.rank, T.reach>(line[c], older.rows[r][c], k, pass_.from.scale, [&](int axis, int m) {
+                const auto tap = [&](int axis, int m) {
                     if (axis == 0) return levels_[t][T.reach + m].rows[r][c];
                     return axis == 1 ? Real{rows[T.reach + r + m][c]} : line[c + m];
-                });
+                };
+                const Real k = T.variable ? k_[t * T.reach].rows[r][c] : pass_.from.uniform_k;
+                next.rows[r][c] = leapfrog<T.rank, T.reach>(line[c], older.rows[r][c], k, pass_.from.scale, tap);
             }
         }
         return next;
     }
 
-    /// Takes in plane `n`. While it is `Leading` up to the first result, the later levels have yet to begin.
-    template <bool Leading>
-    __device__ __forceinline__ void advance(int n) {
-        const auto is_due = [&](int t) { return warp_is_updated_ && (!Leading || n >= 2 * T.reach * (t + 1)); };
-        shift_queues();
-        Real* const sheets = shared_ + n % 2 * T.depth * T.sheet();
-        if constexpr (T.rank == 3) publish(sheets);
-        take_in();
-        if (T.early) request(n + 1);
-        Nodes newest = is_due(0) ? step(0, sheets) : Nodes{};
-        if (!T.early) request(n + 1);  // into the registers that this step has freed
-        UNDULA_UNROLL
-        for (int t = 1; t < T.depth; ++t) {
-            levels_[t][queue - 1] = newest;
-            if (is_due(t)) newest = step(t, sheets);
-        }
-        if (Leading) return;
-        out_.go_to(planes_.begin + n - 2 * T.halo(), pass_.from.lines[0], pass_.to[0]);
-        const Index last = pass_.level + T.depth;
-        store(pass_.to[last & 1].data + out_.offset, newest);
-        if constexpr (T.depth > 1) store(pass_.to[~last & 1].data + out_.offset, levels_[T.depth - 1][T.reach]);
-    }
-
     const StencilPass<Real>& pass_;
-    Real* shared_;
-    Range planes_;
-    int count_ = 0;  ///< With those that lead up to them.
-    Cursor newest_;
-    Cursor centre_;
-    Cursor speed_;
-    Cursor out_;
+    Footprint<Real, T, AtWall> footprint_;
+    const Stop* stops_;
+    int count_;
+    Pack<Real>* sheets_;  ///< At this thread's first row.
 
-    // Beyond a wall, a thread holds images.
-    int row_[T.rows];  ///< Where its first node of each row lies in a plane.
-    int column_[T.columns];
-    unsigned negated_ = 0;    ///< A bit for each node.
-    unsigned core_rows_ = 0;  ///< A bit for each row that it stores.
-    int core_columns_;
-    bool is_whole_;  ///< Whether its columns are all within the walls.
-    bool is_read_;
-    bool is_updated_;
-    bool warp_is_updated_;
-
-    Nodes levels_[T.depth][queue] = {};
-    Nodes older_ = {};
-    Nodes k_[k_queue] = {};
-    Nodes next_ = {};
-    Nodes next_older_ = {};
-    Nodes next_k_ = {};
+    Share levels_[T.depth][queue] = {};
+    Share older_ = {};
+    Share k_[k_queue] = {};
+    Share next_;
+    Share next_older_;
+    Share next_k_;
 };
 
 template <class Real, Tiling T>
 __device__ __forceinline__ void march(const StencilPass<Real>& pass, Real* shared) {
-    March<Real, T>(pass, shared).run();
+    const Medium<Real>& medium = pass.from;
+    const Box core = core_of<T>(pass.block(blockIdx.x), medium.lines, pass.planes, pass.chunk);
+
+    // Walls along x and the ends of rings are dealt with here, once, so that the march only looks planes up.
+    Stop* const stops = reinterpret_cast<Stop*>(shared + T.shared_values());
+    const Range places = core[0].widened(T.halo());
+    for (Index n = threadIdx.x; n < places.size(); n += T.threads()) {
+        const Image image = medium.lines[0].stored(places.begin + n);
+        const auto offset_in = [&](const Planes<Real>& array) { return array.slot(image.node) * array.stride; };
+        stops[n] = {.u = offset_in(medium.u[0]), .k = T.variable ? offset_in(medium.k) : 0, .out = offset_in(pass.to[0]), .negated = image.negated};
+    }
+    __syncthreads();
+
+    const Range rows = core[1].widened(T.row_halo());
+    const Range columns = core[2].widened(T.column_halo());
+    if (medium.lines[1].all().holds(rows) && medium.lines[2].all().holds(columns)) {
+        March<Real, T, false>(pass, core, stops, shared).run();
+    } else {
+        March<Real, T, true>(pass, core, stops, shared).run();
+    }
 }
 
 }  // namespace undula::wave

@@ -13,7 +13,7 @@ template <class Real, Tiling T>
 class Segment {
 public:
     __device__ __forceinline__ Segment(const StencilPass<Real>& pass, Real* shared) : pass_(pass), shared_(shared) {
-        const Index first = pass.planes.begin + blockIdx.x * pass.chunk;
+        const Index first = pass.planes.begin + pass.block(blockIdx.x) * pass.chunk;
         core_ = Range{first, first + pass.chunk} & pass.planes;
         held_ = core_.widened(pass.steps * T.reach);
     }
@@ -50,7 +50,7 @@ private:
     __device__ __forceinline__ void fetch(const Planes<Real>& array, bool has_sign, Nodes& nodes) const {
         const Line& line = pass_.from.lines[0];
         const int count = static_cast<int>(held_.size());
-        if ((held_ & line.all()).size() == count && array.unbroken_from(held_.begin) >= count) {
+        if (line.all().holds(held_) && array.unbroken_from(held_.begin) >= count) {
             const Real* const values = array[held_.begin] + lane();
             UNDULA_UNROLL
             for (int n = 0; n < T.columns; ++n) nodes[n] = n * T.lanes + lane() < count ? values[n * T.lanes] : 0;

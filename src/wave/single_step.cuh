@@ -5,24 +5,31 @@
 
 namespace undula::wave {
 
-/// A thread for each node.
-template <class Real, int Reach>
-__device__ __forceinline__ void patches(const PatchPass<Real>& pass, Real*) {
-    const int side = blockIdx.x < pass.blocks(0) ? 0 : 1;
-    const Box& box = pass.boxes[side];
-    const Index n = (blockIdx.x - side * pass.blocks(0)) * patch_threads + threadIdx.x;
-    if (n >= box.size()) return;
-
+template <class Real, int Reach, int Side>
+__device__ __forceinline__ void visit_patch(const PatchPass<Real>& pass, unsigned block) {
+    const Box& box = pass.boxes[Side];
     const auto area = static_cast<unsigned>(box.plane_size());
     const auto columns = static_cast<unsigned>(box[2].size());
-    const Index plane = n >> 32 == 0 ? static_cast<unsigned>(n) / area : n / area;  // 64 bits divide slowly
-    const auto place = static_cast<unsigned>(n - plane * area);
-    const Node node{box[0].begin + plane, box[1].begin + place / columns, box[2].begin + place % columns};
+    const Index n = Index{block} * patch_threads + threadIdx.x;
+    const Index chunk = n >> 32 == 0 ? static_cast<unsigned>(n) / area : n / area;  // 64 bits divide slowly
+    const auto place = static_cast<unsigned>(n - chunk * area);
+    const Range planes = (Range{0, pass.chunk} + (box[0].begin + chunk * pass.chunk)) & box[0];
+    const auto each_node = [&](const auto& visit) {
+#pragma unroll 1
+        for (Index x = planes.begin; x < planes.end; ++x) visit(Node{x, box[1].begin + place / columns, box[2].begin + place % columns});
+    };
     const Scene<Real>& scene = pass.scene;
-    if (pass.axis == 0) return scene.template apply_layer<Reach, 0>(side, node, pass.level);
-    if (pass.axis == 1) return scene.template apply_layer<Reach, 1>(side, node, pass.level);
-    if (pass.axis == 2) return scene.template apply_layer<Reach, 2>(side, node, pass.level);
-    scene.apply_profile(pass.profile, node, pass.level);
+    if (pass.axis == 0) each_node([&](const Node& node) { scene.template apply_layer<Reach, 0>(Side, node, pass.level); });
+    if (pass.axis == 1) each_node([&](const Node& node) { scene.template apply_layer<Reach, 1>(Side, node, pass.level); });
+    if (pass.axis == 2) each_node([&](const Node& node) { scene.template apply_layer<Reach, 2>(Side, node, pass.level); });
+    if (pass.axis == 3) each_node([&](const Node& node) { scene.apply_profile(pass.profile, node, pass.level); });
+}
+
+/// A thread takes one place in a few planes, which share most of the index arithmetic.
+template <class Real, int Reach>
+__device__ __forceinline__ void patches(const PatchPass<Real>& pass, Real*) {
+    if (blockIdx.x < pass.low_blocks) return visit_patch<Real, Reach, 0>(pass, blockIdx.x);
+    visit_patch<Real, Reach, 1>(pass, blockIdx.x - pass.low_blocks);
 }
 
 /// Receivers read the level that the step leaves, so they need not wait for the sources.

@@ -45,7 +45,7 @@ Tiling tiling_for(const Scheme& scheme, const gpu::Card& card, bool deep) {
     if (const char* e = std::getenv(deep ? "T_DEEP" : "T_ONE")) {
         std::sscanf(e, "%d,%d,%d,%d,%d,%d,%d,%d,%d", &tiling.depth, &tiling.columns, &tiling.rows, &tiling.lanes, &tiling.teams, &tiling.lookahead, &tiling.blocks, &tiling.unroll, &tiling.early);
     }
-    while (tiling.shared_values() * scheme.value_bytes > card.shared_bytes) {
+    while (tiling.shared_values() * scheme.value_bytes + 2 * longest_march * int{sizeof(Stop)} > card.shared_bytes) {
         (tiling.depth > 2 ? tiling.depth : tiling.teams) /= 2;
     }
     return tiling;
