@@ -169,7 +169,7 @@ void run(const Options& options) {
     if (cases.empty() && !device.gpu()) cases = {"50000000^1", "8192^2", "512^3+f32", "512^3+f32+order8+variable+pml"};
     if (cases.empty()) {
         cases = {"50000000^1", "16384^2", "1024^3+f32", "768^3+f32+order8+variable+pml",
-                 "50000000^1+quarter", "16384^2+quarter", "1024^3+f32+quarter", "50000000^1+paper"};
+                 "50000000^1+quarter", "16384^2+quarter", "1024^3+f32+quarter", "1280^3+f32+quarter", "50000000^1+paper"};
     }
     fmt::print("{}\n\n| Case | Steps | Undula, Gcell/s | Baseline | Gcell/s | Ratio | Difference |\n|---|---|---|---|---|---|---|\n", device.description());
     for (const std::string& name : cases) {

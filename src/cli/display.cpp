@@ -20,11 +20,12 @@ std::string cell(const std::string& key, const Value& value) {
     if (value.is_text()) return value.text();
     if (value.is_number() && key.ends_with("_bytes")) return describe_bytes(value.number());
     if (value.is_number() && !value.is_integer()) {
-        if (key == "seconds" || key.starts_with("ms_") || key.ends_with("_drift"))
-            return fmt::format("{:.3g}", value.number());
+        if (key == "seconds" || key.starts_with("ms_") || key.find("_per_") != std::string::npos || key.ends_with("_drift"))
+            return fmt::format("{:.{}g}", value.number(), value.number() >= 999.5 ? 4 : 3);
         return fmt::format("{:.10g}", value.number() + 0.0);  // no "-0"
     }
     if (!value.is_list()) return to_json(value);
+    if (value.list().size() > 8) return fmt::format("{} values", value.list().size());
     std::string text;
     for (const Value& item : value.list()) {
         text += (text.empty() ? "" : ", ") +
@@ -83,6 +84,25 @@ std::vector<Line> side_by_side(std::span<const Value::Entry> sections) {
     return lines;
 }
 
+bool is_list_of_tables(const Value& value) {
+    return value.is_list() && !value.list().empty() && value.list().front().is_table();
+}
+
+/// A line for each of the first few tables. What has more structure than a list of numbers is left to the files.
+std::string as_rows(const std::string& name, const Value::List& tables) {
+    constexpr std::size_t most = 10;
+    std::vector<Line> lines{{name}};
+    for (std::size_t n = 0; n < std::min(tables.size(), most); ++n) {
+        lines.push_back({std::to_string(n)});
+        for (const auto& [key, value] : tables[n].table()) {
+            if (value.is_list() && (value.list().empty() || !value.list().front().is_number())) continue;
+            if (n == 0) lines.front().push_back(key);
+            lines.back().push_back(cell(key, value));
+        }
+    }
+    return aligned(lines) + (tables.size() > most ? fmt::format("and {} more\n", tables.size() - most) : "");
+}
+
 }  // namespace
 
 std::string tabulate(const Value& summary) {
@@ -93,6 +113,8 @@ std::string tabulate(const Value& summary) {
         for (end = n + 1; end < entries.size() && same_keys(entries[n].value, entries[end].value);) ++end;
         if (end > n + 1) {
             compared += "\n" + aligned(side_by_side(entries.subspan(n, end - n)));
+        } else if (is_list_of_tables(entries[n].value)) {
+            compared += "\n" + as_rows(entries[n].key, entries[n].value.list());
         } else {
             flatten(Value::Table{entries[n]}, "", plain);
         }

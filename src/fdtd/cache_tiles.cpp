@@ -1,7 +1,6 @@
 #include "fdtd/cache_tiles.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 #include <vector>
 
@@ -123,9 +122,10 @@ private:
 }  // namespace
 
 CacheTiling CacheTiling::suiting(const std::array<Line, 3>& lines, int reach, Index node_bytes) {
+    // What a core can keep near it, of its first cache and of the later ones. Larger pieces than this gain
+    // little on any processor that was tried, and lose much on some.
     constexpr Index first_cache = 24 << 10;
-    Index second_cache = 1200 << 10;
-    if (const char* e = std::getenv("T_CACHE")) second_cache = std::atoi(e) << 10;
+    constexpr Index second_cache = 1400 << 10;
 
     CacheTiling tiling{.lines = lines, .reach = reach, .across = lines[1].nodes > 1 ? 1 : 2};
     const Index across = lines[tiling.across].nodes;
@@ -141,7 +141,6 @@ CacheTiling CacheTiling::suiting(const std::array<Line, 3>& lines, int reach, In
     tiling.depth = 2;
     while (tiling.depth < 16 && width_at(tiling.depth + 1) >= std::min<Index>(across, 2 * reach * (tiling.depth + 1)))
         ++tiling.depth;
-    if (const char* e = std::getenv("T_DEPTH")) tiling.depth = std::atoi(e);
     tiling.width = std::max<Index>(width_at(tiling.depth), 2 * reach * tiling.depth);
     return tiling;
 }

@@ -148,7 +148,7 @@ Room::Room(const Device& device, const Layout& layout) {
         constexpr double reserve = 256 << 20;  // for kernels' code and the driver's rounding
         window_bytes = gpu->available_bytes() - reserve;
         // Links and memories have kept pace from one generation to the next, and only their ratio matters.
-        link = std::clamp(gpu->card().bandwidth / 64, 12e9, 44e9);
+        link = std::clamp(gpu->card().bandwidth / 64, 12e9, 45e9);
     } else {
         window_bytes = std::max(host - layout.bytes(), 0.0);
         link = 3e9 * std::sqrt(device.threads());

@@ -40,8 +40,8 @@ __device__ __forceinline__ Box core_of(unsigned block, const Line (&lines)[3], c
              Range{0, T.core_columns()} + block % across * T.core_columns()}};
 }
 
-/// `AtWall` if the block reaches beyond the grid, where its threads hold images.
-template <class Real, Tiling T, bool AtWall>
+/// Beyond a wall, a thread holds images.
+template <class Real, Tiling T>
 class Footprint {
 public:
     __device__ __forceinline__ Footprint(const Medium<Real>& medium, const Box& core) {
@@ -56,13 +56,13 @@ public:
         };
         constexpr int teams_in_warp = warp / T.lanes;
         const Range warp_rows = Range{0, teams_in_warp * T.rows} + (rows.begin - team % teams_in_warp * T.rows);
-        is_read = !AtWall || within(T.halo());
+        is_read = within(T.halo());
         is_updated = within(T.halo() - T.reach);
         warp_is_updated = T.rank < 3 || T.depth > 1 || !(warp_rows & core_rows).empty();
-        is_whole_ = !AtWall || (columns & medium.lines[2].all()).size() == T.columns;
+        is_whole_ = medium.lines[2].all().holds(columns);
         core_columns_ = static_cast<int>((columns & core_columns).size());
 
-        const auto image_of = [&](int axis, Index place) { return AtWall ? medium.lines[axis].fold(is_read ? place : 0) : Image{.node = place}; };
+        const auto image_of = [&](int axis, Index place) { return medium.lines[axis].fold(is_read ? place : 0); };
         unsigned negated_columns = 0;
         UNDULA_UNROLL
         for (int c = 0; c < T.columns; ++c) {
@@ -106,6 +106,7 @@ public:
 
     __device__ __forceinline__ void prefetch([[maybe_unused]] const Real* plane) const {
 #ifdef __CUDA_ARCH__
+        if (T.rank == 2 && core_rows_ == 0) return;  // the next strip asks for these
         UNDULA_UNROLL
         for (int r = 0; r < T.rows; ++r) asm volatile("prefetch.global.L2 [%0];" : : "l"(plane + row_[r]));
 #endif

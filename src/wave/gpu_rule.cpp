@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <optional>
 
 #include "fdtd/passes.hpp"
 #include "wave/rules.hpp"
@@ -22,8 +22,8 @@ extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const _
 )";
 
 std::string literal(const Tiling& t) {
-    return fmt::format("Tiling{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}", t.rank, t.reach, t.variable, t.depth, t.columns,
-                       t.rows, t.lanes, t.teams, t.lookahead, t.blocks, t.unroll, t.early);
+    return fmt::format("Tiling{{{}, {}, {}, {}, {}, {}, {}, {}, {}}}", t.rank, t.reach, t.variable, t.depth, t.columns,
+                       t.rows, t.lanes, t.teams, t.blocks);
 }
 
 std::string literal(const Bricking& b) {
@@ -49,11 +49,10 @@ public:
                               "StencilPass", tiling.threads(), tiling.blocks)) {}
 
     void operator()(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) {
-        gpu::Launch launch{.threads = tiling_.threads(), .shared_bytes = tiling_.shared_values() * int{sizeof(Real)}};
+        gpu::Launch launch{.threads = tiling_.threads(), .shared_bytes = tiling_.shared_bytes(sizeof(Real))};
         Index chunk = tiling_.lanes * tiling_.columns - 2 * steps * tiling_.reach;
         if (tiling_.rank > 1) {
             const auto& lines = stage_->scheme().lines;
-            launch.shared_bytes += (longest_march + 2 * tiling_.halo()) * int{sizeof(Stop)};
             launch.blocks = ceil_div<Index>(lines[1].nodes, tiling_.core_rows()) * ceil_div<Index>(lines[2].nodes, tiling_.core_columns());
             if (resident_ == 0) resident_ = kernel_->resident_blocks(launch);
             chunk = best_chunk(planes.size(), launch.blocks);
@@ -66,15 +65,14 @@ public:
                                              .planes = planes,
                                              .chunk = chunk,
  .blocks = static_cast<unsigned>(launch.blocks), .backwards = backwards_});
-        backwards_ = !backwards_ && !std::getenv("T_FORWARD");
+        backwards_ = !backwards_;
     }
 
 private:
-    /// Each march has planes to lead it in, which speaks for long ones. But the blocks should fill the card a
-    /// whole number of times, and neighbours should stay near enough in x to find each other's edges in cache.
+    /// Each march has planes to lead it in, which speaks for long ones; but the blocks should also fill the card
+    /// a whole number of times.
     Index best_chunk(Index planes, Index side_by_side) const {
-        Index longest = longest_march;
-        if (const char* e = std::getenv("T_CHUNK")) longest = std::atoi(e);
+        const Index longest = tiling_.longest_march();
         const auto cost = [&](Index chunk) {
             return ceil_div(ceil_div(planes, chunk) * side_by_side, resident_) * (chunk + 2 * tiling_.halo() + 1);
         };

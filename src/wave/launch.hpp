@@ -7,6 +7,14 @@ namespace undula::wave {
 
 inline constexpr int warp = 32;
 
+/// Where a plane of a march lies in each array.
+struct Stop {
+    Index u;
+    Index k;
+    Index out;
+    bool negated;
+};
+
 /// The constants of the kernel that applies the stencil to whole planes.
 struct Tiling {
     int rank = 1;
@@ -17,10 +25,7 @@ struct Tiling {
     int rows = 1;           ///< And along the rows, in 3D.
     int lanes = warp;       ///< Threads side by side along the last axis.
     int teams = 1;          ///< And along the rows.
-    int lookahead = 0;      ///< Planes by which requests to the cache run ahead of the loads.
     int blocks = 1;         ///< That must fit on a multiprocessor, which limits the registers.
-    int unroll = 1;
-    int early = 0;
 
     UNDULA_HD constexpr int threads() const { return lanes * teams; }
     UNDULA_HD constexpr int halo() const { return depth * reach; }
@@ -33,17 +38,14 @@ struct Tiling {
     UNDULA_HD constexpr int edge_rows() const { return rows < 2 * reach ? rows : 2 * reach; }
     /// The values of one level that a block passes around in shared memory.
     UNDULA_HD constexpr int sheet() const { return (teams * edge_rows() + 2 * reach) * lanes * columns; }
+    /// Blocks that march further drift apart in x, and no longer find each other's edges in the cache.
+    UNDULA_HD constexpr int longest_march() const { return rank == 3 ? 48 : 256; }
     UNDULA_HD constexpr int shared_values() const {
         return rank == 1 ? lanes * (columns + 1) + 4 * reach * (lanes + 2) : (rank == 3 ? 2 * depth * sheet() : 0);
     }
-};
-
-/// Where a plane of a march lies in each array.
-struct Stop {
-    Index u;
-    Index k;
-    Index out;
-    bool negated;
+    UNDULA_HD constexpr int shared_bytes(int value_bytes) const {
+        return shared_values() * value_bytes + (rank == 1 ? 0 : (longest_march() + 2 * halo()) * int{sizeof(Stop)});
+    }
 };
 
 template <class Real>

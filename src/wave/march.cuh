@@ -29,7 +29,7 @@ struct Widened {
     __device__ __forceinline__ Real operator[](int n) const { return values[Reach + n]; }
 };
 
-template <class Real, Tiling T, bool AtWall>
+template <class Real, Tiling T>
 class March {
 public:
     __device__ __forceinline__ March(const StencilPass<Real>& pass, const Box& core, const Stop* stops, Real* sheets)
@@ -43,7 +43,6 @@ public:
         request(0);
 #pragma unroll 1
         for (int n = 0; n < 2 * T.halo(); ++n) advance<true>(n);
-        // After a queue's length it is back where it began, so unrolling that far leaves no register to move.
 #pragma unroll unrolled
         for (int n = 2 * T.halo(); n < count_; ++n) advance<false>(n);
     }
@@ -52,8 +51,12 @@ private:
     using Share = Nodes<Real, T>;
     static constexpr int queue = 2 * T.reach + 1;
     static constexpr int k_queue = (T.depth - 1) * T.reach + 1;
+    /// Planes by which requests to the cache run ahead of the loads.
+    static constexpr int lookahead = T.rank == 3 ? 1 : 2;
     static constexpr int packs = T.columns / Pack<Real>::size;
-    static constexpr int unrolled = AtWall ? 1 : T.unroll;
+    /// After a queue's length it is back where it began, so unrolling that far leaves no register to move. In 2D
+    /// each warp is at a place of its own in the code, and a long loop would outgrow the instruction cache.
+    static constexpr int unrolled = T.rank == 3 || T.reach == 1 ? queue : 1;
 
     /// Takes in stop `n`. While it is `Leading` up to the first result, the later levels have yet to begin.
     template <bool Leading>
@@ -66,9 +69,8 @@ private:
         older_ = footprint_.with_signs(next_older_, n >= T.reach && stops_[n - T.reach].negated);
         k_[0] = next_k_;
 
-        if (T.early) request(n + 1);
         Share newest = is_due(0) ? step(0, sheets) : Share{};
-        if (!T.early) request(n + 1);  // into the registers that this step has freed
+        request(n + 1);  // into the registers that this step has freed
         UNDULA_UNROLL
         for (int t = 1; t < T.depth; ++t) {
             levels_[t][queue - 1] = newest;
@@ -94,8 +96,8 @@ private:
             footprint_.load(older + stops_[n - T.reach].u, next_older_);
             if constexpr (T.variable) footprint_.load(k + stops_[n - T.reach].k, next_k_);
         }
-        const int later = n + T.lookahead;
-        if (T.lookahead == 0 || later >= count_) return;
+        const int later = n + lookahead;
+        if (later >= count_) return;
         footprint_.prefetch(current + stops_[later].u);
         if (later < 2 * T.reach) return;
         footprint_.prefetch(older + stops_[later - T.reach].u);
@@ -163,7 +165,7 @@ private:
     }
 
     const StencilPass<Real>& pass_;
-    Footprint<Real, T, AtWall> footprint_;
+    Footprint<Real, T> footprint_;
     const Stop* stops_;
     int count_;
     Pack<Real>* sheets_;  ///< At this thread's first row.
@@ -190,14 +192,7 @@ __device__ __forceinline__ void march(const StencilPass<Real>& pass, Real* share
         stops[n] = {.u = offset_in(medium.u[0]), .k = T.variable ? offset_in(medium.k) : 0, .out = offset_in(pass.to[0]), .negated = image.negated};
     }
     __syncthreads();
-
-    const Range rows = core[1].widened(T.row_halo());
-    const Range columns = core[2].widened(T.column_halo());
-    if (medium.lines[1].all().holds(rows) && medium.lines[2].all().holds(columns)) {
-        March<Real, T, false>(pass, core, stops, shared).run();
-    } else {
-        March<Real, T, true>(pass, core, stops, shared).run();
-    }
+    March<Real, T>(pass, core, stops, shared).run();
 }
 
 }  // namespace undula::wave

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
-#include <cstdlib>
 
 namespace undula::wave {
 
@@ -18,36 +16,35 @@ fdtd::Gear cpu_gear(const Scheme& scheme, int threads) {
     return {.depth = cache_tiling_for(scheme).depth, .plane_seconds = plane * taps * scheme.value_bytes * seconds_per_byte / threads, .pass_seconds = 1e-6};
 }
 
-/// Registers set the limits: a thread holds 2 reach planes of each level, and a block has 256 KiB of them.
+/// Registers set the limits: a thread holds 2 reach planes of each level, and a multiprocessor has 256 KiB of them.
+/// The shapes are the fastest on an H100.
 Tiling tiling_for(const Scheme& scheme, const gpu::Card& card, bool deep) {
     const int pack = 16 / scheme.value_bytes;
-    const bool variable = !scheme.is_uniform();
     const int reach = scheme.reach;
-    Tiling tiling{.rank = scheme.rank(), .reach = reach, .variable = variable, .columns = pack};
-    const auto by_order = [&](const std::array<int, 4>& depths) { return deep ? depths[reach - 1] : 1; };
+    const bool is_light = reach == 1 && scheme.is_uniform();
+    Tiling tiling{.rank = scheme.rank(), .reach = reach, .variable = !scheme.is_uniform(), .columns = pack};
+    int halo = 0;
     if (tiling.rank == 1) {
-        tiling.depth = by_order({192, 64, 48, 32});
+        halo = reach == 1 ? 192 : 128;
+        tiling.columns = deep ? (tiling.variable && pack == 2 ? 24 : 32) : 8;
         tiling.lanes = 128;
-        tiling.blocks = variable || reach > 1 ? 2 : 3;
-        tiling.columns = deep ? (variable && pack == 2 ? 24 : 32) : 8;
+        tiling.blocks = is_light ? 3 : 2;
     } else if (tiling.rank == 2) {
-        tiling.depth = variable ? by_order({6, 3, 2, 2}) : by_order({8, 4, 2, 2});
-        tiling.columns = 2 * pack;
-        tiling.lookahead = deep ? 2 : 0;
+        // The bricks along the layers cost more with a wider halo, which only a large grid repays.
+        const bool is_large = std::min(scheme.lines[0].nodes, scheme.lines[2].nodes) >= 8000;
+        halo = scheme.layers.empty() || is_large ? 12 : 8;
+        if (deep && is_light && pack == 2) {
+            halo = 8;
+            tiling.columns = 4;
+        }
     } else {
-        tiling.depth = scheme.layers.empty() ? (variable ? by_order({3, 1, 1, 1}) : by_order({4, 2, 1, 1})) : 1;
+        halo = scheme.layers.empty() ? 4 : 0;  // too much of a 3D grid lies near its layers
+        tiling.rows = 2;
         tiling.lanes = 16;
-        tiling.teams = tiling.depth > 1 ? 24 : 32;
-        tiling.rows = reach > 2 ? 1 : 2;
-        tiling.lookahead = 2;
+        tiling.teams = 24;
     }
-    tiling.unroll = reach <= 2 ? 2 * reach + 1 : 1;
-    if (const char* e = std::getenv(deep ? "T_DEEP" : "T_ONE")) {
-        std::sscanf(e, "%d,%d,%d,%d,%d,%d,%d,%d,%d", &tiling.depth, &tiling.columns, &tiling.rows, &tiling.lanes, &tiling.teams, &tiling.lookahead, &tiling.blocks, &tiling.unroll, &tiling.early);
-    }
-    while (tiling.shared_values() * scheme.value_bytes + 2 * longest_march * int{sizeof(Stop)} > card.shared_bytes) {
-        (tiling.depth > 2 ? tiling.depth : tiling.teams) /= 2;
-    }
+    tiling.depth = deep ? std::max(halo / reach, 1) : 1;
+    while (tiling.depth > 1 && tiling.shared_bytes(scheme.value_bytes) > card.shared_bytes) --tiling.depth;
     return tiling;
 }
 
@@ -63,7 +60,7 @@ fdtd::Gear gpu_gear(const Scheme& scheme, const gpu::Card& card, const Tiling& t
     const Box grid = scheme.stored_nodes();
     const auto planes = static_cast<double>(grid[0].size());
     const bool deep = tiling.depth > 1;
-    const double value_seconds = scheme.value_bytes / (0.85 * card.bandwidth);
+    const double value_seconds = scheme.value_bytes / ((deep && tiling.rank == 3 ? 0.7 : 0.82) * card.bandwidth);
 
     // In 1D the limit is arithmetic, and forty operations take as long as moving one value.
     const double values = deep && tiling.rank == 1 ? 0.025 * (2 * tiling.reach + 2) * tiling.depth : (deep ? 4 : 3) + (tiling.variable ? 1 : 0);
@@ -71,7 +68,7 @@ fdtd::Gear gpu_gear(const Scheme& scheme, const gpu::Card& card, const Tiling& t
     double seconds = static_cast<double>(grid.size()) * node_seconds;
     int launches = 1;
     if (bricks > 0) {
-        const double brick_seconds = 1e-6 + 5e-10 * bricking_for(scheme, tiling).size() * tiling.depth;
+        const double brick_seconds = (5e-9 + 2.5e-10 * tiling.depth) * bricking_for(scheme, tiling).size();
         seconds += static_cast<double>(bricks) * brick_seconds / card.multiprocessors;
         launches += 2;
     } else if (!deep) {

@@ -8,9 +8,6 @@
 
 namespace undula::wave {
 
-/// The most planes that one block of a GPU marches through.
-inline constexpr int longest_march = 256;
-
 fdtd::CacheTiling cache_tiling_for(const Scheme& scheme);
 fdtd::Gear cpu_gear(const Scheme& scheme, int threads);
 
