@@ -31,7 +31,7 @@ std::string cell(const std::string& key, const Value& value) {
         text += (text.empty() ? "" : ", ") +
                 (item.is_number() ? fmt::format("{:.6g}", item.number()) : cell(key, item));
     }
-    return text.empty() ? "none" : text;
+    return text.empty() ? "-" : text;
 }
 
 /// One line for each value in `table`.

@@ -10,9 +10,13 @@ from conftest import BUILD, ROOT
 
 # For each example: a summary path, its known value, and the error that the example's time step leaves.
 KNOWN = {
+    "beyond-memory": ("receivers.0.peak", 1 / (4 * math.pi * 30), 1e-5),  # the direct wave
     "bright-soliton": ("final.center", [2], 1e-9),
     "driven-trap": ("final.center", [(math.sin(2) - 0.5 * math.sin(4)) / 0.75, 0], 1e-8),
+    # The direct wave less its ghost from the surface, from the 2D Green's function
+    "layered-medium": ("receivers.112.peak", DIRECT, 3e-4),
     "predictor-corrector": ("energy_drift", 1.654609e-7, 5e-11),
+    "pyramid-paper": ("receivers.1.final", math.sin(2 * math.pi * 51 / 24), 1e-12),
     "rotating-dipolar": ("final.center", [0.67545557, 0.10773773, 0.03536860], 1e-7),
 }
 
@@ -32,7 +36,7 @@ def test_an_example_gives_its_known_answer(undula, device, name):
 
     path, expected, tolerance = KNOWN[name]
     for key in path.split("."):
-        found = found[key]
+        found = found[int(key) if key.isdigit() else key]
     assert found == pytest.approx(expected, abs=tolerance)
 
 
@@ -75,6 +79,7 @@ def test_info_gives_the_version_and_the_keys_that_the_manual_lists(undula):
         json.loads(undula("info", "--json").stdout)["version"],
     ]
     assert undula("info", "gpe").stdout in (ROOT / "docs" / "condensates.md").read_text()
+    assert undula("info", "wave").stdout in (ROOT / "docs" / "waves.md").read_text()
 
 
 def test_an_outside_project_builds_against_the_installed_library(tmp_path):

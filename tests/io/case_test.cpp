@@ -94,7 +94,7 @@ TEST(CaseFile, ABadValueIsRefusedByItsKey) {
                                                            {"output.fields=['phi']", "psi"},
                                                            {"constants.x=1", "meaning"},
                                                            {"constants.a=2*a", "circle"},
-                                                           {"solver=wave", "gpe"}};
+                                                           {"solver=waves", "gpe"}};
     for (const auto& [assignment, cure] : cases) {
         EXPECT_THAT([&] { read(plain, {assignment}); },
                     is_refused(assignment.substr(0, assignment.find('=')), cure));
