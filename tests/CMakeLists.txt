@@ -7,7 +7,8 @@ add_executable(undula_tests
     fft/gpu_lines_test.cpp fft/line_grid_test.cpp
     io/case_test.cpp io/table_reader_test.cpp
     gpe/dynamics_test.cpp gpe/long_range_test.cpp gpe/run_test.cpp
-    wave/bits_test.cpp wave/cases.cpp)
+    fdtd/schedule_test.cpp
+    wave/bits_test.cpp wave/cases.cpp wave/physics_test.cpp wave/run_test.cpp)
 set_source_files_properties(emulated_gpu.cpp PROPERTIES
     COMPILE_DEFINITIONS "UNDULA_COMPILER=\"${CMAKE_CXX_COMPILER}\";UNDULA_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 if(UNDULA_WITH_CUDA)

@@ -115,7 +115,9 @@ private:
         if (!smallest_ || plan.window_bytes < smallest_->window_bytes) smallest_ = plan;
         const bool in_place = room_->is_host && schedule.kind == Kind::plain;
         if (plan.window_bytes > (in_place ? request_->memory.value_or(INFINITY) : limit())) return;
-        if (!fastest_ || plan.step_seconds < fastest_->step_seconds) fastest_ = plan;
+        // Tiles take the host's memory and the time to lock it, which a small gain over a plain schedule does not repay.
+        const double margin = fastest_ && fastest_->schedule.kind == Kind::plain && schedule.kind != Kind::plain ? 1.5 : 1;
+        if (!fastest_ || margin * plan.step_seconds < fastest_->step_seconds) fastest_ = plan;
     }
 
     const Layout* layout_;

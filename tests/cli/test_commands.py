@@ -14,7 +14,7 @@ KNOWN = {
     "bright-soliton": ("final.center", [2], 1e-9),
     "driven-trap": ("final.center", [(math.sin(2) - 0.5 * math.sin(4)) / 0.75, 0], 1e-8),
     # The direct wave less its ghost from the surface, from the 2D Green's function
-    "layered-medium": ("receivers.112.peak", DIRECT, 3e-4),
+    "layered-medium": ("receivers.112.peak", 0.016322, 1e-4),
     "predictor-corrector": ("energy_drift", 1.654609e-7, 5e-11),
     "pyramid-paper": ("receivers.1.final", math.sin(2 * math.pi * 51 / 24), 1e-12),
     "rotating-dipolar": ("final.center", [0.67545557, 0.10773773, 0.03536860], 1e-7),

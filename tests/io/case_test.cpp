@@ -129,5 +129,28 @@ TEST(CaseFile, ConstantsMayUseOneAnotherInAnyOrder) {
     EXPECT_EQ(io::Setting(description)["n"].integer(0, 10000), 2009);
 }
 
+TEST(Settings, GiveSizesAndListsOfValues) {
+    const Case description = parse_case(R"(
+        sizes = [4096, "64KiB", "1.5 GiB", "400mb", "2G"]
+        lists = [[1, "1/4"], { from = 1, to = 3, count = 3 }, { from = 0, to = 0.3, step = 0.1 }, { from = 2, to = 1, step = 0.75 }]
+        bad = ["2 Gbit", "-1GiB", "1,5GiB", { from = 0, to = 1 }, { from = 0, to = 1, step = 0 }]
+    )");
+    const io::Setting root(description);
+    std::vector<double> sizes;
+    for (const io::Setting& size : root["sizes"].items("")) sizes.push_back(size.bytes());
+    EXPECT_THAT(sizes, testing::ElementsAre(4096, 65536, 1.5 * 0x1p30, 4e8, 0x1p31));
+
+    const std::vector<io::Setting> lists = root["lists"].items("");
+    EXPECT_THAT(lists[0].values(9), testing::ElementsAre(1, 0.25));
+    EXPECT_THAT(lists[1].values(9), testing::ElementsAre(1, 2, 3));
+    EXPECT_THAT(lists[2].values(9), testing::Pointwise(testing::DoubleEq(), {0.0, 0.1, 0.2, 0.3}));
+    EXPECT_THAT(lists[3].values(9), testing::ElementsAre(2, 1.25));
+    EXPECT_THAT([&] { lists[2].values(3); }, is_refused("lists.2", "limit"));
+
+    const std::vector<io::Setting> bad = root["bad"].items("");
+    for (const int n : {0, 1, 2}) EXPECT_THAT([&] { bad[n].bytes(); }, is_refused("512MiB"));
+    for (const int n : {3, 4}) EXPECT_THAT([&] { bad[n].values(9); }, is_refused("step"));
+}
+
 }  // namespace
 }  // namespace undula::test
