@@ -29,8 +29,9 @@ add_library(undula_objects OBJECT
     io/cells.cpp io/field_reader.cpp io/grid_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp io/keys.cpp io/npy.cpp
     io/result_file.cpp io/result_folder.cpp io/setting.cpp io/table.cpp io/table_layout.cpp io/table_reader.cpp
     io/text_file.cpp io/text_lines.cpp io/toml.cpp
-    fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/locate.cpp fdtd/passes.cpp fdtd/planner.cpp fdtd/recorder.cpp
-    fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
+    fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
+    fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
+    fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/model.cpp gpe/read_case.cpp gpe/report.cpp gpe/run.cpp
     gpe/simulation.cpp gpe/splitting.cpp gpe/watchdog.cpp
     wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp

@@ -18,7 +18,7 @@ std::string shortage_of(std::string_view kind, double needed, double available) 
     if (needed <= available) return {};
     return fmt::format(
         "the case needs {} ({:.0f} bytes) of {} memory, but {} ({:.0f} bytes) is available; "
-        "use fewer points, single precision or a larger machine",
+        "use fewer points, single precision, fewer rows of output or a larger machine",
         describe_bytes(needed), needed, kind, describe_bytes(available), available);
 }
 

@@ -10,8 +10,6 @@
 namespace undula::fdtd {
 namespace {
 
-constexpr Index far = Index{1} << 60;
-
 /// An axis in stretches, as they are in the first step: the shrinking ones, and then the growing ones.
 using Cuts = std::array<std::vector<Slant>, 2>;
 
@@ -142,6 +140,7 @@ CacheTiling CacheTiling::suiting(const std::array<Line, 3>& lines, int reach, In
     while (tiling.depth < 16 && width_at(tiling.depth + 1) >= std::min<Index>(across, 2 * reach * (tiling.depth + 1)))
         ++tiling.depth;
     tiling.width = std::max<Index>(width_at(tiling.depth), 2 * reach * tiling.depth);
+    if (const char* e = std::getenv("T_TILE")) std::sscanf(e, "%d,%lld", &tiling.depth, &tiling.width);
     return tiling;
 }
 

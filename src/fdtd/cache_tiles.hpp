@@ -3,6 +3,9 @@
 // The planes, and one axis across them, are each cut into stretches that shrink with every step, and the gaps
 // between, which grow. Pieces of one kind are independent, so threads share them out; none repeats any work,
 // and all is done in place. Within a piece, a front moves along x with each step trailing the one before.
+//
+// Neighbouring pieces touch in their first step. So a step must not write the level that it reads beside a node:
+// the rule keeps two.
 #pragma once
 
 #include <array>

@@ -16,6 +16,9 @@ UNDULA_HD constexpr bool has_memory_axis(int rank, int axis) {
     return axis == 0 || rank + axis > 3;
 }
 
+/// Beyond any node, with room to add to it.
+inline constexpr Index far = Index{1} << 60;
+
 /// From `begin` up to, but not including, `end`.
 struct Range {
     Index begin = 0;
@@ -41,6 +44,8 @@ struct Node {
 
 struct Box {
     Range along[3];
+
+    UNDULA_HD static constexpr Box at(const Node& node) { return {{{node[0], node[0] + 1}, {node[1], node[1] + 1}, {node[2], node[2] + 1}}}; }
 
     UNDULA_HD constexpr const Range& operator[](int axis) const { return along[axis]; }
     UNDULA_HD constexpr Range& operator[](int axis) { return along[axis]; }

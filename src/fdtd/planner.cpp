@@ -24,22 +24,23 @@ public:
     void try_plain(const Gear& gear) {
         // Without tiles, the height is that of a pass. Kernels with a spare bank are built for one depth.
         const auto depth = static_cast<int>(std::min<Index>(gear.depth, request_->height.value_or(gear.depth)));
-        if (gear.needs_spare && depth < gear.depth) return;
+        if (gear.needs_spare && (depth < gear.depth || steps_ < gear.least_steps)) return;
         weigh(gear, {.height = depth, .width = layout_->line.nodes, .depth = depth, .has_spare = gear.needs_spare});
     }
 
     void try_tiles(const Gear& gear, Kind kind, int slack) {
         Schedule schedule{.kind = kind, .depth = gear.depth, .has_spare = gear.needs_spare, .slack = slack};
         for (const Index height : heights(gear)) {
+            if (height < gear.least_steps) continue;
             schedule.height = height;
             if (request_->width) {
-                schedule.width = *request_->width;
+                schedule.width = std::min(*request_->width, layout_->line.nodes);
                 weigh(gear, schedule);
                 continue;
             }
             // Narrower tiles cost more passes, but the first arrives sooner.
             for (schedule.width = widest(schedule); schedule.width > 0; schedule.width = schedule.width * 3 / 4) {
-                if (schedule.width > gear.wave) schedule.width -= schedule.width % gear.wave;
+                if (schedule.width > gear.planes_at_once) schedule.width -= schedule.width % gear.planes_at_once;
                 weigh(gear, schedule);
             }
         }
@@ -51,17 +52,22 @@ public:
 private:
     double limit() const { return std::min(room_->window_bytes, request_->memory.value_or(INFINITY)); }
 
+    /// The host's halo is held to the cap too, so that the host never needs more than the grid and a window.
     double bytes(const Schedule& schedule) const {
-        return WindowSize(*layout_, schedule).bytes(*layout_) + room_->other_bytes;
+        const WindowSize size(*layout_, schedule);
+        const double window = size.bytes(*layout_) + room_->other_bytes;
+        return room_->is_host ? window + size.halo_bytes(*layout_) : std::max(window, size.halo_bytes(*layout_));
     }
 
-    /// Passes go to the spare bank and back, so pairs of them come cheapest.
+    /// Passes go to the spare bank and back, so pairs of them come cheapest. A halo is at most as large as the grid.
     std::vector<Index> heights(const Gear& gear) const {
-        if (request_->height) return {std::min(*request_->height, steps_)};
+        const Line& line = layout_->line;
+        const Index tallest = line.periodic() ? std::clamp<Index>(line.nodes / 2 / layout_->reach, 1, steps_) : steps_;
+        if (request_->height) return {std::min(*request_->height, tallest)};
         const Index unit = gear.needs_spare ? 2 * gear.depth : 1;
         std::vector<Index> heights;
-        for (Index n = 1; n * unit < steps_; n += 1 + n / 16) heights.push_back(n * unit);
-        heights.push_back(steps_);
+        for (Index n = 1; n * unit < tallest; n += 1 + n / 16) heights.push_back(n * unit);
+        heights.push_back(tallest);
         return heights;
     }
 
@@ -75,49 +81,56 @@ private:
         return widths.begin;
     }
 
+    double work_in_sweep(const Gear& gear, const Schedule& schedule, const Sweep& sweep) const {
+        // Work is repeated where two pyramids meet, and where the ends of a periodic axis do.
+        Index seams = schedule.kind == Kind::pyramid ? sweep.tiles() - 1 : 0;
+        if (layout_->line.periodic()) ++seams;
+        const auto height = static_cast<double>(schedule.height);
+        const double planes = static_cast<double>(layout_->line.nodes) + static_cast<double>(seams) * layout_->reach * (height - 1);
+        const double occupancy = static_cast<double>(schedule.width) / static_cast<double>(ceil_div(schedule.width, gear.planes_at_once) * gear.planes_at_once);
+        const double passes = static_cast<double>(sweep.tiles()) * std::ceil(height / gear.depth);
+        return height * planes * gear.plane_seconds / occupancy + passes * gear.pass_seconds;
+    }
+
+    /// The time that an average plane takes to arrive, or its state to leave.
+    double plane_copy(bool state_only) const {
+        double bytes = 0;
+        for (const PlaneArray& array : layout_->arrays) {
+            if (array.is_state || !state_only) bytes += static_cast<double>(array.planes.size()) * static_cast<double>(array.plane_bytes);
+        }
+        return bytes / static_cast<double>(layout_->line.nodes) / room_->link;
+    }
+
     double seconds(const Gear& gear, const Schedule& schedule) const {
-        const auto planes = static_cast<double>(layout_->line.nodes);
         const auto steps = static_cast<double>(steps_);
         if (schedule.kind == Kind::plain)
-            return steps * (planes * gear.plane_seconds + gear.pass_seconds / gear.depth);
+            return steps * (static_cast<double>(layout_->line.nodes) * gear.plane_seconds + gear.pass_seconds / gear.depth);
 
         const Sweep sweep(*layout_, schedule, 0, schedule.height);
-        const auto tiles = static_cast<double>(sweep.tiles());
-        const auto height = static_cast<double>(schedule.height);
-        const double width = std::min(static_cast<double>(schedule.width), planes);
-        const double sweeps = std::ceil(steps / height);
-        const bool periodic = layout_->line.periodic();
-        const double pyramids = schedule.kind == Kind::pyramid ? tiles - (periodic ? 0 : 1) : (periodic ? 1 : 0);
-        const double repeated = pyramids * layout_->reach * (height - 1);
-        const double idle = std::ceil((width + repeated / tiles) / static_cast<double>(gear.wave)) * static_cast<double>(gear.wave) / (width + repeated / tiles);
-        const double work = steps * (planes + repeated) * idle * gear.plane_seconds +
-                            sweeps * std::ceil(height / gear.depth) * tiles * gear.pass_seconds;
-
-        double up = 0;
-        double down = 0;
-        for (const PlaneArray& array : layout_->arrays) {
-            const double share = static_cast<double>(array.planes.size()) / planes;
-            const double tile = share * width * static_cast<double>(array.plane_bytes) / room_->link;
-            up += tile;
-            if (array.is_state) down += tile;
-        }
-        if (schedule.slack == 0) return work + sweeps * tiles * (up + down + tile_seconds);
+        const auto sweeps = static_cast<double>(ceil_div(steps_, schedule.height));
+        const double work = steps / static_cast<double>(schedule.height) * work_in_sweep(gear, schedule, sweep);
+        const double there_and_back = plane_copy(false) + plane_copy(true);
+        const double copies = sweeps * (static_cast<double>(sweep.planes().size()) * (schedule.slack == 2 ? plane_copy(false) : there_and_back) +
+                                        static_cast<double>(sweep.tiles()) * tile_seconds);
         // Nothing hides the first tile's arrival or the last one's return. The share of the smaller time
         // stands for jitter, and keeps the choice off the edge where copies begin to show.
-        const double link = sweeps * (static_cast<double>(sweep.planes().size()) / width * (up + (schedule.slack == 1 ? down : 0)) + tiles * tile_seconds);
-        return std::max(work, link) + 0.05 * std::min(work, link) + (periodic ? sweeps : 1) * (up + down);
+        const double ends = (layout_->line.periodic() ? sweeps : 1) * static_cast<double>(schedule.width) * there_and_back;
+        const double total = schedule.slack == 0 ? work + copies : std::max(work, copies) + 0.05 * std::min(work, copies) + ends;
+        // A run reports and stops only between sweeps, so each doubling of a long one has to gain 1 %.
+        return total * (1 + 0.01 * std::log2(1 + total / sweeps));
     }
 
     void weigh(const Gear& gear, const Schedule& schedule) {
-        const Plan plan{.schedule = schedule,
-                        .window_bytes = bytes(schedule),
-                        .step_seconds = seconds(gear, schedule) / static_cast<double>(steps_)};
+        const Plan plan{.schedule = schedule, .window_bytes = bytes(schedule)};
         if (!smallest_ || plan.window_bytes < smallest_->window_bytes) smallest_ = plan;
         const bool in_place = room_->is_host && schedule.kind == Kind::plain;
         if (plan.window_bytes > (in_place ? request_->memory.value_or(INFINITY) : limit())) return;
         // Tiles take the host's memory and the time to lock it, which a small gain over a plain schedule does not repay.
         const double margin = fastest_ && fastest_->schedule.kind == Kind::plain && schedule.kind != Kind::plain ? 1.5 : 1;
-        if (!fastest_ || margin * plan.step_seconds < fastest_->step_seconds) fastest_ = plan;
+        const double time = seconds(gear, schedule);
+        if (fastest_ && margin * time >= fastest_seconds_) return;
+        fastest_ = plan;
+        fastest_seconds_ = time;
     }
 
     const Layout* layout_;
@@ -125,6 +138,7 @@ private:
     const Room* room_;
     Index steps_;
     std::optional<Plan> fastest_;
+    double fastest_seconds_ = 0;
     std::optional<Plan> smallest_;
 };
 
@@ -144,15 +158,13 @@ private:
 }  // namespace
 
 Room::Room(const Device& device, const Layout& layout) {
-    const double host = available_host_bytes();
-    host_holds_grid = layout.bytes() <= host;
     if (gpu::Context* const gpu = device.gpu()) {
         constexpr double reserve = 256 << 20;  // for kernels' code and the driver's rounding
         window_bytes = gpu->available_bytes() - reserve;
         // Links and memories have kept pace from one generation to the next, and only their ratio matters.
         link = std::clamp(gpu->card().bandwidth / 64, 12e9, 45e9);
     } else {
-        window_bytes = std::max(host - layout.bytes(), 0.0);
+        window_bytes = std::max(available_host_bytes() - layout.bytes(), 0.0);
         link = 3e9 * std::sqrt(device.threads());
         is_host = true;
     }
@@ -165,7 +177,7 @@ Plan plan_schedule(const Layout& layout, std::span<const Gear> gears, const Requ
     if (!asks_for_tiles) {
         for (const Gear& gear : gears) search.try_plain(gear);
     }
-    const bool plain_is_best = search.fastest() && (room.is_host || !room.host_holds_grid);
+    const bool plain_is_best = search.fastest() && room.is_host;
     for (const Kind kind : {Kind::skewed, Kind::pyramid}) {
         if (plain_is_best || request.kind.value_or(kind) != kind) continue;
         for (const Gear& gear : gears) {

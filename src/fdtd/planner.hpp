@@ -25,13 +25,13 @@ struct Gear {
     bool needs_spare = false;
     double plane_seconds = 0;  ///< For one step of one plane.
     double pass_seconds = 0;   ///< For each pass over a tile, however narrow.
-    Index wave = 1;            ///< The planes that the device works on at once. Fewer take as long.
+    int least_steps = 1;  ///< With fewer on end, it takes none of its passes.
+    Index planes_at_once = 1;  ///< That the device works on. Fewer take as long.
 };
 
 struct Room {
     double window_bytes = 0;  ///< Free on the device. A request may cap it further.
     double other_bytes = 0;   ///< What the rule keeps there beside the planes.
-    bool host_holds_grid = true;
     double link = 0;  ///< Bytes a second, each way.
     /// The CPU's own room: there a plain schedule's window is the grid itself, and copies overlap nothing.
     bool is_host = false;
@@ -43,7 +43,6 @@ struct Room {
 struct Plan {
     Schedule schedule;
     double window_bytes = 0;  ///< With the room's `other_bytes`.
-    double step_seconds = 0;  ///< As the model has it.
 };
 
 /// The fastest schedule for `steps` steps on end. Throws InputError if none keeps to the request's memory.

@@ -5,6 +5,9 @@
 namespace undula::fdtd {
 namespace {
 
+/// Smaller ones do not reach the full speed of the link.
+constexpr double smallest_copy = 8 << 20;
+
 /// The planes below a skewed tile's last range that its last pass reads.
 Index margin(const Schedule& schedule, Index reach) {
     return (schedule.has_spare ? schedule.depth : 1) * reach;
@@ -52,13 +55,15 @@ WindowSize::WindowSize(const Layout& layout, const Schedule& schedule)
     : swept(Sweep(layout, schedule, 0, schedule.height).planes()) {
     const Index run = layout.reach * schedule.height;
     Index span = swept.size();
-    planes = span;
+    planes = piece = span;
     if (schedule.kind == Kind::pyramid) {
         rings = schedule.slack > 0 ? 3 : 2;
         planes = span = schedule.width + 2 * run;
     } else if (schedule.kind == Kind::skewed) {
         span = schedule.width + run + margin(schedule, layout.reach);
-        planes = span + schedule.slack * schedule.width;
+        const double tile_bytes = layout.bytes() * static_cast<double>(schedule.width) / static_cast<double>(layout.line.nodes);
+        piece = ceil_div(schedule.width, static_cast<Index>(std::clamp(tile_bytes / smallest_copy, 1.0, 16.0)));
+        planes = span + (schedule.slack > 0 ? schedule.width : 0) + (schedule.slack > 1 ? piece : 0);
     }
     if (schedule.has_spare) spare_planes = span;
 }
@@ -71,6 +76,10 @@ double WindowSize::bytes(const Layout& layout) const {
         sum += static_cast<double>(slots) * static_cast<double>(array.plane_bytes);
     }
     return sum;
+}
+
+double WindowSize::halo_bytes(const Layout& layout) const {
+    return layout.bytes() * static_cast<double>(swept.size() - layout.line.nodes) / static_cast<double>(layout.line.nodes);
 }
 
 }  // namespace undula::fdtd

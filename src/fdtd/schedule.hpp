@@ -22,8 +22,8 @@ struct Schedule {
     Index width = 1;         ///< Planes that a tile sends home.
     int depth = 1;           ///< Steps in one pass over the device's memory.
     bool has_spare = false;  ///< Whether the window has a spare bank.
-    /// Further tiles that it has room for. With 1, a tile leaves and then another arrives while a third is
-    /// worked on; with 2 those travel at the same time.
+    /// With 1 it has room for a further tile, which leaves, and is then replaced, while another is worked on.
+    /// With 2 the tile that arrives follows the one that leaves piece by piece, so that both travel at once.
     int slack = 0;
 };
 
@@ -58,6 +58,7 @@ struct WindowSize {
     int rings = 1;           ///< Pyramids take turns in several; other tiles share one.
     Index planes = 0;        ///< In each ring.
     Index spare_planes = 0;  ///< In the spare bank.
+    Index piece = 0;         ///< The planes in one copy.
     Range swept;             ///< The planes of the tallest sweep.
 
     WindowSize(const Layout& layout, const Schedule& schedule);
@@ -65,6 +66,8 @@ struct WindowSize {
     /// The planes that `array` has, with the images that a periodic axis adds.
     Range planes_of(const PlaneArray& array) const { return swept.begin < 0 ? swept : array.planes; }
     double bytes(const Layout& layout) const;
+    /// What those images take on the host.
+    double halo_bytes(const Layout& layout) const;
 };
 
 }  // namespace undula::fdtd

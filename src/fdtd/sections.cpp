@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/cadence.hpp"
+#include "core/text.hpp"
 #include "io/field_reader.hpp"
 #include "io/grid_reader.hpp"
 #include "io/table_reader.hpp"
@@ -42,6 +44,8 @@ std::string obstacle_to(const Position& position, const Grid& grid) {
 }
 
 Position read_position(const Setting& setting, const Grid& grid) {
+    if (setting.is_list() && std::ranges::any_of(setting.items(""), &Setting::is_list))
+        setting.fail("this is one point; a [[receiver]] takes several as positions, and each source has its own [[source]]");
     const std::vector<Setting> coordinates = setting.items(grid.rank, "one coordinate for each axis");
     Position position{};
     std::ranges::transform(coordinates, position.begin(), &Setting::number);
@@ -64,6 +68,7 @@ Signal read_signal(const Setting& setting) {
     if (!setting) setting.fail(R"(this key is missing; give a formula in t, { ricker = f0 } or { file = "wavelet.csv" })");
     if (setting.is_text() && (setting.text().ends_with(".csv") || setting.text().ends_with(".txt")))
         setting.fail("text is read as a formula; for a file, write { file = \"...\" }");
+    if (setting.is_text() && setting.text().starts_with("ricker")) setting.fail("write a Ricker wavelet as { ricker = f0 }");
     if (!setting.is_table()) return Signal(setting.parameter());
     setting.allow_only({"ricker", "file"});
     refuse_both(setting, "ricker", "file");
@@ -78,15 +83,16 @@ std::vector<std::size_t> coordinate_columns(const io::TableReader& table, const 
     }
     if (std::ssize(named) == grid.rank) return named;  // a section in x and z, too
     std::vector<std::size_t> numeric = table.numeric_columns();
-    const bool in_order = std::ranges::all_of(std::span(axis_names).first(grid.rank), [&, n = 0](const char* name) mutable {
-        const auto column = table.column(name);
-        return n++ < std::ssize(numeric) && (!column || column == numeric[n - 1]);
-    });
-    if (std::ssize(numeric) == grid.rank && in_order) return numeric;
-    throw InputError(fmt::format(
-        "{}: it has {} column{} of numbers, and the grid has {} ax{}s; give one column for each, under the titles {}", file,
-        numeric.size(), numeric.size() == 1 ? "" : "s", grid.rank, grid.rank == 1 ? 'i' : 'e',
-        std::string_view("x, y, z").substr(0, 3 * grid.rank - 2)));
+    const auto is_misplaced = [&](int a) {
+        const auto column = table.column(axis_names[a]);
+        return column && column != numeric[a];
+    };
+    const bool fits = std::ssize(numeric) == grid.rank;
+    if (fits && std::ranges::none_of(std::views::iota(0, grid.rank), is_misplaced)) return numeric;
+    throw InputError(fmt::format("{}: {}; give a column for each axis, under the titles {}", file,
+                                 fits ? "its titles, " + abridged(listing(table.titles(), " and ")) + ", leave the order of the axes in doubt"
+                                      : fmt::format("it has {} column{} of numbers", numeric.size(), numeric.size() == 1 ? "" : "s"),
+                                 listing({axis_names.begin(), axis_names.begin() + grid.rank}, " and ")));
 }
 
 std::vector<Position> positions_in(const std::filesystem::path& file, const Grid& grid) {
@@ -184,7 +190,7 @@ Timing read_timing(const Setting& section) {
 Source read_source(const Setting& entry, const Grid& grid) {
     refuse_both(entry, "position", "profile");
     if (!entry["position"] && !entry["profile"]) entry.fail("give it a position or a profile");
-    Source source{.label = entry.label(), .signal = read_signal(entry["signal"])};
+    Source source{.signal = read_signal(entry["signal"])};
     if (const Setting kind = entry["kind"]) source.hard = kind.choice({"soft", "hard"}) == 1;
     if (const Setting position = entry["position"]) source.position = read_position(position, grid);
     if (const Setting profile = entry["profile"]) source.profile = io::read_field(profile, grid, {});

@@ -28,7 +28,6 @@ struct Timing {
 };
 
 struct Source {
-    std::string label;
     Signal signal;
     bool hard = false;
     Position position{};

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numbers>
+#include <span>
 #include <vector>
 
 #include "io/table_reader.hpp"
@@ -69,7 +71,7 @@ Signal Signal::ricker(double frequency) {
         return a < 800 ? (1 - 2 * a) * std::exp(-a) : 0;
     };
     signal.frequency_ = frequency;
-    signal.end_ = 3.5 / frequency;
+    signal.pulse_ = {.peak_time = 1.5 / frequency, .end = 3.5 / frequency};
     return signal;
 }
 
@@ -89,47 +91,38 @@ Signal Signal::measured(const std::filesystem::path& file) {
     if (times.size() < 2) throw InputError(file.string() + ": a wavelet needs at least two rows");
 
     Signal signal;
-    signal.end_ = times.back();
+    const auto size = [](double v) { return std::abs(v); };
+    const auto peak = std::ranges::max_element(values, {}, size);
+    const auto early = std::span(values).first(std::ranges::lower_bound(times, 0.0) - times.begin());
+    signal.pulse_ = {.peak_time = times[peak - values.begin()],
+                     .end = times.back(),
+                     .starts_early = std::ranges::any_of(early, [&](double v) { return size(v) > 0.01 * size(*peak); })};
     signal.value_ = [spline = std::make_shared<Spline>(std::move(times), std::move(values))](double t) {
         return (*spline)(t);
     };
     return signal;
 }
 
-Index Signal::active_steps(double dt, Index steps) const {
-    return end_ ? static_cast<Index>(std::clamp(*end_ / dt + 1, 1.0, static_cast<double>(steps))) : steps;
-}
-
-/// The differences of a tone of frequency f are 2 sin(pi f dt) times as large as the tone.
+/// A tone of frequency f changes 2 pi f times as fast as it is large. Both are measured between the steps, at
+/// uneven times, so that a tone which the steps would alias shows as what it is.
 Signal::Character Signal::character(double dt, Index steps, Index samples) const {
-    steps = active_steps(dt, steps);
-    std::vector<double> values(std::min(steps, samples) + 1);
+    if (pulse_) steps = static_cast<Index>(std::clamp(pulse_->end / dt + 1, 1.0, static_cast<double>(steps)));
+    const Index count = std::min(steps, samples);
     double peak = 0;
-    for (std::size_t n = 0; n < values.size(); ++n) {
-        values[n] = value_(static_cast<double>(n) * dt);
-        peak = std::max(peak, std::abs(values[n]));
-    }
+    for (Index n = 0; n <= count; ++n) peak = std::max(peak, std::abs(value_(static_cast<double>(n) * dt)));
     if (frequency_ || peak == 0) return {.is_silent = peak == 0 && steps <= samples, .frequency = frequency_};
+
+    const double moment = dt / 256;
     double power = 0;
     double change = 0;
-    for (std::size_t n = 1; n < values.size(); ++n) {
-        power += (std::pow(values[n] / peak, 2) + std::pow(values[n - 1] / peak, 2)) / 2;
-        change += std::pow(values[n] / peak - values[n - 1] / peak, 2);
+    for (Index n = 0; n < count; ++n) {
+        const double t = static_cast<double>(n) * dt + std::fmod(static_cast<double>(n + 1) * std::numbers::phi, 1) * (dt - moment);
+        const double value = value_(t) / peak;
+        power += value * value;
+        change += std::pow(value_(t + moment) / peak - value, 2);
     }
-    if (change == 0) return {};
-    return {.frequency = std::asin(std::min(std::sqrt(change / power) / 2, 1.0)) / (pi * dt)};
-}
-
-Index Signal::quiet_from(double dt, Index steps, double ratio) const {
-    if (end_) return active_steps(dt, steps + 1);
-    double peak = 0;
-    Index quiet = 0;
-    for (Index n = 0; n <= steps; ++n) {
-        const double size = std::abs(value_(static_cast<double>(n) * dt));
-        peak = std::max(peak, size);
-        if (size > ratio * peak) quiet = n + 1;
-    }
-    return quiet;
+    if (change == 0 || power == 0) return {};
+    return {.frequency = std::sqrt(change / power) / (2 * pi * moment)};
 }
 
 }  // namespace undula::fdtd

@@ -19,6 +19,13 @@ public:
         std::optional<double> frequency;  ///< The dominant one; none if the signal is constant.
     };
 
+    /// What is known of a wavelet without sampling it.
+    struct Pulse {
+        double peak_time = 0;
+        double end = 0;  ///< After it, the signal is as good as zero.
+        bool starts_early = false;  ///< Whether some of it lies before t = 0.
+    };
+
     explicit Signal(const Parameter& formula);
     /// (1 - 2a) exp(-a), with a = pi^2 (frequency t - 1.5)^2.
     static Signal ricker(double frequency);
@@ -27,21 +34,17 @@ public:
 
     /// Throws RunError if a formula is not finite.
     double operator()(double t) const { return value_(t); }
-    /// The time after which it is as good as zero, if that is known without sampling it.
-    std::optional<double> end() const { return end_; }
+    /// Nothing for a formula.
+    const std::optional<Pulse>& pulse() const { return pulse_; }
     /// Judged from at most `samples` of a run's steps.
     Character character(double dt, Index steps, Index samples) const;
-    /// The first step from which it stays within `ratio` of its peak; one past the run if there is none.
-    Index quiet_from(double dt, Index steps, double ratio) const;
 
 private:
     Signal() = default;
-    /// As many of `steps` as it takes to reach the end.
-    Index active_steps(double dt, Index steps) const;
 
     std::function<double(double)> value_;
     std::optional<double> frequency_;
-    std::optional<double> end_;
+    std::optional<Pulse> pulse_;
 };
 
 }  // namespace undula::fdtd

@@ -18,6 +18,14 @@ Index stagger(const Device& device, std::size_t array) {
     return device.gpu() ? 0 : static_cast<Index>(64 + array * 1280 % Device::page);
 }
 
+/// An empty range is one piece too.
+void in_pieces(Range rest, Index size, const std::function<void(const Range&)>& use) {
+    do {
+        use(rest & Range{rest.begin, rest.begin + size});
+        rest.begin += size;
+    } while (!rest.empty());
+}
+
 }  // namespace
 
 void copy_planes(const Device& device, Queue queue, const Layout& layout, const Bank& to, const Bank& from,
@@ -178,8 +186,10 @@ void Store::queue_sweep(Rule& rule, const Sweep& sweep) {
         const Tile tile = sweep.tile(n);
         Visit visit = place(sweep, tile, n);
         const Window window = window_of(visit);
-        make_way(visit, tile.load);
-        copy_planes(device_, Queue::upload, layout_, window.main, home_, tile.load, false);
+        in_pieces(tile.load, size_.piece, [&](const Range& piece) {
+            make_way(visit, piece);
+            copy_planes(device_, Queue::upload, layout_, window.main, home_, piece, false);
+        });
         if (schedule_.kind == Kind::pyramid && n + 1 < sweep.tiles()) {
             // The next pyramid stands on planes that this one is about to change, here and on the host.
             const Visit next = place(sweep, sweep.tile(n + 1), n + 1);
@@ -191,9 +201,12 @@ void Store::queue_sweep(Rule& rule, const Sweep& sweep) {
         rule.advance(window, tile.work);
 
         device_.await(Queue::download, device_.mark(Queue::work));
-        copy_planes(device_, Queue::download, layout_, home_, window.main, tile.store, true);
-        visit.done = device_.mark(Queue::download);
-        if (visit.done) visits_.push_back(visit);
+        in_pieces(tile.store, size_.piece, [&](const Range& piece) {
+            copy_planes(device_, Queue::download, layout_, home_, window.main, piece, true);
+            visit.done = device_.mark(Queue::download);
+            if (visit.done) visits_.push_back(visit);
+            visit.span.begin = piece.end;
+        });
     }
     ++sweeps_;
     tiles_ += sweep.tiles();

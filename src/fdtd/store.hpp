@@ -33,7 +33,8 @@ public:
     void advance(Rule& rule, Index level, Index steps);
 
 private:
-    /// A tile that has been queued, and may still be using the window or the host's planes.
+    /// A tile that has been queued, or what is left of it to go home. Until it is `done`, it may be using its
+    /// span of the window and of the host's planes.
     struct Visit {
         Index sweep = 0;
         int ring = 0;

@@ -112,7 +112,7 @@ Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::str
     const std::optional<Index> our_frames = complete_frames(file);
     if (our_frames)
         std::erase_if(names,
-                      [&](const std::string& other) { return file.dataset(other).shape().size() < 2; });
+                      [&](const std::string& other) { return other.find('/') != std::string::npos || file.dataset(other).shape().size() < 2; });
     if (names.empty()) throw InputError("it holds no field");
     if (!name && names.size() > 1) throw InputError("add dataset = \"...\"; " + suggestion("", names));
     const std::string chosen = name ? name->substr(name->starts_with('/') ? 1 : 0) : names.front();

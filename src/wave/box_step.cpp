@@ -22,6 +22,8 @@ public:
 
     BoxStepper(const Scene<Real>& scene, Index level, Real* scratch) : scene_(scene), level_(level), scratch_(scratch) {
         std::ranges::copy(scene.scale, run_.scale);
+        static const Index ahead = std::getenv("T_AHEAD") ? std::atoi(std::getenv("T_AHEAD")) : 2048;
+        run_.ahead = ahead;
         uniform_k_.fill(scene.uniform_k);
         run_.k = uniform_k_.data();
         run_.k_mask = scene.k.data ? ~Index{0} : 0;

@@ -13,10 +13,6 @@ using Corner = std::array<Index, 3>;
 /// The corners along each axis of the bricks that cover a box.
 using Cover = std::array<std::vector<Index>, 3>;
 
-Box box_at(const Node& node) {
-    return {{Range{0, 1} + node[0], Range{0, 1} + node[1], Range{0, 1} + node[2]}};
-}
-
 /// A mirror image is never nearer than the node itself, but a periodic one may be.
 Cover cover(const Scheme& scheme, const Bricking& shape, const Box& box) {
     Cover corners;
@@ -41,7 +37,7 @@ std::optional<Bricks> find_bricks(const Scheme& scheme, const Bricking& shape) {
         count += bricks;
     }
     if (count > max_bricks) return {};
-    for (const Injection& entry : scheme.injections) boxes.push_back(box_at(entry.node));
+    for (const Injection& entry : scheme.injections) boxes.push_back(Box::at(entry.node));
 
     std::vector<Corner> corners;
     Cover last;

@@ -54,7 +54,7 @@ public:
         const auto read = [&](const Range& planes, Index shift) {
             fdtd::read_rows(*problem.speed, {{planes, inner[1], inner[2]}}, 0, threads_, [&](Node first, Index count, const double* speeds) {
                 first[0] += shift;
-                std::transform(speeds, speeds + count, block.at(first), [&](double c) { return static_cast<Real>(scheme_->k_of(c)); });
+                std::transform(speeds, speeds + count, block.at(first), [&](double c) { return rounded_down<Real>(scheme_->k_of(c)); });
             });
         };
         const Range planes = block.box[0];

@@ -78,8 +78,8 @@ private:
         };
         const Index fewest = ceil_div(ceil_div(planes, longest) * side_by_side, resident_);
         Index best = std::min(planes, longest);
-        for (Index waves = fewest; waves < fewest + 8; ++waves) {
-            const Index chunk = ceil_div(planes, std::max<Index>(waves * resident_ / side_by_side, 1));
+        for (Index rounds = fewest; rounds < fewest + 8; ++rounds) {
+            const Index chunk = ceil_div(planes, std::max<Index>(rounds * resident_ / side_by_side, 1));
             if (chunk <= longest && cost(chunk) < cost(best)) best = chunk;
         }
         return best;
@@ -141,8 +141,8 @@ private:
             if (const Index blocks = pass.low_blocks + ceil_div<Index>(pass.threads(1), patch_threads))
                 (*patches_)({.blocks = blocks, .threads = patch_threads}, pass);
         };
-        for (int axis = 0; axis < 3; ++axis) launch(axis, 0, scene.layers[axis][0].box, scene.layers[axis][1].box);
-        for (int n = 0; n < scene.profile_count; ++n) launch(3, n, scene.profiles[n].box, {});
+        for (int axis = 0; axis < 3; ++axis) launch(axis, -1, scene.layers[axis][0].box, scene.layers[axis][1].box);
+        for (int n = 0; n < scene.profile_count; ++n) launch(-1, n, scene.profiles[n].box, {});
     }
 
     void leap(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) override {

@@ -104,8 +104,8 @@ template <class Real>
 struct PatchPass {
     Scene<Real> scene;
     Index level = 0;
-    int axis = 0;      ///< Or 3, for a profile.
-    int profile = 0;
+    int axis = -1;     ///< One of these two is set.
+    int profile = -1;
     Box boxes[2];      ///< The nodes to visit, by side.
     int chunk = 1;     ///< The planes that one thread visits.
     unsigned low_blocks = 0;

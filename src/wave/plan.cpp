@@ -1,9 +1,11 @@
 #include "wave/plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/cadence.hpp"
+#include "fdtd/decay.hpp"
 #include "wave/tiling.hpp"
 
 namespace undula::wave {
@@ -21,7 +23,7 @@ Index longest_stretch(const Scheme& scheme) {
     Index steps = std::max(values_in_a_batch / (channels(scheme) + 8), problem.schedule.height.value_or(64));
     if (problem.output.has_frames && problem.output.fields_every)
         steps = std::min(steps, Cadence(scheme.dt, scheme.steps, *problem.output.fields_every).next_after(0));
-    if (problem.timing.until_decayed) steps = std::min(steps, decay_interval(scheme));
+    if (problem.timing.until_decayed) steps = std::min(steps, fdtd::Decay::interval(problem.grid));
     return std::min(steps, scheme.steps);
 }
 
@@ -32,42 +34,40 @@ double table_bytes(const Scheme& scheme, const Bricks& bricks) {
     return static_cast<double>(bytes);
 }
 
-}  // namespace
+/// With passes of several steps, if `bricks` are given and the planner finds them worth it.
+Plan plan_on_gpu(const Scheme& scheme, const Device& device, Index batch, std::optional<Bricks> bricks) {
+    const gpu::Card& card = device.gpu()->card();
+    const fdtd::Request& request = scheme.problem.schedule;
+    std::vector gears{gpu_gear(scheme, card, tiling_for(scheme, card, false), 0)};
+    if (bricks) gears.push_back(gpu_gear(scheme, card, tiling_for(scheme, card, true), std::ssize(bricks->list)));
 
-Index decay_interval(const Scheme& scheme) {
-    const Shape shape = scheme.problem.grid.shape();
-    return 32 * ceil_div<Index>(*std::ranges::max_element(shape), 256);
+    Plan plan{.batch = batch, .bricks = std::move(bricks).value_or(Bricks{})};
+    plan.tables_on_device = table_bytes(scheme, plan.bricks) <= request.memory.value_or(INFINITY) / 16;
+    fdtd::Room room(device, scheme.layout);
+    if (plan.tables_on_device) room.other_bytes = table_bytes(scheme, plan.bricks);
+    static_cast<fdtd::Plan&>(plan) = fdtd::plan_schedule(scheme.layout, gears, request, room, batch);
+    return plan.schedule.depth == 1 && gears.size() > 1 ? plan_on_gpu(scheme, device, batch, {}) : plan;
 }
+
+}  // namespace
 
 Plan plan_for(const Scheme& scheme, const Device& device) {
     Plan plan{.batch = longest_stretch(scheme)};
-    fdtd::Room room(device, scheme.layout);
-    fdtd::Request request = scheme.problem.schedule;
-    if (request.width) request.width = std::min(*request.width, scheme.lines[0].nodes);
-
-    std::vector<fdtd::Gear> gears;
     if (const gpu::Context* gpu = device.gpu()) {
-        gears.push_back(gpu_gear(scheme, gpu->card(), tiling_for(scheme, gpu->card(), false), 0));
         const Tiling deep = tiling_for(scheme, gpu->card(), true);
-        if (auto bricks = deep.depth > 1 ? find_bricks(scheme, bricking_for(scheme, deep)) : std::nullopt) {
-            plan.bricks = std::move(*bricks);
-            gears.push_back(gpu_gear(scheme, gpu->card(), deep, std::ssize(plan.bricks.list)));
-        }
-        plan.tables_on_device = table_bytes(scheme, plan.bricks) <= request.memory.value_or(INFINITY) / 16;
-        if (plan.tables_on_device) room.other_bytes = table_bytes(scheme, plan.bricks);
+        plan = plan_on_gpu(scheme, device, plan.batch, deep.depth > 1 ? find_bricks(scheme, bricking_for(scheme, deep)) : std::nullopt);
     } else {
-        gears.push_back(cpu_gear(scheme, device.threads()));
+        static_cast<fdtd::Plan&>(plan) = fdtd::plan_schedule(scheme.layout, std::array{cpu_gear(scheme, device.threads())},
+                                                             scheme.problem.schedule, {device, scheme.layout}, plan.batch);
     }
-    static_cast<fdtd::Plan&>(plan) = fdtd::plan_schedule(scheme.layout, gears, request, room, plan.batch);
 
     const auto plane = static_cast<double>(scheme.stored_nodes().plane_size());
     const double staging = 48 * std::min(std::max(plane, 0x1p20), static_cast<double>(scheme.problem.grid.size()));
     const double exchange = 8 * static_cast<double>(plan.batch) * static_cast<double>(channels(scheme));
-    const double home = scheme.layout.bytes() * static_cast<double>(fdtd::WindowSize(scheme.layout, plan.schedule).swept.size()) /
-                        static_cast<double>(scheme.lines[0].nodes);
-    plan.footprint.host_bytes = home + staging + exchange + 2 * table_bytes(scheme, plan.bricks);
+    plan.footprint.host_bytes = scheme.layout.bytes() + staging + exchange + 2 * table_bytes(scheme, plan.bricks);
     if (device.gpu()) {
         plan.footprint.device_bytes = plan.window_bytes;
+        plan.footprint.host_bytes += fdtd::WindowSize(scheme.layout, plan.schedule).halo_bytes(scheme.layout);
     } else if (plan.schedule.kind != fdtd::Kind::plain) {
         plan.footprint.host_bytes += plan.window_bytes;
     }

@@ -23,7 +23,4 @@ Plan plan_for(const Scheme& scheme, const Device& device);
 /// `output_bytes` is host memory that the caller needs besides.
 Demand demand_of(const Scheme& scheme, const Resources& resources, double output_bytes = 0);
 
-/// The steps between two looks at whether the field has decayed. The schedule has no say in it.
-Index decay_interval(const Scheme& scheme);
-
 }  // namespace undula::wave

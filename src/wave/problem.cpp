@@ -24,7 +24,7 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"grid.box", "required", "`[lower, upper]` for each axis"},
     {"medium.speed", "required", "c, a positive field"},
     {"scheme.order", "2", "In space: 2, 4, 6 or 8"},
-    {"boundary.all", "`\"fixed\"`", "`\"fixed\"` (or `\"pressure-release\"`), `\"rigid\"`, `\"periodic\"` or `\"pml\"`"},
+    {"boundary.all", "`\"fixed\"`", "`\"fixed\"` (also `\"pressure-release\"` or `\"pec\"`), `\"rigid\"`, `\"periodic\"` or `\"pml\"`"},
     {"boundary.x", "`all`", "Both ends of an axis"},
     {"boundary.y", "`all`", ""},
     {"boundary.z", "`all`", ""},

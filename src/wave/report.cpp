@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace undula::wave {
 namespace {
@@ -18,6 +19,16 @@ bool is_in_layer(const Problem& problem, const fdtd::Position& position) {
         const Range interior = problem.boundary.interior(problem.grid, a);
         const double cells = fdtd::in_cells(problem.grid.axes[a], position[a]);
         if (cells < static_cast<double>(interior.begin) || cells > static_cast<double>(interior.end - 1)) return true;
+    }
+    return false;
+}
+
+bool is_on_fixed_wall(const Problem& problem, const fdtd::Position& position) {
+    for (int a = 0; a < problem.grid.rank; ++a) {
+        const Axis& axis = problem.grid.axes[a];
+        const double cells = fdtd::in_cells(axis, position[a]);
+        const bool is_on_wall = cells == 0 || cells == static_cast<double>(axis.cells());
+        if (is_on_wall && problem.boundary.faces[a][cells == 0 ? 0 : 1] == fdtd::Face::fixed) return true;
     }
     return false;
 }
@@ -50,11 +61,22 @@ void check_points(const Scheme& scheme, io::Job& job) {
     const auto of_sources = [&](const auto& applies, const std::string& what) { warn_of(job, "Source", sources.size(), applies, what); };
     of_sources([&](std::size_t n) { return !sources[n].profile && is_in_layer(problem, sources[n].position); }, in_layer);
     of_sources([&](std::size_t n) { return !sources[n].profile && !acts[n]; }, "lies where u is held, on a fixed wall or under a hard profile, and does nothing");
-    of_sources([&](std::size_t n) { return sources[n].profile && !acts[n]; }, "has a profile that is 0 at every node within the walls");
+    of_sources([&](std::size_t n) { return sources[n].profile && !acts[n] && !scheme.is_sampled; },
+               "has a profile that is 0 everywhere, or everywhere but on a fixed wall, which holds u at 0; to drive an end, use the nodes next to it");
+    of_sources([&](std::size_t n) { return std::ranges::any_of(scheme.profiles, [&](const ProfilePlan& profile) {
+                   return std::cmp_equal(profile.source, n) && sources[n].hard && 2 * profile.box.size() > scheme.free_nodes().size(); }); },
+               "is hard, and sets u wherever its profile is not exactly 0, which spans most of the grid; cut the profile off with where(c, a, 0)");
+    const double t_end = static_cast<double>(scheme.steps) * scheme.dt;
+    of_sources([&](std::size_t n) { return sources[n].signal.pulse() && sources[n].signal.pulse()->peak_time > t_end; },
+               "has its peak after the end of the run; check its unit of time");
+    of_sources([&](std::size_t n) { return sources[n].signal.pulse() && sources[n].signal.pulse()->starts_early; },
+               "has part of its wavelet before t = 0, which is not sent; shift its times");
     of_sources([&](std::size_t n) { return !sources[n].profile && sources[n].hard && !is_on_node(problem.grid, sources[n].position); },
                "is hard and between nodes, so it sets the nearest one");
     of_sources([&](std::size_t n) { return scheme.signals[n].is_silent; }, "has a signal that is 0 at every step; check its unit of time");
     warn_of(job, "Receiver", problem.receivers.size(), [&](std::size_t n) { return is_in_layer(problem, problem.receivers[n].position); }, in_layer);
+    warn_of(job, "Receiver", problem.receivers.size(), [&](std::size_t n) { return is_on_fixed_wall(problem, problem.receivers[n].position); },
+            "lies on a fixed wall, where u is always 0");
     if (sources.empty() && !problem.initial) job.warn("The case has no source and no initial field, so u stays 0.");
 }
 
@@ -72,13 +94,15 @@ void check_resolution(const Scheme& scheme, io::Job& job) {
     // In 1D at order 2 and Courant number 1, the two errors cancel.
     const bool is_exact = scheme.rank() == 1 && scheme.reach == 1 && scheme.k_of(scheme.speed.least) > 1 - 1e-9 && points > 2;
     if (const double fewest = fewest_points_per_wavelength[scheme.reach - 1]; points < fewest && !is_exact) {
-        job.warn(fmt::format("The sources' wavelength is as few as {:.3g} cells, and order {} needs {:g} for 1 % in the speed; refine the grid{}.",
-                             points, problem.order, fewest, problem.order < 8 ? ", or raise scheme.order" : ""));
+        job.warn(fmt::format("The sources' wavelength is as few as {:.3g} cells, and order {} needs {:g} for 1 % in the speed; {}.",
+                             points, problem.order, fewest, points < 1 ? "check the units of the box, the speed and the signal" : (problem.order < 8 ? "refine the grid, or raise scheme.order" : "refine the grid")));
     }
     if (steps < fewest_steps_per_period && !is_exact) {
         job.warn(fmt::format("The sources' period is as few as {:.3g} steps, and {:g} are needed for 1 % in the speed; shorten time.dt.",
                              steps, fewest_steps_per_period));
     }
+    if (!scheme.layers.empty() && problem.boundary.pml_frequency > (highest > 0 ? 4 * highest : 0.1 / scheme.dt))
+        job.warn("The layers hardly absorb so far below boundary.pml_frequency; leave it out, or give the frequency of the waves.");
     const auto& frequencies = problem.output.frequencies;
     if (!frequencies.empty() && problem.receivers.empty()) job.warn("Spectra are taken at the receivers, and the case has none.");
     if (std::ranges::any_of(frequencies, [&](double f) { return f * scheme.dt > 0.5; }))
@@ -92,8 +116,9 @@ void report_scheme(const Scheme& scheme, io::Job& job) {
     job.summary().set("dt", scheme.dt);
     check_resolution(scheme, job);
     check_points(scheme, job);
-    if (scheme.is_sampled && !scheme.problem.speed->uniform_value())
-        job.warn("A dry run reads only parts of so large a medium; the run itself may find other speeds, and so another time step.");
+    const bool has_profile = std::ranges::any_of(scheme.problem.sources, [](const fdtd::Source& source) { return source.profile != nullptr; });
+    if (scheme.is_sampled && (!scheme.is_uniform() || has_profile))
+        job.warn("On so large a grid a dry run reads only parts of the speed, and no profile; the run itself may take a shorter step, and more memory.");
 }
 
 void report_plan(const Scheme& scheme, const Plan& plan, io::Job& job) {

@@ -20,6 +20,7 @@ struct Run {
     const Real* k = nullptr;
     Index k_mask = 0;  ///< All ones, or 0 where `k` is one vector that serves for all.
     Real scale[3] = {};
+    Index ahead = 0;
 };
 
 template <class V>
@@ -50,6 +51,20 @@ UNDULA_HD void cover(Index n, Index count, const Body& body) {
     }
 }
 
+/// Among so many streams the processor does not see which come from memory: the leading plane and row, the older
+/// level and k. This asks for them about a row ahead.
+template <int Reach, class Real>
+UNDULA_HD void prefetch_rows(const Run<Real>& run, Index n) {
+    const auto prefetch = [&](const Real* values) {
+        __builtin_prefetch(reinterpret_cast<const char*>(values) + run.ahead, 0, 2);
+    };
+    if (run.ahead == 0) return;
+    prefetch(run.beside[0][2 * Reach] + n);
+    prefetch(run.beside[1][2 * Reach] + n);
+    prefetch(run.next + n);
+    prefetch(run.k + (n & run.k_mask));
+}
+
 template <class V, int Rank, int Reach>
 UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
     constexpr Index lanes = Lanes<V>::count;
@@ -66,7 +81,10 @@ UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
     const V first = updated.template operator()<V>(0);
     const V last = updated.template operator()<V>(run.count - lanes);
     const auto misalignment = static_cast<Index>(reinterpret_cast<std::uintptr_t>(run.next) % sizeof(V) / sizeof(RealOf<V>));
-    for (Index n = lanes - misalignment; n + lanes < run.count; n += lanes) store(run.next + n, updated.template operator()<V>(n));
+    for (Index n = lanes - misalignment; n + lanes < run.count; n += lanes) {
+        if constexpr (Rank == 3) prefetch_rows<Reach>(run, n);
+        store(run.next + n, updated.template operator()<V>(n));
+    }
     store(run.next, first);
     store(run.next + run.count - lanes, last);
 }

@@ -7,6 +7,7 @@
 
 #include "core/cadence.hpp"
 #include "device/trace.hpp"
+#include "fdtd/decay.hpp"
 #include "wave/report.hpp"
 #include "wave/wavefield.hpp"
 
@@ -49,35 +50,6 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
     return plan;
 }
 
-/// Tells when the sources are over and the field has fallen to a share of the largest that it was seen to be.
-class Decay {
-public:
-    explicit Decay(const Scheme& scheme) : ratio_(*scheme.problem.timing.until_decayed), interval_(decay_interval(scheme)) {
-        for (const fdtd::Source& source : scheme.problem.sources)
-            quiet_from_ = std::max(quiet_from_, source.signal.quiet_from(scheme.dt, scheme.steps, ratio_));
-    }
-
-    Index next_look(Index level) const { return (level / interval_ + 1) * interval_; }
-
-    bool is_over(Index level, double largest) {
-        peak_ = std::max(peak_, largest);
-        last_ = largest;
-        return level >= quiet_from_ && largest <= ratio_ * peak_;
-    }
-
-    std::string shortfall(Index level) const {
-        return fmt::format("The run ended before the field had decayed: {}. Its spectra are not converged; give a later time.t_end.",
-                           level < quiet_from_ ? "a source was still sending" : fmt::format("it was at {:.2g} of its peak", last_ / peak_));
-    }
-
-private:
-    double ratio_;
-    Index interval_;
-    Index quiet_from_ = 0;
-    double peak_ = 0;
-    double last_ = 0;
-};
-
 /// One wavefield, and everything that is written about it.
 class Run {
 public:
@@ -91,7 +63,8 @@ public:
                      .frequencies = scheme_->problem.output.frequencies,
                      .rows = trace_cadence(*scheme_),
                      .threads = device.threads()}) {
-        if (scheme_->problem.timing.until_decayed) decay_.emplace(*scheme_);
+        const Problem& problem = scheme_->problem;
+        if (const auto ratio = problem.timing.until_decayed) decay_.emplace(problem.grid, problem.sources, *ratio, scheme_->dt, scheme_->steps);
     }
 
     void execute() {
@@ -107,6 +80,7 @@ public:
         job_->summary().set("final", Value::Table{{"sum_squares", survey.sum_squares},
                                                   {"max_abs", survey.max_abs},
                                                   {"checksum", fmt::format("{:016x}", survey.checksum)}});
+        check_magnitude(survey.max_abs);
         report_receivers(*scheme_, recorder_, *job_);
         write_frame();
     }
@@ -119,8 +93,8 @@ private:
         while (goes_on && !decayed && field_->level() < scheme_->steps) {
             const Index level = field_->level();
             const Index frame_due = frames_.next_after(level);
-            const Index look_due = std::min(decay_ ? decay_->next_look(level) : scheme_->steps, scheme_->steps);
-            const Index stop = std::min({frame_due, look_due, level + burst()});
+            const Index look_due = std::min(decay_ ? decay_->next_look() : scheme_->steps, scheme_->steps);
+            const Index stop = std::min({frame_due, look_due, level + burst(wall.seconds())});
             step_to(stop);
 
             decayed = decay_ && stop == look_due && decay_->is_over(stop, look());
@@ -131,17 +105,24 @@ private:
         }
         if (!decay_) return;
         job_->summary().set("decayed", decayed);
-        if (!decayed && goes_on) job_->warn(decay_->shortfall(field_->level()));
+        if (!decayed && goes_on) job_->warn(decay_->shortfall());
     }
 
     /// Whole sweeps that take a moment: often enough to report, and too seldom to drain the queues for long.
-    Index burst() const {
+    Index burst(double seconds_so_far) const {
         const Plan& plan = field_->plan();
         const bool is_plain = plan.schedule.kind == fdtd::Kind::plain;
-        const double step_seconds = seconds_ > 0 ? seconds_ / static_cast<double>(field_->level()) : plan.step_seconds;
         const Index unit = is_plain ? 2 * plan.schedule.depth : plan.schedule.height;
-        const double wanted = std::min((is_plain ? 0.25 : 2) / step_seconds, static_cast<double>(plan.batch));
-        return std::min(std::max<Index>(static_cast<Index>(wanted) / unit, 1) * unit, plan.batch);
+        const double rate = field_->level() == 0 ? 0 : static_cast<double>(field_->level()) / seconds_so_far;
+        const auto wanted = static_cast<Index>((is_plain ? 0.25 : 2) * rate);
+        return std::min(std::max<Index>(wanted / unit, 1) * unit, plan.batch);
+    }
+
+    /// In f32, digits are lost well above the smallest normal number, since a step adds small changes.
+    void check_magnitude(double largest) {
+        for (const fdtd::Recorder::Record& record : recorder_.records()) largest = std::max(largest, std::abs(record.peak));
+        if (scheme_->value_bytes == sizeof(float) && largest < 1e-28 && (scheme_->problem.initial || !scheme_->signals.empty()))
+            job_->warn(fmt::format("The field is no larger than {:.2g}, where f32 loses its digits; strengthen the sources, or use f64.", largest));
     }
 
     void step_to(Index level) {
@@ -181,7 +162,7 @@ private:
     const Scheme* scheme_;
     Cadence frames_;
     fdtd::Recorder recorder_;
-    std::optional<Decay> decay_;
+    std::optional<fdtd::Decay> decay_;
     double seconds_ = 0;  ///< Spent stepping.
     Stopwatch since_look_;
     double look_seconds_ = 0;

@@ -9,43 +9,13 @@
 #include "core/cadence.hpp"
 #include "core/host.hpp"
 #include "device/placement.hpp"
+#include "fdtd/padding.hpp"
 #include "undula/error.hpp"
 
 namespace undula::wave {
 namespace {
 
 constexpr Index largest_field_read_in_a_hurry = Index{1} << 24;
-
-/// Rows begin where wide loads like them to, and have room for images between them, as far as that costs under 7 %.
-Index pitch_for(Index columns, int rank, int reach, Index value_bytes) {
-    if (rank == 1) return 1;
-    const auto rounded = [&](Index values, Index bytes) { return ceil_div(values * value_bytes, bytes) * bytes / value_bytes; };
-    for (const Index pitch : {rounded(columns + 2 * reach, 64), rounded(columns + 2 * reach, 32), rounded(columns, 32)}) {
-        if (pitch - columns <= columns / 15) return pitch;
-    }
-    return rounded(columns, 16);
-}
-
-/// A CPU works on the same stretch of many planes at once. If their starts lie a round number of bytes apart,
-/// those stretches share a few sets of each cache. This pads a plane, by at most 3 %, so as to spread them.
-Index spread_plane(Index values, Index value_bytes) {
-    const auto spread = [](Index stride) {
-        double least = 1;
-        for (const Index way : {4 << 10, 64 << 10}) {
-            for (Index apart = 1; apart <= 8; ++apart) {
-                const Index offset = apart * stride % way;
-                least = std::min(least, static_cast<double>(std::min(offset, way - offset)) / static_cast<double>(way));
-            }
-        }
-        return least;
-    };
-    const Index bytes = values * value_bytes;
-    Index best = bytes;
-    for (Index padded = bytes; padded - bytes <= bytes / 34 && spread(best) < 0.06; padded += 128) {
-        if (spread(padded) > spread(best)) best = padded;
-    }
-    return best / value_bytes;
-}
 
 double choose_dt(const Problem& problem, double speed) {
     const fdtd::Timing& timing = problem.timing;
@@ -62,24 +32,33 @@ double choose_dt(const Problem& problem, double speed) {
         timing.step_label, timing.courant.value_or(dt), problem.order, speed, limit, limit * speed / cell));
 }
 
-/// A run that only waits for decay is given the time of its sources and of a hundred crossings.
-Index count_steps(const Scheme& scheme) {
+/// A run that only waits for decay is given the time of its wavelets and of a hundred crossings, as far as a
+/// gigabyte of traces goes.
+double patience(const Scheme& scheme) {
     const Problem& problem = scheme.problem;
-    if (problem.timing.steps) return *problem.timing.steps;
-    double patience = 0;
-    for (const fdtd::Source& source : problem.sources) patience = std::max(patience, source.signal.end().value_or(0));
-    for (int a = 0; a < scheme.rank(); ++a) patience += 100 * problem.grid.axes[a].period() / scheme.speed.least;
-    const double t_end = problem.timing.t_end.value_or(patience);
+    double time = 0;
+    for (const fdtd::Source& source : problem.sources) {
+        if (const auto& pulse = source.signal.pulse()) time = std::max(time, pulse->end);
+    }
+    for (int a = 0; a < scheme.rank(); ++a) time += 100 * problem.grid.axes[a].period() / scheme.speed.least;
+    const double rows = 0x1p27 / static_cast<double>(problem.receivers.size() + 1);
+    return problem.receivers.empty() ? time : std::min(time, rows * std::max(scheme.dt, problem.output.traces_every.value_or(0)));
+}
+
+Index count_steps(const Scheme& scheme) {
+    const fdtd::Timing& timing = scheme.problem.timing;
+    if (timing.steps) return *timing.steps;
+    const double t_end = timing.t_end ? *timing.t_end : patience(scheme);
     if (t_end / scheme.dt > max_steps) {
-        throw InputError(fmt::format("{}: that takes {:g} steps of {:g}, and the limit is {:g}",
-                                     problem.timing.length_label, t_end / scheme.dt, scheme.dt, max_steps));
+        throw InputError(fmt::format("{}: that takes {:g} steps of {:g}, and the limit is {:g}; check it, and the speeds, which are from {:g} to {:g}",
+                                     timing.length_label, t_end / scheme.dt, scheme.dt, max_steps, scheme.speed.least, scheme.speed.most));
     }
     return std::max<Index>(steps_to_cover(t_end, scheme.dt), 1);
 }
 
 std::vector<fdtd::Signal::Character> sample_signals(const Scheme& scheme) {
     const auto& sources = scheme.problem.sources;
-    const Index samples = (Index{1} << 22) / std::max<Index>(std::ssize(sources), 4);
+    const Index samples = (Index{1} << 21) / std::max<Index>(std::ssize(sources), 4);
     std::vector<fdtd::Signal::Character> characters;
     characters.reserve(sources.size());
     try {
@@ -129,13 +108,14 @@ void add_layers(Scheme& scheme) {
     }
 }
 
-/// Each is stored on the box in which it is not zero, so that a line or a sheet costs next to nothing.
-void add_profiles(Scheme& scheme, bool thorough, int threads) {
+/// Each is stored on the box in which it is not zero, or on a periodic x axis on that box's rows and
+/// columns of every plane.
+void add_profiles(Scheme& scheme, int threads) {
     const auto& sources = scheme.problem.sources;
     for (const bool hard : {false, true}) {
         for (int n = 0; n < std::ssize(sources); ++n) {
             if (!sources[n].profile || sources[n].hard != hard) continue;
-            const Box box = thorough ? fdtd::support(*sources[n].profile, scheme.free_nodes(), threads) : scheme.free_nodes();
+            const Box box = fdtd::support(*sources[n].profile, scheme.free_nodes(), threads);
             if (box.size() == 0) continue;
             scheme.profiles.push_back({.source = n, .box = box, .array = add_array(scheme, box[0], box.plane_size(), false)});
         }
@@ -172,10 +152,9 @@ Node nearest_node(const Scheme& scheme, const fdtd::Position& position) {
 }
 
 bool is_held_by_profile(const Scheme& scheme, const Node& node) {
-    const Box box{{Range{0, 1} + node[0], Range{0, 1} + node[1], Range{0, 1} + node[2]}};
     return std::ranges::any_of(scheme.profiles, [&](const ProfilePlan& profile) {
         const fdtd::Source& source = scheme.problem.sources[profile.source];
-        return source.hard && profile.box.contains(node) && fdtd::support(*source.profile, box, 1).size() > 0;
+        return source.hard && profile.box.contains(node) && fdtd::support(*source.profile, Box::at(node), 1).size() > 0;
     });
 }
 
@@ -229,10 +208,10 @@ Scheme discretise(Problem problem, const Resources& resources, bool hurry) {
     const Grid& grid = scheme.problem.grid;
     scheme.reach = scheme.problem.order / 2;
     scheme.lines = scheme.problem.boundary.lines(grid);
-    scheme.pitch = pitch_for(scheme.lines[2].nodes, grid.rank, scheme.reach, scheme.value_bytes);
+    scheme.pitch = fdtd::pitch_for(scheme.lines[2].nodes, grid.rank, scheme.reach, scheme.value_bytes);
 
     scheme.layout = {.line = scheme.lines[0], .reach = scheme.reach};
-    const Index plane = spread_plane(scheme.lines[1].nodes * scheme.pitch, scheme.value_bytes);
+    const Index plane = fdtd::spread_plane(scheme.lines[1].nodes * scheme.pitch, scheme.value_bytes);
     for (int level = 0; level < 2; ++level) add_array(scheme, scheme.lines[0].all(), plane, true);
     scheme.is_sampled = grid.size() > largest_field_read_in_a_hurry && (hurry || scheme.layout.bytes() > available_host_bytes());
 
@@ -242,7 +221,7 @@ Scheme discretise(Problem problem, const Resources& resources, bool hurry) {
     scheme.signals = sample_signals(scheme);
     if (!scheme.is_uniform()) add_array(scheme, scheme.lines[0].all(), plane, false);
     add_layers(scheme);
-    add_profiles(scheme, !scheme.is_sampled, threads);
+    if (!scheme.is_sampled) add_profiles(scheme, threads);
     add_points(scheme);
     return scheme;
 }

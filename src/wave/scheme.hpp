@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,7 +51,7 @@ struct Scheme {
     fdtd::Layout layout;
 
     int rank() const { return problem.grid.rank; }
-    bool is_uniform() const { return speed.least == speed.most; }
+    bool is_uniform() const { return is_sampled ? problem.speed->uniform_value().has_value() : speed.least == speed.most; }
     Box stored_nodes() const { return {{lines[0].all(), lines[1].all(), lines[2].all()}}; }
     /// Those that are not on a fixed wall.
     Box free_nodes() const;
@@ -60,6 +61,13 @@ struct Scheme {
         return courant * courant;
     }
 };
+
+/// Never upwards, which could take a step at the stability limit past it.
+template <class Real>
+Real rounded_down(double positive) {
+    const auto nearest = static_cast<Real>(positive);
+    return nearest > positive ? std::nextafter(nearest, Real{0}) : nearest;
+}
 
 /// Reads the speed and the profiles, and throws InputError if they or the time step will not do. In a
 /// `hurry`, and where the host cannot hold the grid anyway, large fields are only sampled.

@@ -22,7 +22,7 @@ __device__ __forceinline__ void visit_patch(const PatchPass<Real>& pass, unsigne
     if (pass.axis == 0) each_node([&](const Node& node) { scene.template apply_layer<Reach, 0>(Side, node, pass.level); });
     if (pass.axis == 1) each_node([&](const Node& node) { scene.template apply_layer<Reach, 1>(Side, node, pass.level); });
     if (pass.axis == 2) each_node([&](const Node& node) { scene.template apply_layer<Reach, 2>(Side, node, pass.level); });
-    if (pass.axis == 3) each_node([&](const Node& node) { scene.apply_profile(pass.profile, node, pass.level); });
+    if (pass.profile >= 0) each_node([&](const Node& node) { scene.apply_profile(pass.profile, node, pass.level); });
 }
 
 /// A thread takes one place in a few planes, which share most of the index arithmetic.

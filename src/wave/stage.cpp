@@ -10,8 +10,7 @@ namespace {
 
 /// On a periodic axis, a patch's planes recur, and a window may hold any of their images.
 Box in_window(Box box, const Line& line) {
-    constexpr Index far = Index{1} << 60;
-    if (line.periodic()) box[0] = {-far, far};
+    if (line.periodic()) box[0] = {-fdtd::far, fdtd::far};
     return box;
 }
 
@@ -28,8 +27,8 @@ Stage<Real>::Stage(const Scheme& scheme, const Plan& plan, const Device& device)
     std::ranges::copy(scheme.lines, scene_.lines);
     scene_.pitch = static_cast<int>(scheme.pitch);
     for (int a = 0; a < grid.rank; ++a)
-        scene_.scale[fdtd::memory_axis(grid.rank, a)] = static_cast<Real>(std::pow(grid.axes[0].spacing() / grid.axes[a].spacing(), 2));
-    scene_.uniform_k = static_cast<Real>(scheme.k_of(scheme.speed.most));
+        scene_.scale[fdtd::memory_axis(grid.rank, a)] = rounded_down<Real>(std::pow(grid.axes[0].spacing() / grid.axes[a].spacing(), 2));
+    scene_.uniform_k = rounded_down<Real>(scheme.k_of(scheme.speed.most));
 
     for (const LayerPlan& layer : scheme.layers) {
         Layer<Real>& staged = scene_.layers[layer.axis][layer.side];

@@ -84,7 +84,8 @@ fdtd::Gear gpu_gear(const Scheme& scheme, const gpu::Card& card, const Tiling& t
             .needs_spare = deep,
             .plane_seconds = seconds / planes / tiling.depth,
             .pass_seconds = launches * launch_seconds + lead * side_by_side * node_seconds,
-            .wave = tiling.rank == 1 ? Index{card.multiprocessors} * (tiling.lanes * tiling.columns - 2 * tiling.halo()) : 1};
+            .least_steps = tiling.rank == 1 ? std::min(tiling.depth, 2) : tiling.depth,
+ .planes_at_once = tiling.rank == 1 ? Index{card.multiprocessors} * (tiling.lanes * tiling.columns - 2 * tiling.halo()) : 1};
 }
 
 }  // namespace undula::wave

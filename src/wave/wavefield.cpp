@@ -130,7 +130,7 @@ private:
 
     void check_finite(double value) const {
         if (std::isfinite(value)) return;
-        throw RunError(fmt::format("the field is no longer finite at step {}; weaken the sources and the initial field{}", level_,
+        throw RunError(fmt::format("the field is no longer finite by step {}; weaken the sources and the initial field{}", level_,
                                    sizeof(Real) == sizeof(float) ? ", or use f64" : ""));
     }
 
@@ -146,6 +146,7 @@ private:
 
 std::unique_ptr<Wavefield> make_wavefield(Scheme scheme, Plan plan, const Device& device) {
     const Trace trace("set up");
+    if (scheme.is_sampled) throw InputError("the host had too little memory for the grid a moment ago; try again");
     if (scheme.value_bytes == sizeof(float)) return std::make_unique<WavefieldIn<float>>(std::move(scheme), std::move(plan), device);
     return std::make_unique<WavefieldIn<double>>(std::move(scheme), std::move(plan), device);
 }

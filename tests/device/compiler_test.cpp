@@ -53,7 +53,7 @@ TEST(Compiler, CompilesEveryWaveKernel) {
             std::mt19937 random(rank);
             const Family family{.rank = rank, .order = architecture == 75 ? 2 : 8, .variable = architecture == 90, .layers = architecture == 90};
             const wave::Scheme scheme = scheme_of(random_case(family, 20, random), precision);
-            wave::Plan plan = wave::plan_for(scheme, device);
+            wave::Plan plan = plan_with_bricks(scheme, device);
             plan.schedule = {.depth = plan.bricks.shape.depth, .has_spare = true};
             wave::make_wavefield(scheme, plan, device);
             EXPECT_GE(kernel_sources(device).size(), 3);

@@ -79,6 +79,22 @@ TEST(Schedules, GiveAnyRuleTheResultOfPlainSteps) {
     }
 }
 
+/// Tiles this large travel in pieces, and the one that arrives takes the slots of the one that leaves.
+TEST(Schedules, OverwriteNoPieceBeforeItHasGoneHome) {
+    constexpr Index words = 1 << 17;
+    const Layout layout = layout_of(60, 1, Wall::even, words * sizeof(Word));
+    const Schedule schedule{.kind = Kind::skewed, .height = 5, .width = 13, .slack = 2};
+    ASSERT_LT(WindowSize(layout, schedule).piece, schedule.width);
+    for (unsigned seed = 0; seed < 5; ++seed) {
+        Store store(emulated_gpu(seed), layout, schedule);
+        const Planes<Word> home = store.home()[0].as<Word>();
+        for (Index x = 0; x < 60; ++x) *home[x] = x;
+        IdleRule idle;
+        store.advance(idle, 0, 12);
+        for (Index x = 0; x < 60; ++x) ASSERT_EQ(*home[x], x);
+    }
+}
+
 TEST(Schedules, RepeatWorkOnlyInPyramidsAndReadEachPlaneOnce) {
     struct Count {
         Kind kind;
@@ -129,8 +145,20 @@ TEST(Planner, HidesTheLinkBehindSkewedTiles) {
     const Plan plan = plan_schedule(layout, gears, {.memory = 320 * 8.0 * (1 << 22)}, card_with(80e9), 10000);
     EXPECT_EQ(plan.schedule.kind, Kind::skewed);
     EXPECT_GE(plan.schedule.height, 24);
-    EXPECT_LT(plan.step_seconds, 1.05 * 4000 * gears[0].plane_seconds);
+    EXPECT_EQ(plan.schedule.slack, 2);
     EXPECT_LE(plan.window_bytes, 320 * 8.0 * (1 << 22));
+}
+
+TEST(Planner, KeepsASweepShortEnoughToBeStopped) {
+    const std::array gears{Gear{.plane_seconds = 1e-12, .pass_seconds = 1e-6}};
+    const Plan plan = plan_schedule(layout_of(100'000'000, 1), gears, {.memory = 4e8}, card_with(80e9), 1'000'000);
+    EXPECT_LT(1e8 * gears[0].plane_seconds * static_cast<double>(plan.schedule.height), 10);
+}
+
+TEST(Planner, CountsThePeriodicHaloAgainstTheCap) {
+    const Layout layout = layout_of(400, 1, Wall::periodic, 1 << 20);
+    const Plan plan = plan_schedule(layout, std::array{Gear{.plane_seconds = 1e-6}}, {.memory = layout.bytes() / 4}, card_with(80e9), 4000);
+    EXPECT_LE(WindowSize(layout, plan.schedule).halo_bytes(layout), layout.bytes() / 4);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ constexpr std::array families{
 
 /// The planner would not choose most of these: they try each kind, with and without passes of several steps.
 wave::Plan random_plan(const wave::Scheme& scheme, const Device& device, Kind kind, std::mt19937& random) {
-    wave::Plan plan = wave::plan_for(scheme, device);
+    wave::Plan plan = plan_with_bricks(scheme, device);
     const Index planes = scheme.lines[0].nodes;
     plan.schedule = {.kind = kind,
                      .height = static_cast<Index>(1 + random() % scheme.steps),

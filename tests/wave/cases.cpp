@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "wave/tiling.hpp"
+
 namespace undula::test {
 
 Case wave_case(const std::vector<int>& points, const std::vector<std::string>& assignments) {
@@ -69,6 +71,12 @@ Outcome outcome_of(wave::Wavefield& field, Index stretch) {
     std::ranges::copy(field.samples(), std::back_inserter(outcome.samples));
     field.read({.box = {.first = {}, .shape = scheme.problem.grid.shape()}, .offset = 0}, outcome.u);
     return outcome;
+}
+
+wave::Plan plan_with_bricks(const wave::Scheme& scheme, const Device& device) {
+    wave::Plan plan = wave::plan_for(scheme, device);
+    if (device.gpu()) plan.bricks = *wave::find_bricks(scheme, wave::bricking_for(scheme, wave::tiling_for(scheme, device.gpu()->card(), true)));
+    return plan;
 }
 
 wave::Scheme scheme_of(const Case& description, Precision precision) {

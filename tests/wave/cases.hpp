@@ -30,6 +30,8 @@ struct Outcome {
 
 /// Runs a case to its end, in stretches of at most `stretch` steps.
 Outcome outcome_of(wave::Wavefield& field, Index stretch = 1 << 20);
+/// One that can be changed to passes of several steps, whatever the planner thinks of those.
+wave::Plan plan_with_bricks(const wave::Scheme& scheme, const Device& device);
 wave::Scheme scheme_of(const Case& description, Precision precision = Precision::f64);
 
 }  // namespace undula::test

@@ -159,6 +159,12 @@ TEST_P(Waves, LeaveAConstantFieldAloneInSinglePrecision) {
     }
 }
 
+/// The nearest f32 to 1/3 is above it, and would make the shortest wave grow by 10^6 in these steps.
+TEST_P(Waves, StayWithinTheLimitInSinglePrecision) {
+    const Case shortest = wave_case({5, 5, 5}, {"boundary.all=periodic", "initial.u=cos(pi*(x + y + z + t*sqrt(3)))", "time={courant = '1/sqrt(3)', steps = 40000}"});
+    EXPECT_LT(run(shortest, {.resources = resources(Precision::f32)}).summary.at("final.max_abs").number(), 10);
+}
+
 TEST_P(Waves, AreStableAtTheLimitAndNotAllowedPastIt) {
     for (const auto& [order, limit] : {std::pair{2, 0.707107}, std::pair{4, 0.612372}, std::pair{6, 0.575224}, std::pair{8, 0.554632}}) {
         const Case rough = wave_case({31, 31}, {fmt::format("scheme.order={}", order), "initial.u=sin(x^2 + 3*y^2)", "time.steps=5000"});
