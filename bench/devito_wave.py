@@ -29,7 +29,8 @@ def devito_timer(points: int, order: int, variable: bool) -> Callable[[], float]
     if variable:
         k = devito.Function(name="k", grid=grid, space_order=0)
         k.data[:] = (0.4 * (0.9 + 0.1 * np.sin(0.01 * x + 0.02 * (y + 0.7 * z)))) ** 2
-    operator = devito.Operator(devito.Eq(u.forward, 2 * u - u.backward + k * u.laplace), subs=grid.spacing_map)
+    update = devito.Eq(u.forward, 2 * u - u.backward + k * u.laplace)
+    operator = devito.Operator(update, subs=grid.spacing_map)
     operator.apply(time_m=1, time_M=STEPS, autotune=("aggressive", "preemptive"))
     tuned = dict(operator._state["autotuning"][-1]["tuned"]) if "autotuning" in operator._state else {}
 

@@ -39,7 +39,8 @@ std::vector<double> race(const std::vector<std::function<void(int)>>& contenders
 int run_program(const std::vector<std::string>& arguments, void (*run)(const Options&)) {
     try {
         if (arguments.size() < 2)
-            throw InputError(fmt::format("usage: {} cpu|gpu [--threads N] [--alone] [CASE]...", arguments[0]));
+            throw InputError(
+                fmt::format("usage: {} cpu|gpu [--threads N] [--alone] [CASE]...", arguments[0]));
         Resources resources{.device = arguments[1]};
         bool alone = false;
         std::vector<std::string> cases;

@@ -30,7 +30,8 @@ void step(const Device& device, const PlainGrid grid, Real k, const Real* u, Rea
 
 template <class Real>
 void plain_step_on_cpu(const Device& device, const PlainGrid& grid, Real k, const Real* u, Real* next) {
-    (grid.rank == 1 ? step<1, Real> : (grid.rank == 2 ? step<2, Real> : step<3, Real>))(device, grid, k, u, next);
+    (grid.rank == 1 ? step<1, Real> : (grid.rank == 2 ? step<2, Real> : step<3, Real>))(device, grid, k, u,
+                                                                                        next);
 }
 
 template void plain_step_on_cpu(const Device&, const PlainGrid&, float, const float*, float*);

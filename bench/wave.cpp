@@ -3,9 +3,9 @@
 //     bench_wave cpu|gpu [--threads N] [--alone] [CASE]...
 //
 // A CASE is a size, like 50000000^1 or 1024^3, with any of +f32, +order4 (6, 8), +variable, +pml and +survey
-// (a source and 1,000 receivers off the grid). It runs beside the plain kernel, or beside itself in memory if it
-// has +quarter (4,000 steps in a window of a quarter of the fields) or +paper (100 steps in half). Those two
-// choose their schedule, unless told +pyramid or +height20.
+// (a source and 1,000 receivers off the grid). It runs beside the plain kernel, or beside itself in memory if
+// it has +quarter (4,000 steps in a window of a quarter of the fields) or +paper (100 steps in half). Those
+// two choose their schedule, unless told +pyramid or +height20.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "core/host.hpp"
-#include "device/buffer.hpp"
+#include "device/host_buffer.hpp"
 #include "harness.hpp"
 #include "io/toml.hpp"
 #include "plain_wave.hpp"
@@ -43,7 +43,8 @@ struct Workload {
         settings.set("solver", "wave");
         settings.set("grid.points", each_axis(points()));
         settings.set("grid.box", each_axis(std::vector{0.0, last}));
-        settings.set("medium.speed", has("variable") ? fmt::format("0.9 + 0.1*sin(0.01*x + 0.02*({}))", across) : "1");
+        settings.set("medium.speed",
+                     has("variable") ? fmt::format("0.9 + 0.1*sin(0.01*x + 0.02*({}))", across) : "1");
         settings.set("scheme.order", order());
         settings.set("boundary.all", has("pml") ? "pml" : "fixed");
         settings.set("initial.u", fmt::format("sin(0.37*x + 0.53*({}))", across));
@@ -59,15 +60,18 @@ struct Workload {
         }
         if (has("height")) settings.set("schedule.height", std::stoi(name.substr(name.find("+height") + 7)));
         if (has("pyramid")) settings.set("schedule.kind", "pyramid");
-        if (has("paper")) io::assign(description, "source=[{ position = [1], kind = 'hard', signal = 'sin(0.1*t)' }]");
-        return wave::discretise(wave::read_case(description),
-                                {.threads = device.threads(), .precision = has("f32") ? Precision::f32 : Precision::f64});
+        if (has("paper"))
+            io::assign(description, "source=[{ position = [1], kind = 'hard', signal = 'sin(0.1*t)' }]");
+        return wave::discretise(
+            wave::read_case(description),
+            {.threads = device.threads(), .precision = has("f32") ? Precision::f32 : Precision::f64});
     }
 };
 
 std::function<void(int)> stepper(wave::Wavefield& field) {
     return [&field](int steps) {
-        for (Index left = steps; left > 0; left -= field.plan().batch) field.advance(std::min(left, field.plan().batch));
+        for (Index left = steps; left > 0; left -= field.plan().batch)
+            field.advance(std::min(left, field.plan().batch));
     };
 }
 
@@ -78,7 +82,8 @@ double rate(const wave::Wavefield& field, double ms) {
 std::string describe(const wave::Plan& plan) {
     const fdtd::Schedule& s = plan.schedule;
     if (s.kind == fdtd::Kind::plain) return fmt::format("{} a pass", s.depth);
-    return fmt::format("{} a pass, {}, height {}, width {}", s.depth, fdtd::kind_names[static_cast<int>(s.kind)], s.height, s.width);
+    return fmt::format("{} a pass, {}, height {}, width {}", s.depth,
+                       fdtd::kind_names[static_cast<int>(s.kind)], s.height, s.width);
 }
 
 template <class Real>
@@ -87,7 +92,8 @@ void against_plain(const Workload& workload, const Options& options) {
     const auto field = wave::make_wavefield(workload.scheme(device), device);
     const int unit = 2 * field->plan().schedule.depth;
     if (options.alone) {
-        fmt::print("| {} | {} | {:.4g} | | | | |\n", workload.name, describe(field->plan()), rate(*field, race({stepper(*field)}, unit)[0]));
+        fmt::print("| {} | {} | {:.4g} | | | | |\n", workload.name, describe(field->plan()),
+                   rate(*field, race({stepper(*field)}, unit)[0]));
         return;
     }
 
@@ -117,21 +123,23 @@ void against_plain(const Workload& workload, const Options& options) {
     };
 
     std::string difference;
-    if (workload.order() == 2 && !workload.has("variable") && !workload.has("pml") && !workload.has("survey")) {
-        stepper(*field)(compared_steps);
+    if (workload.order() == 2 && !workload.has("variable") && !workload.has("pml") &&
+        !workload.has("survey")) {
+        stepper (*field)(compared_steps);
         plain(compared_steps);
         double largest = 0;
         for (const Slab& slab : slabs(shape)) {
             values.resize(slab.size());
             field->read(slab, values);
             const std::vector<Real> theirs = levels[0].read(slab.offset, slab.size());
-            for (Index i = 0; i < slab.size(); ++i) largest = std::max(largest, std::abs(values[i] - theirs[i]));
+            for (Index i = 0; i < slab.size(); ++i)
+                largest = std::max(largest, std::abs(values[i] - theirs[i]));
         }
         difference = fmt::format("{:.0e}", largest);
     }
     const std::vector<double> ms = race({stepper(*field), plain}, unit);
-    fmt::print("| {} | {} | {:.4g} | plain | {:.4g} | {:.2f} | {} |\n", workload.name, describe(field->plan()),
-               rate(*field, ms[0]), rate(*field, ms[1]), ms[1] / ms[0], difference);
+    fmt::print("| {} | {} | {:.4g} | plain | {:.4g} | {:.2f} | {} |\n", workload.name,
+               describe(field->plan()), rate(*field, ms[0]), rate(*field, ms[1]), ms[1] / ms[0], difference);
 }
 
 /// Whole runs, from the host's fields and back to them. Setting those up is not timed.
@@ -158,20 +166,29 @@ void against_memory(const Workload& workload, const Device& device) {
         std::ranges::sort(seconds);
         return 1e3 * seconds[seconds.size() / 2] / static_cast<double>(workload.steps());
     };
-    fmt::print("| {} | {}; {:.4g} ms in all | {:.4g} | in memory | {:.4g} | {:.2f} | {} |\n", workload.name, describe(capped->plan()),
-               ms(ours) * static_cast<double>(workload.steps()), rate(*capped, ms(ours)), rate(*whole, ms(theirs)), ms(theirs) / ms(ours),
+    fmt::print("| {} | {}; {:.4g} ms in all | {:.4g} | in memory | {:.4g} | {:.2f} | {} |\n", workload.name,
+               describe(capped->plan()), ms(ours) * static_cast<double>(workload.steps()),
+               rate(*capped, ms(ours)), rate(*whole, ms(theirs)), ms(theirs) / ms(ours),
                capped->survey().checksum == whole->survey().checksum ? "0" : "OTHER BITS");
 }
 
 void run(const Options& options) {
     const Device& device = options.device;
     std::vector<std::string> cases = options.cases;
-    if (cases.empty() && !device.gpu()) cases = {"50000000^1", "8192^2", "512^3+f32", "512^3+f32+order8+variable+pml"};
+    if (cases.empty() && !device.gpu())
+        cases = {"50000000^1", "8192^2", "512^3+f32", "512^3+f32+order8+variable+pml"};
     if (cases.empty()) {
-        cases = {"50000000^1", "16384^2", "1024^3+f32", "768^3+f32+order8+variable+pml",
-                 "50000000^1+quarter", "16384^2+quarter", "1024^3+f32+quarter", "1280^3+f32+quarter", "50000000^1+paper"};
+        cases = {
+            "50000000^1",         "16384^2",         "1024^3+f32",         "768^3+f32+order8+variable+pml",
+            "50000000^1+quarter", "16384^2+quarter", "1024^3+f32+quarter", "1280^3+f32+quarter",
+            "50000000^1+paper"};
     }
-    fmt::print("{}\n\n| Case | Steps | Undula, Gcell/s | Baseline | Gcell/s | Ratio | Difference |\n|---|---|---|---|---|---|---|\n", device.description());
+    if (device.gpu())
+        fmt::print("Link: {:.1f} GB/s each way at once\n", 1e-9 * measure_link(device, Index{1} << 29));
+    fmt::print(
+        "{}\n\n| Case | Steps | Undula, Gcell/s | Baseline | Gcell/s | Ratio | Difference "
+        "|\n|---|---|---|---|---|---|---|\n",
+        device.description());
     for (const std::string& name : cases) {
         const Workload workload{name};
         if (workload.has("quarter") || workload.has("paper")) {

@@ -80,7 +80,8 @@ T shuffle(T value, int distance) {
 
 inline void run_block(unsigned threads, int shared_bytes) {
     std::memset(shared, 0xff, shared_bytes);
-    for (Fiber& fiber : fibers) fiber = {.stack = std::move(fiber.stack), .place = fiber.place, .is_done = false};
+    for (Fiber& fiber : fibers)
+        fiber = {.stack = std::move(fiber.stack), .place = fiber.place, .is_done = false};
     // A warp runs alone up to its next barrier, in lockstep at its shuffles.
     for (unsigned barrier = 0, busy = 1; busy > 0; ++barrier) {
         busy = 0;
@@ -104,7 +105,8 @@ int argument_bytes(void (*)(Argument)) {
 }
 
 template <class Argument>
-void launch(void (*kernel)(Argument), unsigned blocks, unsigned threads, int shared_bytes, const void* bytes) {
+void launch(void (*kernel)(Argument), unsigned blocks, unsigned threads, int shared_bytes,
+            const void* bytes) {
     static Argument argument;
     static void (*function)(Argument);
     std::memcpy(&argument, bytes, sizeof argument);

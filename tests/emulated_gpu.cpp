@@ -34,10 +34,12 @@ void* library_of(const std::string& source) {
     const std::string path = folder.path() / "kernel";
     io::write_file(path + ".cpp", "#include \"tests/emulated_cuda.hpp\"\n" + source + entry_points);
     const std::string command = fmt::format(
-        "'{0}' -std=c++20 -O1 -w -ffp-contract=off -fno-strict-aliasing -fvisibility=hidden -fPIC -shared -I'{1}' -I'{1}/src' '{2}.cpp' -o '{2}.so'",
+        "'{0}' -std=c++20 -O1 -w -ffp-contract=off -fno-strict-aliasing -fvisibility=hidden -fPIC -shared "
+        "-I'{1}' -I'{1}/src' '{2}.cpp' -o '{2}.so'",
         UNDULA_COMPILER, UNDULA_SOURCE_DIR, path);
     // NOLINTNEXTLINE(bugprone-command-processor): the command holds only paths of the build
-    void* const library = std::system(command.c_str()) == 0 ? dlopen((path + ".so").c_str(), RTLD_NOW) : nullptr;
+    const bool is_built = std::system(command.c_str()) == 0;
+    void* const library = is_built ? dlopen((path + ".so").c_str(), RTLD_NOW) : nullptr;
     if (!library) throw RunError("the emulated GPU cannot build " + source);
     return libraries[source] = library;
 }
@@ -45,14 +47,21 @@ void* library_of(const std::string& source) {
 class EmulatedGpu final : public gpu::Context {
 public:
     EmulatedGpu(unsigned seed, int shared_bytes)
-        : card_{.name = "emulated GPU", .architecture = 90, .bytes = 8e10, .shared_bytes = shared_bytes, .multiprocessors = 132, .bandwidth = 3e12},
+        : card_{.name = "emulated GPU",
+                .architecture = 90,
+                .bytes = 8e10,
+                .shared_bytes = shared_bytes,
+                .multiprocessors = 132,
+                .bandwidth = 3e12},
           random_(seed) {}
 
     const gpu::Card& card() const override { return card_; }
     double available_bytes() override { return card_.bytes; }
     void* allocate(std::size_t bytes) override { return std::memset(std::malloc(bytes), 0xff, bytes); }
     void release(void* memory) noexcept override { std::free(memory); }
-    std::shared_ptr<void> lock(void* memory, std::size_t) override { return {memory, [](void*) {}}; }
+    std::shared_ptr<void> lock(void* memory, std::size_t) override {
+        return {memory, [](void*) {}};
+    }
 
     void clear(void* memory, std::size_t bytes) override {
         push(Queue::work, [=] { std::memset(memory, 0, bytes); });
@@ -76,7 +85,9 @@ public:
         for (const Queue queue : {Queue::work, Queue::upload, Queue::download}) drain(queue);
     }
 
-    gpu::Kernel& kernel(const std::string& source) override { return kernels_.try_emplace(source, *this, source).first->second; }
+    gpu::Kernel& kernel(const std::string& source) override {
+        return kernels_.try_emplace(source, *this, source).first->second;
+    }
     void await_kernels() override {}
     void check_launch() override {}
     void* stream() override { throw RunError("the emulated GPU has no CUDA stream"); }
@@ -101,9 +112,12 @@ private:
             EXPECT_GT(shape.blocks, 0);
             EXPECT_LE(shape.shared_bytes, gpu_->card_.shared_bytes);
             void* const library = library_of(source_);
-            const auto launch = reinterpret_cast<void (*)(unsigned, unsigned, int, const void*)>(dlsym(library, "launch"));
-            const std::string argument(static_cast<const char*>(arguments[0]), reinterpret_cast<int (*)()>(dlsym(library, "argument_bytes"))());
-            gpu_->push(Queue::work, [=] { launch(shape.blocks, shape.threads, shape.shared_bytes, argument.data()); });
+            const auto launch =
+                reinterpret_cast<void (*)(unsigned, unsigned, int, const void*)>(dlsym(library, "launch"));
+            const std::string argument(static_cast<const char*>(arguments[0]),
+                                       reinterpret_cast<int (*)()>(dlsym(library, "argument_bytes"))());
+            gpu_->push(Queue::work,
+                       [=] { launch(shape.blocks, shape.threads, shape.shared_bytes, argument.data()); });
         }
 
         EmulatedGpu* gpu_;
@@ -118,7 +132,9 @@ private:
     void drain(Queue wanted) {
         while (!queues_[static_cast<int>(wanted)].empty()) {
             auto& queue = queues_[random_() % queues_.size()];
-            for (auto turn = random_() % 2 == 0 ? 1 : queue.size(); turn > 0 && !queue.empty() && queue.front()(); --turn) queue.pop_front();
+            for (auto turn = random_() % 2 == 0 ? 1 : queue.size();
+                 turn > 0 && !queue.empty() && queue.front()(); --turn)
+                queue.pop_front();
         }
     }
 

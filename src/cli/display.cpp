@@ -20,7 +20,8 @@ std::string cell(const std::string& key, const Value& value) {
     if (value.is_text()) return value.text();
     if (value.is_number() && key.ends_with("_bytes")) return describe_bytes(value.number());
     if (value.is_number() && !value.is_integer()) {
-        if (key == "seconds" || key.starts_with("ms_") || key.find("_per_") != std::string::npos || key.ends_with("_drift"))
+        if (key == "seconds" || key.starts_with("ms_") || key.find("_per_") != std::string::npos ||
+            key.ends_with("_drift"))
             return fmt::format("{:.{}g}", value.number(), value.number() >= 999.5 ? 4 : 3);
         return fmt::format("{:.10g}", value.number() + 0.0);  // no "-0"
     }
@@ -88,7 +89,8 @@ bool is_list_of_tables(const Value& value) {
     return value.is_list() && !value.list().empty() && value.list().front().is_table();
 }
 
-/// A line for each of the first few tables. What has more structure than a list of numbers is left to the files.
+/// A line for each of the first few tables. What has more structure than a list of numbers is left to the
+/// files.
 std::string as_rows(const std::string& name, const Value::List& tables) {
     constexpr std::size_t most = 10;
     std::vector<Line> lines{{name}};

@@ -12,10 +12,10 @@
 namespace undula {
 
 void Field::refuse_value(const std::string& point, bool is_finite) const {
-    throw InputError(fmt::format(
-        "{}: the value at {} is {}", label_, point,
-        is_finite ? "too large for this precision; rescale it"
-                  : "not finite; give that point a value (in a formula, with where(c, a, b))"));
+    throw InputError(
+        fmt::format("{}: the value at {} is {}", label_, point,
+                    is_finite ? "too large for this precision; rescale it"
+                              : "not finite; give that point a value (in a formula, with where(c, a, b))"));
 }
 
 std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& slab, int threads) const {
@@ -26,7 +26,8 @@ std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& 
             const double im = run.im ? run.im[n] : 0;
             values[run.offset + n] = {re, im};
             if (std::abs(re) <= limit && std::abs(im) <= limit) continue;
-            refuse_value(grid_.describe_point(slab.offset + run.offset + n), std::isfinite(re) && std::isfinite(im));
+            refuse_value(grid_.describe_point(slab.offset + run.offset + n),
+                         std::isfinite(re) && std::isfinite(im));
         }
     });
     return values;

@@ -158,10 +158,10 @@ public:
             cudaGetLastError();
             return {};
         }
-        const std::shared_ptr<void> registration(memory, cudaHostUnregister);
+        std::shared_ptr<void> registration(memory, cudaHostUnregister);
         void* address = nullptr;
         check(cudaHostGetDevicePointer(&address, memory, 0), "reach the host's memory");
-        return {registration, address};
+        return {std::move(registration), address};
     }
 
     void queue_copy(Queue queue, void* to, const void* from, std::size_t bytes) override {

@@ -24,4 +24,20 @@ std::byte* HostBuffer::device_address() const {
     return static_cast<std::byte*>(locked_.get());
 }
 
+double measure_link(const Device& device, Index bytes) {
+    const HostBuffer host(device, 2 * bytes);
+    const Buffer<std::byte> card(device, 2 * bytes);
+    const auto round_trips = [&](int count) {
+        const Stopwatch stopwatch;
+        for (int n = 0; n < count; ++n) {
+            device.queue_copy(gpu::Queue::upload, card.data(), host.data(), bytes);
+            device.queue_copy(gpu::Queue::download, host.data() + bytes, card.data() + bytes, bytes);
+        }
+        device.gpu()->synchronize();
+        return static_cast<double>(count * bytes) / stopwatch.seconds();
+    };
+    round_trips(1);
+    return round_trips(4);
+}
+
 }  // namespace undula

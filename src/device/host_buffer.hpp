@@ -25,4 +25,7 @@ private:
     std::shared_ptr<void> locked_;  ///< Holds the device's address.
 };
 
+/// Times copies of `bytes` to and from a GPU at once, and returns the bytes a second that go each way.
+double measure_link(const Device& device, Index bytes);
+
 }  // namespace undula

@@ -10,9 +10,10 @@ std::array<Line, 3> Boundary::lines(const Grid& grid) const {
     };
     std::array<Line, 3> lines;
     for (int a = 0; a < grid.rank; ++a) {
-        lines.at(memory_axis(grid.rank, a)) = {.nodes = grid.axes[a].points - (faces[a][0] == Face::periodic ? 1 : 0),
-                                            .low = wall(faces[a][0]),
-                                            .high = wall(faces[a][1])};
+        lines.at(memory_axis(grid.rank, a)) = {
+            .nodes = grid.axes[a].points - (faces[a][0] == Face::periodic ? 1 : 0),
+            .low = wall(faces[a][0]),
+            .high = wall(faces[a][1])};
     }
     return lines;
 }

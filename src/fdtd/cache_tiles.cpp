@@ -24,7 +24,8 @@ Cuts cut(const Range& range, Index pieces, Index reach, bool wraps) {
         cuts[0].push_back({.base = {open_below ? -far : place(n), open_above ? far : place(n + 1)},
                            .begin_slope = reach,
                            .end_slope = -reach});
-        if (!open_below) cuts[1].push_back({.base = {place(n), place(n)}, .begin_slope = -reach, .end_slope = reach});
+        if (!open_below)
+            cuts[1].push_back({.base = {place(n), place(n)}, .begin_slope = -reach, .end_slope = reach});
     }
     return cuts;
 }
@@ -38,7 +39,8 @@ public:
         wraps_ = tiling.lines[0].periodic() && work.domain.begin_slope == 0;
         steps_ = std::min<Index>(tiling.depth, work.steps - done);
         if (wraps_) steps_ = std::min(steps_, 1 + tiling.lines[0].nodes / (2 * tiling.reach));
-        if (across.periodic() && across.nodes > 1) steps_ = std::min(steps_, 1 + across.nodes / (2 * tiling.reach));
+        if (across.periodic() && across.nodes > 1)
+            steps_ = std::min(steps_, 1 + across.nodes / (2 * tiling.reach));
     }
 
     Index steps() const { return steps_; }
@@ -55,9 +57,10 @@ public:
         const Index narrowest = std::max<Index>(2 * tiling_->reach * (steps_ - 1), 1);
         const Index most_strips = std::max<Index>(across.nodes / narrowest, 1);
         Index strips = ceil_div(across.nodes, tiling_->width);
-        if (strips >= threads) strips = ceil_div<Index>(strips, threads) * threads;
+        if (strips > threads) strips -= strips % threads;
         strips = std::min(strips, most_strips);
-        const Index slabs = std::clamp<Index>(planes.size() / narrowest, 1, threads / std::gcd<Index>(strips, threads));
+        const Index slabs =
+            std::clamp<Index>(planes.size() / narrowest, 1, threads / std::gcd<Index>(strips, threads));
 
         const Cuts along_x = cut(planes, slabs, tiling_->reach, wraps_);
         const Cuts along_other = cut(across.all(), strips, tiling_->reach, across.periodic() && strips > 1);
@@ -73,7 +76,8 @@ public:
 private:
     Box box_of(const Slant& x, const Slant& other, Index s) const {
         const auto& lines = tiling_->lines;
-        Box box{{wraps_ ? x.after(s) : x.after(s) & work_->planes(done_ + s + 1), lines[1].all(), lines[2].all()}};
+        Box box{{wraps_ ? x.after(s) : x.after(s) & work_->planes(done_ + s + 1), lines[1].all(),
+                 lines[2].all()}};
         Range& across = box[tiling_->across];
         const bool may_wrap = lines[tiling_->across].periodic() && other.begin_slope != 0;
         across = may_wrap ? other.after(s) : other.after(s) & across;
@@ -98,7 +102,8 @@ private:
         Range fronts{far, -far};
         for (Index s = 0; s < steps_; ++s) {
             const Range planes = box_of(x, other, s)[0] + s * reach;
-            if (!planes.empty()) fronts = {std::min(fronts.begin, planes.begin), std::max(fronts.end, planes.end)};
+            if (!planes.empty())
+                fronts = {std::min(fronts.begin, planes.begin), std::max(fronts.end, planes.end)};
         }
         for (Index front = fronts.begin; front < fronts.end; front += tiling_->thickness) {
             for (Index s = 0; s < steps_; ++s) {
@@ -134,13 +139,13 @@ CacheTiling CacheTiling::suiting(const std::array<Line, 3>& lines, int reach, In
         tiling.depth = 64;
         return tiling;
     }
-    // The deepest front that fits the cache while it is twice as wide as it has to be.
-    const auto width_at = [&](int depth) { return second_cache / ((depth + 2) * reach * slice_bytes); };
+    // The deepest front that fits the cache at the least width that it needs.
+    const auto width_at = [&](int depth) { return second_cache / ((depth * reach + 1) * slice_bytes); };
     tiling.depth = 2;
-    while (tiling.depth < 16 && width_at(tiling.depth + 1) >= std::min<Index>(across, 2 * reach * (tiling.depth + 1)))
+    while (tiling.depth < 16 &&
+           width_at(tiling.depth + 1) >= std::min<Index>(across, 2 * reach * (tiling.depth + 1)))
         ++tiling.depth;
     tiling.width = std::max<Index>(width_at(tiling.depth), 2 * reach * tiling.depth);
-    if (const char* e = std::getenv("T_TILE")) std::sscanf(e, "%d,%lld", &tiling.depth, &tiling.width);
     return tiling;
 }
 

@@ -4,8 +4,8 @@
 // between, which grow. Pieces of one kind are independent, so threads share them out; none repeats any work,
 // and all is done in place. Within a piece, a front moves along x with each step trailing the one before.
 //
-// Neighbouring pieces touch in their first step. So a step must not write the level that it reads beside a node:
-// the rule keeps two.
+// Neighbouring pieces touch in their first step. So a step must not write the level that it reads beside a
+// node: the rule keeps two.
 #pragma once
 
 #include <array>
@@ -18,10 +18,10 @@ namespace undula::fdtd {
 struct CacheTiling {
     std::array<Line, 3> lines;
     int reach = 1;
-    int depth = 1;       ///< Steps that a piece takes.
-    Index thickness = 1; ///< Planes by which the front moves.
-    int across = 1;      ///< The other axis that is cut.
-    Index width = 1;     ///< The nodes of a piece along it.
+    int depth = 1;        ///< Steps that a piece takes.
+    Index thickness = 1;  ///< Planes by which the front moves.
+    int across = 1;       ///< The other axis that is cut.
+    Index width = 1;      ///< The nodes of a piece along it.
 
     /// A tiling for a grid whose steps go through `node_bytes` at each node.
     static CacheTiling suiting(const std::array<Line, 3>& lines, int reach, Index node_bytes);

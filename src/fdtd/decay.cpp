@@ -14,7 +14,12 @@ constexpr Index look_ahead = 1'000'000;
 }  // namespace
 
 Decay::Decay(const Grid& grid, const std::vector<Source>& sources, double ratio, double dt, Index steps)
-    : sources_(&sources), ratio_(ratio), dt_(dt), steps_(steps), interval_(interval(grid)), signal_peaks_(sources.size()) {}
+    : sources_(&sources),
+      ratio_(ratio),
+      dt_(dt),
+      steps_(steps),
+      interval_(interval(grid)),
+      signal_peaks_(sources.size()) {}
 
 Index Decay::interval(const Grid& grid) {
     return 32 * ceil_div<Index>(std::ranges::max(grid.shape()), 256);
@@ -35,7 +40,8 @@ bool Decay::sources_are_over(Index level) {
     for (std::size_t n = 0; n < sources_->size(); ++n) {
         const Signal& signal = (*sources_)[n].signal;
         if (const auto& pulse = signal.pulse()) {
-            sent_ = std::max(sent_, static_cast<Index>(std::clamp(pulse->end / dt_, -1.0, static_cast<double>(steps_))));
+            sent_ = std::max(
+                sent_, static_cast<Index>(std::clamp(pulse->end / dt_, -1.0, static_cast<double>(steps_))));
             continue;
         }
         for (Index step = scanned_; step < horizon; ++step) {
@@ -50,8 +56,12 @@ bool Decay::sources_are_over(Index level) {
 
 std::string Decay::shortfall() const {
     std::string state = fmt::format("it was at {:.2g} of its peak", last_ / peak_);
-    if (last_ <= ratio_ * peak_) state = quiet_looks_ > 0 ? "it had only just fallen that far" : "a source was still to send";
-    return fmt::format("The run ended before the field had decayed: {}. Its spectra are not converged; give a later time.t_end.", state);
+    if (last_ <= ratio_ * peak_)
+        state = quiet_looks_ > 0 ? "it had only just fallen that far" : "a source was still to send";
+    return fmt::format(
+        "The run ended before the field had decayed: {}. Its spectra are not converged; give a later "
+        "time.t_end.",
+        state);
 }
 
 }  // namespace undula::fdtd

@@ -5,7 +5,8 @@
 
 namespace undula::fdtd {
 
-/// Rows begin where wide loads like them to, and have room for images between them, as far as that costs under 7 %.
+/// Rows begin where wide loads like them to, and have room for images between them, as far as that costs
+/// under 7 %.
 Index pitch_for(Index columns, int rank, int reach, Index value_bytes);
 
 /// A CPU works on the same stretch of many planes at once. If their starts lie a round number of bytes apart,

@@ -17,7 +17,8 @@ void PassRule::advance(const Window& window, const Trapezoid& work) {
 
     Index done = 0;
     for (; done < singles; ++done) {
-        if (const Range planes = work.planes(done + 1); !planes.empty()) step(window.main, work.level + done, planes);
+        if (const Range planes = work.planes(done + 1); !planes.empty())
+            step(window.main, work.level + done, planes);
     }
     const Bank* from = &window.main;
     const Bank* to = &window.spare;

@@ -27,7 +27,9 @@ struct Range {
     UNDULA_HD constexpr bool empty() const { return end <= begin; }
     UNDULA_HD constexpr Index size() const { return empty() ? 0 : end - begin; }
     UNDULA_HD constexpr bool contains(Index i) const { return begin <= i && i < end; }
-    UNDULA_HD constexpr bool holds(const Range& other) const { return begin <= other.begin && other.end <= end; }
+    UNDULA_HD constexpr bool holds(const Range& other) const {
+        return begin <= other.begin && other.end <= end;
+    }
     UNDULA_HD constexpr Range widened(Index by) const { return {begin - by, end + by}; }
     UNDULA_HD constexpr Range operator+(Index shift) const { return {begin + shift, end + shift}; }
     UNDULA_HD constexpr Range operator&(const Range& other) const {
@@ -45,7 +47,9 @@ struct Node {
 struct Box {
     Range along[3];
 
-    UNDULA_HD static constexpr Box at(const Node& node) { return {{{node[0], node[0] + 1}, {node[1], node[1] + 1}, {node[2], node[2] + 1}}}; }
+    UNDULA_HD static constexpr Box at(const Node& node) {
+        return {{{node[0], node[0] + 1}, {node[1], node[1] + 1}, {node[2], node[2] + 1}}};
+    }
 
     UNDULA_HD constexpr const Range& operator[](int axis) const { return along[axis]; }
     UNDULA_HD constexpr Range& operator[](int axis) { return along[axis]; }
@@ -95,7 +99,9 @@ struct Line {
     }
 
     /// The plane to read for a place along x. A window holds periodic images as planes of their own.
-    UNDULA_HD constexpr Image stored(Index place) const { return periodic() ? Image{.node = place} : fold(place); }
+    UNDULA_HD constexpr Image stored(Index place) const {
+        return periodic() ? Image{.node = place} : fold(place);
+    }
 
     /// Calls `use(nodes, shift)` for each stretch `nodes + shift` of `places` that lies within one period.
     template <class Use>

@@ -8,6 +8,7 @@
 
 #include "core/host.hpp"
 #include "core/text.hpp"
+#include "device/host_buffer.hpp"
 #include "undula/error.hpp"
 
 namespace undula::fdtd {
@@ -23,9 +24,11 @@ public:
 
     void try_plain(const Gear& gear) {
         // Without tiles, the height is that of a pass. Kernels with a spare bank are built for one depth.
-        const auto depth = static_cast<int>(std::min<Index>(gear.depth, request_->height.value_or(gear.depth)));
+        const auto depth =
+            static_cast<int>(std::min<Index>(gear.depth, request_->height.value_or(gear.depth)));
         if (gear.needs_spare && (depth < gear.depth || steps_ < gear.least_steps)) return;
-        weigh(gear, {.height = depth, .width = layout_->line.nodes, .depth = depth, .has_spare = gear.needs_spare});
+        weigh(gear,
+              {.height = depth, .width = layout_->line.nodes, .depth = depth, .has_spare = gear.needs_spare});
     }
 
     void try_tiles(const Gear& gear, Kind kind, int slack) {
@@ -39,8 +42,10 @@ public:
                 continue;
             }
             // Narrower tiles cost more passes, but the first arrives sooner.
-            for (schedule.width = widest(schedule); schedule.width > 0; schedule.width = schedule.width * 3 / 4) {
-                if (schedule.width > gear.planes_at_once) schedule.width -= schedule.width % gear.planes_at_once;
+            for (schedule.width = widest(schedule); schedule.width > 0;
+                 schedule.width = schedule.width * 3 / 4) {
+                if (schedule.width > gear.planes_at_once)
+                    schedule.width -= schedule.width % gear.planes_at_once;
                 weigh(gear, schedule);
             }
         }
@@ -56,13 +61,16 @@ private:
     double bytes(const Schedule& schedule) const {
         const WindowSize size(*layout_, schedule);
         const double window = size.bytes(*layout_) + room_->other_bytes;
-        return room_->is_host ? window + size.halo_bytes(*layout_) : std::max(window, size.halo_bytes(*layout_));
+        return room_->is_host ? window + size.halo_bytes(*layout_)
+                              : std::max(window, size.halo_bytes(*layout_));
     }
 
-    /// Passes go to the spare bank and back, so pairs of them come cheapest. A halo is at most as large as the grid.
+    /// Passes go to the spare bank and back, so pairs of them come cheapest. A halo is at most as large as
+    /// the grid.
     std::vector<Index> heights(const Gear& gear) const {
         const Line& line = layout_->line;
-        const Index tallest = line.periodic() ? std::clamp<Index>(line.nodes / 2 / layout_->reach, 1, steps_) : steps_;
+        const Index tallest =
+            line.periodic() ? std::clamp<Index>(line.nodes / 2 / layout_->reach, 1, steps_) : steps_;
         if (request_->height) return {std::min(*request_->height, tallest)};
         const Index unit = gear.needs_spare ? 2 * gear.depth : 1;
         std::vector<Index> heights;
@@ -86,8 +94,11 @@ private:
         Index seams = schedule.kind == Kind::pyramid ? sweep.tiles() - 1 : 0;
         if (layout_->line.periodic()) ++seams;
         const auto height = static_cast<double>(schedule.height);
-        const double planes = static_cast<double>(layout_->line.nodes) + static_cast<double>(seams) * layout_->reach * (height - 1);
-        const double occupancy = static_cast<double>(schedule.width) / static_cast<double>(ceil_div(schedule.width, gear.planes_at_once) * gear.planes_at_once);
+        const double planes = static_cast<double>(layout_->line.nodes) +
+                              static_cast<double>(seams) * layout_->reach * (height - 1);
+        const double occupancy =
+            static_cast<double>(schedule.width) /
+            static_cast<double>(ceil_div(schedule.width, gear.planes_at_once) * gear.planes_at_once);
         const double passes = static_cast<double>(sweep.tiles()) * std::ceil(height / gear.depth);
         return height * planes * gear.plane_seconds / occupancy + passes * gear.pass_seconds;
     }
@@ -96,7 +107,8 @@ private:
     double plane_copy(bool state_only) const {
         double bytes = 0;
         for (const PlaneArray& array : layout_->arrays) {
-            if (array.is_state || !state_only) bytes += static_cast<double>(array.planes.size()) * static_cast<double>(array.plane_bytes);
+            if (array.is_state || !state_only)
+                bytes += static_cast<double>(array.planes.size()) * static_cast<double>(array.plane_bytes);
         }
         return bytes / static_cast<double>(layout_->line.nodes) / room_->link;
     }
@@ -104,18 +116,24 @@ private:
     double seconds(const Gear& gear, const Schedule& schedule) const {
         const auto steps = static_cast<double>(steps_);
         if (schedule.kind == Kind::plain)
-            return steps * (static_cast<double>(layout_->line.nodes) * gear.plane_seconds + gear.pass_seconds / gear.depth);
+            return steps * (static_cast<double>(layout_->line.nodes) * gear.plane_seconds +
+                            gear.pass_seconds / gear.depth);
 
         const Sweep sweep(*layout_, schedule, 0, schedule.height);
         const auto sweeps = static_cast<double>(ceil_div(steps_, schedule.height));
-        const double work = steps / static_cast<double>(schedule.height) * work_in_sweep(gear, schedule, sweep);
+        const double work =
+            steps / static_cast<double>(schedule.height) * work_in_sweep(gear, schedule, sweep);
         const double there_and_back = plane_copy(false) + plane_copy(true);
-        const double copies = sweeps * (static_cast<double>(sweep.planes().size()) * (schedule.slack == 2 ? plane_copy(false) : there_and_back) +
+        const double copies = sweeps * (static_cast<double>(sweep.planes().size()) *
+                                            (schedule.slack == 2 ? plane_copy(false) : there_and_back) +
                                         static_cast<double>(sweep.tiles()) * tile_seconds);
         // Nothing hides the first tile's arrival or the last one's return. The share of the smaller time
         // stands for jitter, and keeps the choice off the edge where copies begin to show.
-        const double ends = (layout_->line.periodic() ? sweeps : 1) * static_cast<double>(schedule.width) * there_and_back;
-        const double total = schedule.slack == 0 ? work + copies : std::max(work, copies) + 0.05 * std::min(work, copies) + ends;
+        const double ends =
+            (layout_->line.periodic() ? sweeps : 1) * static_cast<double>(schedule.width) * there_and_back;
+        const double total = schedule.slack == 0
+                                 ? work + copies
+                                 : std::max(work, copies) + 0.05 * std::min(work, copies) + ends;
         // A run reports and stops only between sweeps, so each doubling of a long one has to gain 1 %.
         return total * (1 + 0.01 * std::log2(1 + total / sweeps));
     }
@@ -125,8 +143,10 @@ private:
         if (!smallest_ || plan.window_bytes < smallest_->window_bytes) smallest_ = plan;
         const bool in_place = room_->is_host && schedule.kind == Kind::plain;
         if (plan.window_bytes > (in_place ? request_->memory.value_or(INFINITY) : limit())) return;
-        // Tiles take the host's memory and the time to lock it, which a small gain over a plain schedule does not repay.
-        const double margin = fastest_ && fastest_->schedule.kind == Kind::plain && schedule.kind != Kind::plain ? 1.5 : 1;
+        // Tiles take the host's memory and the time to lock it, which a small gain over a plain schedule does
+        // not repay.
+        const double margin =
+            fastest_ && fastest_->schedule.kind == Kind::plain && schedule.kind != Kind::plain ? 1.5 : 1;
         const double time = seconds(gear, schedule);
         if (fastest_ && margin * time >= fastest_seconds_) return;
         fastest_ = plan;
@@ -150,19 +170,24 @@ private:
             : fmt::format("a {} tile of width {} and height {}", kind_names[static_cast<int>(schedule.kind)],
                           schedule.width, schedule.height);
     const bool constrained = request.kind || request.width || request.height;
-    throw InputError(fmt::format("{}: found {}, but {} needs {} ({:.0f} bytes) of memory; raise it{}", request.label,
-                                 describe_bytes(*request.memory), needy, describe_bytes(smallest.window_bytes),
-                                 smallest.window_bytes, constrained ? ", or leave out the schedule's other keys" : ""));
+    throw InputError(fmt::format("{}: found {}, but {} needs {} ({:.0f} bytes) of memory; raise it{}",
+                                 request.label, describe_bytes(*request.memory), needy,
+                                 describe_bytes(smallest.window_bytes), smallest.window_bytes,
+                                 constrained ? ", or leave out the schedule's other keys" : ""));
 }
 
 }  // namespace
 
-Room::Room(const Device& device, const Layout& layout) {
+Room::Room(const Device& device, const Layout& layout, const Request& request) {
     if (gpu::Context* const gpu = device.gpu()) {
         constexpr double reserve = 256 << 20;  // for kernels' code and the driver's rounding
         window_bytes = gpu->available_bytes() - reserve;
-        // Links and memories have kept pace from one generation to the next, and only their ratio matters.
-        link = std::clamp(gpu->card().bandwidth / 64, 12e9, 45e9);
+        // A link's speed depends on the host, and on who else is using it. Small grids do not repay measuring
+        // it.
+        constexpr Index trial = 64 << 20;
+        const double room = std::min(window_bytes, request.memory.value_or(INFINITY));
+        const bool matters = room > 2 * trial && room < 3 * layout.bytes();
+        link = matters ? 0.97 * measure_link(device, trial) : 25e9;
     } else {
         window_bytes = std::max(available_host_bytes() - layout.bytes(), 0.0);
         link = 3e9 * std::sqrt(device.threads());
@@ -185,7 +210,8 @@ Plan plan_schedule(const Layout& layout, std::span<const Gear> gears, const Requ
         }
     }
     if (search.fastest()) return *search.fastest();
-    if (search.smallest().window_bytes > request.memory.value_or(INFINITY)) refuse(request, search.smallest());
+    if (search.smallest().window_bytes > request.memory.value_or(INFINITY))
+        refuse(request, search.smallest());
     return search.smallest();
 }
 

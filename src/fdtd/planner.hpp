@@ -25,19 +25,19 @@ struct Gear {
     bool needs_spare = false;
     double plane_seconds = 0;  ///< For one step of one plane.
     double pass_seconds = 0;   ///< For each pass over a tile, however narrow.
-    int least_steps = 1;  ///< With fewer on end, it takes none of its passes.
+    int least_steps = 1;       ///< With fewer on end, it takes none of its passes.
     Index planes_at_once = 1;  ///< That the device works on. Fewer take as long.
 };
 
 struct Room {
     double window_bytes = 0;  ///< Free on the device. A request may cap it further.
     double other_bytes = 0;   ///< What the rule keeps there beside the planes.
-    double link = 0;  ///< Bytes a second, each way.
+    double link = 0;          ///< Bytes a second, each way.
     /// The CPU's own room: there a plain schedule's window is the grid itself, and copies overlap nothing.
     bool is_host = false;
 
     Room() = default;
-    Room(const Device& device, const Layout& layout);
+    Room(const Device& device, const Layout& layout, const Request& request);
 };
 
 struct Plan {

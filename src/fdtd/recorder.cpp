@@ -13,12 +13,14 @@ namespace undula::fdtd {
 
 Recorder::Recorder(Options options)
     : options_(std::move(options)),
-      records_(options_.receivers, {.spectrum = std::vector<std::complex<double>>(options_.frequencies.size())}) {}
+      records_(options_.receivers,
+               {.spectrum = std::vector<std::complex<double>>(options_.frequencies.size())}) {}
 
 void Recorder::add(std::span<const double> samples, bool is_last, Table& traces) {
     const Index receivers = options_.receivers;
     if (receivers == 0) return;
-    const Index finite = std::ranges::find_if_not(samples, [](double u) { return std::isfinite(u); }) - samples.begin();
+    const Index finite =
+        std::ranges::find_if_not(samples, [](double u) { return std::isfinite(u); }) - samples.begin();
     const Index levels = finite / receivers;
 
     std::vector<Index> rows;
@@ -29,16 +31,19 @@ void Recorder::add(std::span<const double> samples, bool is_last, Table& traces)
         row_due_ = options_.rows.next_after(level_ + n);
     }
     // Here and below, adding 0 drops the sign of a zero, which depends on the kernel that made it.
-    parallel_for(threads_for(std::ssize(rows) * receivers, options_.threads), receivers, [&](Index receiver, int) {
-        for (const Index n : rows) traces.columns[receiver + 1].values.push_back(samples[n * receivers + receiver] + 0.0);
-    });
+    parallel_for(
+        threads_for(std::ssize(rows) * receivers, options_.threads), receivers, [&](Index receiver, int) {
+            for (const Index n : rows)
+                traces.columns[receiver + 1].values.push_back(samples[n * receivers + receiver] + 0.0);
+        });
 
     constexpr Index block = 64;
     for (Index first = 0; first < levels; first += block)
         add_block(samples.subspan(first * receivers), std::min(block, levels - first));
     if (finite < std::ssize(samples)) {
-        throw RunError(fmt::format("the field at receiver {} is not finite at step {}; weaken the sources, or use f64",
-                                   finite % receivers, level_));
+        throw RunError(
+            fmt::format("the field at receiver {} is not finite at step {}; weaken the sources, or use f64",
+                        finite % receivers, level_));
     }
 }
 

@@ -32,7 +32,9 @@ struct Layout {
 /// The places in `items`, which are in the order of `plane_of`, of those on some planes.
 template <class Item, class PlaneOf>
 Range places_of(const std::vector<Item>& items, const Range& planes, const PlaneOf& plane_of) {
-    const auto from = [&](Index plane) { return std::ranges::lower_bound(items, plane, {}, plane_of) - items.begin(); };
+    const auto from = [&](Index plane) {
+        return std::ranges::lower_bound(items, plane, {}, plane_of) - items.begin();
+    };
     return {from(planes.begin), from(planes.end)};
 }
 
@@ -53,7 +55,9 @@ struct Slant {
     Index begin_slope = 0;
     Index end_slope = 0;
 
-    Range after(Index steps) const { return {base.begin + steps * begin_slope, base.end + steps * end_slope}; }
+    Range after(Index steps) const {
+        return {base.begin + steps * begin_slope, base.end + steps * end_slope};
+    }
 };
 
 /// The work of one visit to a tile: `steps` steps from `level`.

@@ -81,7 +81,8 @@ std::string describe(const Grid& grid, const Node& node) {
 }
 
 void check_size(const Field& field, Node first, Index count, const double* values, double limit) {
-    const double* const bad = std::find_if_not(values, values + count, [&](double v) { return std::abs(v) <= limit; });
+    const double* const bad =
+        std::find_if_not(values, values + count, [&](double v) { return std::abs(v) <= limit; });
     if (bad == values + count) return;
     first[last_axis(field.grid())] += bad - values;
     field.refuse_value(describe(field.grid(), first), std::isfinite(*bad));
@@ -111,7 +112,9 @@ Extremes positive_extremes(const Field& field, bool thorough, int threads) {
                 row = {.least = std::min(row.least, values[n]), .most = std::max(row.most, values[n])};
             }
             // Few rows set a record, so few threads wait.
-            if (row.least >= std::atomic_ref(found.least).load() && row.most <= std::atomic_ref(found.most).load()) return;
+            if (row.least >= std::atomic_ref(found.least).load() &&
+                row.most <= std::atomic_ref(found.most).load())
+                return;
             const std::scoped_lock lock(mutex);
             std::atomic_ref(found.least).store(std::min(found.least, row.least));
             std::atomic_ref(found.most).store(std::max(found.most, row.most));
@@ -134,7 +137,9 @@ Box support(const Field& field, const Box& box, int threads) {
             const bool is_first = found.size() == 0;
             for (int a = 0; a < 3; ++a) {
                 const Range row = (a == last ? used : Range{0, 1}) + first[a];
-                found[a] = is_first ? row : Range{std::min(found[a].begin, row.begin), std::max(found[a].end, row.end)};
+                found[a] = is_first
+                               ? row
+                               : Range{std::min(found[a].begin, row.begin), std::max(found[a].end, row.end)};
             }
         });
     }

@@ -61,8 +61,10 @@ WindowSize::WindowSize(const Layout& layout, const Schedule& schedule)
         planes = span = schedule.width + 2 * run;
     } else if (schedule.kind == Kind::skewed) {
         span = schedule.width + run + margin(schedule, layout.reach);
-        const double tile_bytes = layout.bytes() * static_cast<double>(schedule.width) / static_cast<double>(layout.line.nodes);
-        piece = ceil_div(schedule.width, static_cast<Index>(std::clamp(tile_bytes / smallest_copy, 1.0, 16.0)));
+        const double tile_bytes =
+            layout.bytes() * static_cast<double>(schedule.width) / static_cast<double>(layout.line.nodes);
+        piece =
+            ceil_div(schedule.width, static_cast<Index>(std::clamp(tile_bytes / smallest_copy, 1.0, 16.0)));
         planes = span + (schedule.slack > 0 ? schedule.width : 0) + (schedule.slack > 1 ? piece : 0);
     }
     if (schedule.has_spare) spare_planes = span;
@@ -72,14 +74,16 @@ double WindowSize::bytes(const Layout& layout) const {
     double sum = 0;
     for (const PlaneArray& array : layout.arrays) {
         const Index all = planes_of(array).size();
-        const Index slots = rings * std::min(planes, all) + (array.is_state ? std::min(spare_planes, all) : 0);
+        const Index slots =
+            rings * std::min(planes, all) + (array.is_state ? std::min(spare_planes, all) : 0);
         sum += static_cast<double>(slots) * static_cast<double>(array.plane_bytes);
     }
     return sum;
 }
 
 double WindowSize::halo_bytes(const Layout& layout) const {
-    return layout.bytes() * static_cast<double>(swept.size() - layout.line.nodes) / static_cast<double>(layout.line.nodes);
+    return layout.bytes() * static_cast<double>(swept.size() - layout.line.nodes) /
+           static_cast<double>(layout.line.nodes);
 }
 
 }  // namespace undula::fdtd

@@ -23,12 +23,14 @@ constexpr Index max_plane_points = Index{1} << 30;
 constexpr Index max_axis_points = Index{1} << 40;
 
 Face read_face(const Setting& setting) {
-    const std::size_t choice = setting.choice({"fixed", "rigid", "periodic", "pml", "pressure-release", "pec"});
+    const std::size_t choice =
+        setting.choice({"fixed", "rigid", "periodic", "pml", "pressure-release", "pec"});
     return choice < 4 ? static_cast<Face>(choice) : Face::fixed;
 }
 
 void refuse_both(const Setting& section, const char* one, const char* other) {
-    if (section[one] && section[other]) section[other].fail(fmt::format("give {} or {}, not both", one, other));
+    if (section[one] && section[other])
+        section[other].fail(fmt::format("give {} or {}, not both", one, other));
 }
 
 /// Why a position is not in the box, or nothing if it is.
@@ -37,15 +39,18 @@ std::string obstacle_to(const Position& position, const Grid& grid) {
         const Axis& axis = grid.axes[a];
         const double cells = in_cells(axis, position[a]);
         if (cells >= 0 && cells <= static_cast<double>(axis.cells())) continue;
-        return fmt::format("{} = {} is outside grid.box, which is [{}, {}] there; positions are coordinates, not indices",
-                           axis_names[a], position[a], axis.lower, axis.upper);
+        return fmt::format(
+            "{} = {} is outside grid.box, which is [{}, {}] there; positions are coordinates, not indices",
+            axis_names[a], position[a], axis.lower, axis.upper);
     }
     return {};
 }
 
 Position read_position(const Setting& setting, const Grid& grid) {
     if (setting.is_list() && std::ranges::any_of(setting.items(""), &Setting::is_list))
-        setting.fail("this is one point; a [[receiver]] takes several as positions, and each source has its own [[source]]");
+        setting.fail(
+            "this is one point; a [[receiver]] takes several as positions, and each source has its own "
+            "[[source]]");
     const std::vector<Setting> coordinates = setting.items(grid.rank, "one coordinate for each axis");
     Position position{};
     std::ranges::transform(coordinates, position.begin(), &Setting::number);
@@ -65,18 +70,23 @@ auto from_file(const Setting& setting, const Read& read) {
 }
 
 Signal read_signal(const Setting& setting) {
-    if (!setting) setting.fail(R"(this key is missing; give a formula in t, { ricker = f0 } or { file = "wavelet.csv" })");
+    if (!setting)
+        setting.fail(
+            R"(this key is missing; give a formula in t, { ricker = f0 } or { file = "wavelet.csv" })");
     if (setting.is_text() && (setting.text().ends_with(".csv") || setting.text().ends_with(".txt")))
         setting.fail("text is read as a formula; for a file, write { file = \"...\" }");
-    if (setting.is_text() && setting.text().starts_with("ricker")) setting.fail("write a Ricker wavelet as { ricker = f0 }");
+    if (setting.is_text() && setting.text().starts_with("ricker"))
+        setting.fail("write a Ricker wavelet as { ricker = f0 }");
     if (!setting.is_table()) return Signal(setting.parameter());
     setting.allow_only({"ricker", "file"});
     refuse_both(setting, "ricker", "file");
-    return setting["file"] ? from_file(setting["file"], Signal::measured) : Signal::ricker(setting["ricker"].positive());
+    return setting["file"] ? from_file(setting["file"], Signal::measured)
+                           : Signal::ricker(setting["ricker"].positive());
 }
 
 /// Those titled x, y and z, or else all that hold numbers.
-std::vector<std::size_t> coordinate_columns(const io::TableReader& table, const Grid& grid, const std::string& file) {
+std::vector<std::size_t> coordinate_columns(const io::TableReader& table, const Grid& grid,
+                                            const std::string& file) {
     std::vector<std::size_t> named;
     for (const char* name : axis_names) {
         if (const auto column = table.column(name)) named.push_back(*column);
@@ -89,10 +99,12 @@ std::vector<std::size_t> coordinate_columns(const io::TableReader& table, const 
     };
     const bool fits = std::ssize(numeric) == grid.rank;
     if (fits && std::ranges::none_of(std::views::iota(0, grid.rank), is_misplaced)) return numeric;
-    throw InputError(fmt::format("{}: {}; give a column for each axis, under the titles {}", file,
-                                 fits ? "its titles, " + abridged(listing(table.titles(), " and ")) + ", leave the order of the axes in doubt"
-                                      : fmt::format("it has {} column{} of numbers", numeric.size(), numeric.size() == 1 ? "" : "s"),
-                                 listing({axis_names.begin(), axis_names.begin() + grid.rank}, " and ")));
+    throw InputError(fmt::format(
+        "{}: {}; give a column for each axis, under the titles {}", file,
+        fits ? "its titles, " + abridged(listing(table.titles(), " and ")) +
+                   ", leave the order of the axes in doubt"
+             : fmt::format("it has {} column{} of numbers", numeric.size(), numeric.size() == 1 ? "" : "s"),
+        listing({axis_names.begin(), axis_names.begin() + grid.rank}, " and ")));
 }
 
 std::vector<Position> positions_in(const std::filesystem::path& file, const Grid& grid) {
@@ -100,7 +112,8 @@ std::vector<Position> positions_in(const std::filesystem::path& file, const Grid
     const std::vector<std::size_t> columns = coordinate_columns(table, grid, file.string());
     std::vector<Position> positions;
     while (table.next()) {
-        if (std::ssize(positions) == max_receivers) table.fail(fmt::format("a case has at most {} receivers", max_receivers));
+        if (std::ssize(positions) == max_receivers)
+            table.fail(fmt::format("a case has at most {} receivers", max_receivers));
         Position& position = positions.emplace_back();
         for (int a = 0; a < grid.rank; ++a) position[a] = table.number(columns[a]);
         if (const std::string obstacle = obstacle_to(position, grid); !obstacle.empty()) table.fail(obstacle);
@@ -111,7 +124,8 @@ std::vector<Position> positions_in(const std::filesystem::path& file, const Grid
 std::vector<Position> read_positions(const Setting& setting, const Grid& grid) {
     std::vector<Position> positions;
     if (!setting.is_table()) {
-        for (const Setting& item : setting.items(R"([[1, 2], [3, 4]]; or { from, to, count }, or { file = "line.csv" })"))
+        for (const Setting& item :
+             setting.items(R"([[1, 2], [3, 4]]; or { from, to, count }, or { file = "line.csv" })"))
             positions.push_back(read_position(item, grid));
         return positions;
     }
@@ -135,7 +149,9 @@ std::vector<Position> read_positions(const Setting& setting, const Grid& grid) {
 Grid read_grid(const Setting& section) {
     const Grid grid = io::read_grid(section, {.most_points = max_axis_points, .closed = true});
     if (grid.axes[1].points * grid.axes[2].points > max_plane_points)
-        section["points"].fail("too many points to hold in memory; a plane of fixed x has at most 2^30, so make x the longest axis");
+        section["points"].fail(
+            "too many points to hold in memory; a plane of fixed x has at most 2^30, so make x the longest "
+            "axis");
     return grid;
 }
 
@@ -159,11 +175,14 @@ Boundary read_boundary(const Setting& section, const Grid& grid) {
         if (a >= grid.rank) {
             boundary.faces[a] = {};
         } else if (std::ranges::count(boundary.faces[a], Face::periodic) == 1) {
-            sides[sides[1] ? 1 : 0].fail(fmt::format("only one end of {} would be periodic; both must be, or neither", name));
-        } else if (const Index inner = boundary.interior(grid, a).size(); inner < grid.axes[a].points && inner <= max_reach) {
-            section["pml_cells"].fail(fmt::format(
-                "layers of {} cells lie inside the grid, and must leave {} of the {} points along {}; add points, or thin the layers",
-                boundary.pml_cells, max_reach + 1, grid.axes[a].points, name));
+            sides[sides[1] ? 1 : 0].fail(
+                fmt::format("only one end of {} would be periodic; both must be, or neither", name));
+        } else if (const Index inner = boundary.interior(grid, a).size();
+                   inner < grid.axes[a].points && inner <= max_reach) {
+            section["pml_cells"].fail(
+                fmt::format("layers of {} cells lie inside the grid, and must leave {} of the {} points "
+                            "along {}; add points, or thin the layers",
+                            boundary.pml_cells, max_reach + 1, grid.axes[a].points, name));
         }
     }
     return boundary;
@@ -176,11 +195,13 @@ Timing read_timing(const Setting& section) {
                   .length_label = section[section["t_end"] ? "t_end" : "until_decayed"].label()};
     if (const Setting dt = section["dt"]) timing.dt = dt.positive();
     if (const Setting courant = section["courant"]) timing.courant = courant.positive();
-    if (const Setting steps = section["steps"]) timing.steps = steps.integer(1, static_cast<Index>(max_steps));
+    if (const Setting steps = section["steps"])
+        timing.steps = steps.integer(1, static_cast<Index>(max_steps));
     if (const Setting t_end = section["t_end"]) timing.t_end = t_end.positive();
     if (const Setting ratio = section["until_decayed"]) {
         timing.until_decayed = ratio.positive();
-        if (*timing.until_decayed >= 1) ratio.fail("it is a share of the field's peak, so it must be below 1, as in 1e-6");
+        if (*timing.until_decayed >= 1)
+            ratio.fail("it is a share of the field's peak, so it must be below 1, as in 1e-6");
     }
     if (!timing.steps && !timing.t_end && !timing.until_decayed)
         section.fail("say how long to run, with steps, t_end or until_decayed");
@@ -202,10 +223,12 @@ std::vector<Receiver> read_receivers(const Setting& entries, const Grid& grid) {
     for (const Setting& entry : entries.items("[[receiver]]")) {
         refuse_both(entry, "position", "positions");
         if (!entry["position"] && !entry["positions"]) entry.fail("give it a position, or positions");
-        for (const Position& position : entry["position"] ? std::vector{read_position(entry["position"], grid)}
-                                                          : read_positions(entry["positions"], grid))
+        for (const Position& position : entry["position"]
+                                            ? std::vector{read_position(entry["position"], grid)}
+                                            : read_positions(entry["positions"], grid))
             receivers.push_back({.position = position});
-        if (std::ssize(receivers) > max_receivers) entry.fail(fmt::format("a case has at most {} receivers", max_receivers));
+        if (std::ssize(receivers) > max_receivers)
+            entry.fail(fmt::format("a case has at most {} receivers", max_receivers));
     }
     return receivers;
 }
@@ -215,9 +238,11 @@ Request read_schedule(const Setting& section) {
     if (const Setting kind = section["kind"]) {
         std::vector<std::string> names(kind_names.begin(), kind_names.end());
         names.emplace_back("auto");
-        if (const std::size_t n = kind.choice(names); n < kind_names.size()) request.kind = static_cast<Kind>(n);
+        if (const std::size_t n = kind.choice(names); n < kind_names.size())
+            request.kind = static_cast<Kind>(n);
     }
-    if (const Setting height = section["height"]) request.height = height.integer(1, static_cast<Index>(max_steps));
+    if (const Setting height = section["height"])
+        request.height = height.integer(1, static_cast<Index>(max_steps));
     if (const Setting width = section["width"]) request.width = width.integer(1, Index{1} << 53);
     if (const Setting memory = section["memory"]) request.memory = memory.bytes();
     return request;

@@ -53,10 +53,12 @@ private:
 std::pair<std::size_t, std::size_t> wavelet_columns(const io::TableReader& table, const std::string& file) {
     std::vector<std::size_t> columns = table.numeric_columns();
     if (columns.size() != 2) {
-        throw InputError(fmt::format("{}: it has {} column{} of numbers, but a wavelet has two: time and value",
-                                     file, columns.size(), columns.size() == 1 ? "" : "s"));
+        throw InputError(
+            fmt::format("{}: it has {} column{} of numbers, but a wavelet has two: time and value", file,
+                        columns.size(), columns.size() == 1 ? "" : "s"));
     }
-    if (table.column("t") == columns[1] || table.column("time") == columns[1]) return {columns[1], columns[0]};
+    if (table.column("t") == columns[1] || table.column("time") == columns[1])
+        return {columns[1], columns[0]};
     return {columns[0], columns[1]};
 }
 
@@ -84,7 +86,8 @@ Signal Signal::measured(const std::filesystem::path& file) {
         const double t = table.number(time);
         if (!times.empty() && t <= times.back())
             table.fail(fmt::format("the time {} follows {}; times must increase", t, times.back()));
-        if (times.size() == max_samples) table.fail(fmt::format("a wavelet has at most {} rows", max_samples));
+        if (times.size() == max_samples)
+            table.fail(fmt::format("a wavelet has at most {} rows", max_samples));
         times.push_back(t);
         values.push_back(table.number(value));
     }
@@ -94,9 +97,10 @@ Signal Signal::measured(const std::filesystem::path& file) {
     const auto size = [](double v) { return std::abs(v); };
     const auto peak = std::ranges::max_element(values, {}, size);
     const auto early = std::span(values).first(std::ranges::lower_bound(times, 0.0) - times.begin());
-    signal.pulse_ = {.peak_time = times[peak - values.begin()],
-                     .end = times.back(),
-                     .starts_early = std::ranges::any_of(early, [&](double v) { return size(v) > 0.01 * size(*peak); })};
+    signal.pulse_ = {
+        .peak_time = times[peak - values.begin()],
+        .end = times.back(),
+        .starts_early = std::ranges::any_of(early, [&](double v) { return size(v) > 0.01 * size(*peak); })};
     signal.value_ = [spline = std::make_shared<Spline>(std::move(times), std::move(values))](double t) {
         return (*spline)(t);
     };
@@ -116,7 +120,8 @@ Signal::Character Signal::character(double dt, Index steps, Index samples) const
     double power = 0;
     double change = 0;
     for (Index n = 0; n < count; ++n) {
-        const double t = static_cast<double>(n) * dt + std::fmod(static_cast<double>(n + 1) * std::numbers::phi, 1) * (dt - moment);
+        const double t = static_cast<double>(n) * dt +
+                         std::fmod(static_cast<double>(n + 1) * std::numbers::phi, 1) * (dt - moment);
         const double value = value_(t) / peak;
         power += value * value;
         change += std::pow(value_(t + moment) / peak - value, 2);

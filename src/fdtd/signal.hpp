@@ -22,7 +22,7 @@ public:
     /// What is known of a wavelet without sampling it.
     struct Pulse {
         double peak_time = 0;
-        double end = 0;  ///< After it, the signal is as good as zero.
+        double end = 0;             ///< After it, the signal is as good as zero.
         bool starts_early = false;  ///< Whether some of it lies before t = 0.
     };
 

@@ -55,10 +55,12 @@ Store::Store(const Device& device, const Layout& layout, const Schedule& schedul
         for (const PlaneArray& array : layout.arrays) {
             const Range planes = size_.planes_of(array);
             const Index lead = stagger(device, home_.size());
-            home_.push_back({.data = host_memory_.emplace_back(device, lead + planes.size() * array.plane_bytes).data() + lead,
-                             .capacity = planes.size(),
-                             .shift = -planes.begin,
-                             .stride = array.plane_bytes});
+            home_.push_back(
+                {.data = host_memory_.emplace_back(device, lead + planes.size() * array.plane_bytes).data() +
+                         lead,
+                 .capacity = planes.size(),
+                 .shift = -planes.begin,
+                 .stride = array.plane_bytes});
         }
     }
     for (int ring = 0; ring < size_.rings; ++ring)
@@ -167,7 +169,8 @@ Window Store::window_of(const Visit& visit) const {
     return window;
 }
 
-/// Holds back the uploads until the slots of `load` are free, and the host has its planes from the sweep before.
+/// Holds back the uploads until the slots of `load` are free, and the host has its planes from the sweep
+/// before.
 void Store::make_way(const Visit& visit, const Range& load) {
     const auto in_the_way = [&](const Visit& earlier) {
         const bool overrun = schedule_.kind == Kind::pyramid ||
@@ -194,7 +197,8 @@ void Store::queue_sweep(Rule& rule, const Sweep& sweep) {
             // The next pyramid stands on planes that this one is about to change, here and on the host.
             const Visit next = place(sweep, sweep.tile(n + 1), n + 1);
             make_way(next, {});
-            copy_planes(device_, Queue::upload, layout_, window_of(next).main, window.main, tile.span & next.span, false);
+            copy_planes(device_, Queue::upload, layout_, window_of(next).main, window.main,
+                        tile.span & next.span, false);
         }
 
         device_.await(Queue::work, device_.mark(Queue::upload));

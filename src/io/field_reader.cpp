@@ -99,9 +99,9 @@ void check_box(const hdf5::File& file, const Grid& grid) {
         if (std::abs(first - axis.lower) + std::abs(last - axis.node(axis.points - 1)) <=
             1e-6 * axis.spacing())
             continue;
-        throw InputError(
-            fmt::format("its box in {} is [{:g}, {:g}], but grid.box has [{:g}, {:g}]; they must be the same",
-                        axis_names[a], first, axis.closed ? last : last + node(1) - first, axis.lower, axis.upper));
+        throw InputError(fmt::format(
+            "its box in {} is [{:g}, {:g}], but grid.box has [{:g}, {:g}]; they must be the same",
+            axis_names[a], first, axis.closed ? last : last + node(1) - first, axis.lower, axis.upper));
     }
 }
 
@@ -111,8 +111,9 @@ Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::str
     std::vector<std::string> names = file.datasets();
     const std::optional<Index> our_frames = complete_frames(file);
     if (our_frames)
-        std::erase_if(names,
-                      [&](const std::string& other) { return other.find('/') != std::string::npos || file.dataset(other).shape().size() < 2; });
+        std::erase_if(names, [&](const std::string& other) {
+            return other.find('/') != std::string::npos || file.dataset(other).shape().size() < 2;
+        });
     if (names.empty()) throw InputError("it holds no field");
     if (!name && names.size() > 1) throw InputError("add dataset = \"...\"; " + suggestion("", names));
     const std::string chosen = name ? name->substr(name->starts_with('/') ? 1 : 0) : names.front();

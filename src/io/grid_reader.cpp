@@ -22,7 +22,8 @@ Grid read_grid(const Setting& section, const AxisKind& kind) {
         Axis& axis = grid.axes[a];
         axis = {.points = points[a].integer(kind.closed ? 3 : 2, Index{1} << 53),
                 .lower = ends[0].number(),
-                .upper = ends[1].number(), .closed = kind.closed};
+                .upper = ends[1].number(),
+                .closed = kind.closed};
         if (!(axis.lower < axis.upper)) box[a].fail("the lower end must be below the upper end");
         if (axis.period() < 1e-30 || axis.period() > 1e30)
             box[a].fail("its length must be from 1e-30 to 1e30; rescale it");

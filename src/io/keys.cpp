@@ -56,7 +56,8 @@ void check_table(const Value& table, const std::string& prefix, std::span<const 
         if (inner == std::vector<std::string>{"N"}) {
             if (!value.is_list() || !std::ranges::all_of(value.list(), &Value::is_table)) {
                 throw InputError(fmt::format(
-                    "{0}{1} is a list of tables: write the heading [[{1}]] above each, in double brackets", place, path));
+                    "{0}{1} is a list of tables: write the heading [[{1}]] above each, in double brackets",
+                    place, path));
             }
             for (const Value& item : value.list()) check_table(item, path + ".N.", keys);
             continue;

@@ -81,7 +81,8 @@ std::vector<hdf5::Dataset> ResultFile::add_table(const std::string& name, const 
     std::vector<hdf5::Dataset> datasets;
     const auto add = [&](const std::string& title, const std::string& unit, const hdf5::Extent& shape,
                          const hdf5::Extent& chunk) {
-        const auto& dataset = datasets.emplace_back(file_.add_dataset(name + "/" + title, hdf5::Type::f64, shape, chunk));
+        const auto& dataset =
+            datasets.emplace_back(file_.add_dataset(name + "/" + title, hdf5::Type::f64, shape, chunk));
         dataset.set_attribute("units", unit);
         if (datasets.size() == 1) {  // the first column labels the rows of the others
             dataset.make_scale(title);
@@ -89,12 +90,14 @@ std::vector<hdf5::Dataset> ResultFile::add_table(const std::string& name, const 
             dataset.attach(0, datasets.front());
         }
     };
-    for (const Column& column : std::span(table.columns).first(table.quantity.empty() ? table.columns.size() : 1))
+    for (const Column& column :
+         std::span(table.columns).first(table.quantity.empty() ? table.columns.size() : 1))
         add(column.name, column.unit, {0}, {rows_per_chunk});
     if (table.quantity.empty()) return datasets;
 
     const Index members = std::ssize(table.columns) - 1;
-    add(table.quantity, table.columns[1].unit, {0, members}, {rows_per_chunk, ceil_div(members, ceil_div<Index>(members, 64))});
+    add(table.quantity, table.columns[1].unit, {0, members},
+        {rows_per_chunk, ceil_div(members, ceil_div<Index>(members, 64))});
     const hdf5::Dataset numbers = file_.add_dataset(name + "/" + table.member, hdf5::Type::f64, {members});
     write_scale(numbers, [](Index n) { return static_cast<double>(n); });
     numbers.make_scale(table.member);

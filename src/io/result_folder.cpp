@@ -88,7 +88,8 @@ std::string ResultFolder::obstacle(const fs::path& path, bool force, double byte
         free_bytes(existing) + (has_file ? static_cast<double>(fs::file_size(path / file_name, error)) : 0);
     if (bytes + disk_margin <= room) return {};
     return fmt::format(
-        "the output needs {} of disk, but {} has {} free; write fewer frames or rows, or choose another folder with "
+        "the output needs {} of disk, but {} has {} free; write fewer frames or rows, or choose another "
+        "folder with "
         "--out",
         describe_bytes(bytes + disk_margin), existing.string(), describe_bytes(room));
 }

@@ -133,9 +133,9 @@ Index Setting::integer(Index least, Index most) const {
 
 double Setting::bytes() const {
     static const std::map<std::string, double> units{
-        {"b", 1},   {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40},
-        {"k", 0x1p10}, {"m", 0x1p20}, {"g", 0x1p30}, {"t", 0x1p40},
-        {"kb", 1e3}, {"mb", 1e6},    {"gb", 1e9},     {"tb", 1e12}};
+        {"b", 1},      {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40},
+        {"k", 0x1p10}, {"m", 0x1p20},   {"g", 0x1p30},   {"t", 0x1p40},   {"kb", 1e3},
+        {"mb", 1e6},   {"gb", 1e9},     {"tb", 1e12}};
     if (!is_text()) return positive();
     std::string unit;
     for (const unsigned char c : text()) {
@@ -143,18 +143,21 @@ double Setting::bytes() const {
     }
     double size = 0;
     unit.erase(0, std::from_chars(unit.data(), unit.data() + unit.size(), size).ptr - unit.data());
-    if (!(size > 0 && size < 1e30) || !units.contains(unit)) reject("a size such as \"512MiB\" or \"1.5GiB\"");
+    if (!(size > 0 && size < 1e30) || !units.contains(unit))
+        reject("a size such as \"512MiB\" or \"1.5GiB\"");
     return size * units.at(unit);
 }
 
 std::vector<double> Setting::values(Index most) const {
     const auto check_count = [&](double count) {
-        if (count > static_cast<double>(most)) fail(fmt::format("that is {:.0f} values, and the limit is {}", count, most));
+        if (count > static_cast<double>(most))
+            fail(fmt::format("that is {:.0f} values, and the limit is {}", count, most));
         return static_cast<Index>(count);
     };
     std::vector<double> numbers;
     if (!is_table()) {
-        for (const Setting& item : items("[1, 2.5], or { from = 1, to = 3, count = 5 }")) numbers.push_back(item.number());
+        for (const Setting& item : items("[1, 2.5], or { from = 1, to = 3, count = 5 }"))
+            numbers.push_back(item.number());
         check_count(static_cast<double>(numbers.size()));
         return numbers;
     }
@@ -173,7 +176,8 @@ std::vector<double> Setting::values(Index most) const {
         count = check_count(std::floor(steps + 1e-9) + 1);
         if (steps + 1 - static_cast<double>(count) > 1e-9) to = from + static_cast<double>(count - 1) * step;
     }
-    return count == 1 ? std::vector{from} : Axis{.points = count, .lower = from, .upper = to, .closed = true}.nodes();
+    return count == 1 ? std::vector{from}
+                      : Axis{.points = count, .lower = from, .upper = to, .closed = true}.nodes();
 }
 
 Parameter Setting::parameter() const {

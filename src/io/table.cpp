@@ -26,7 +26,8 @@ void CsvFile::write(const Table& table, std::size_t first) {
     fmt::memory_buffer line;
     for (std::size_t row = first; row < table.columns.front().values.size(); ++row) {
         line.clear();
-        for (const Column& column : table.columns) fmt::format_to(fmt::appender(line), FMT_COMPILE("{},"), column.values[row]);
+        for (const Column& column : table.columns)
+            fmt::format_to(fmt::appender(line), FMT_COMPILE("{},"), column.values[row]);
         line[line.size() - 1] = '\n';
         out_.write(line.data(), static_cast<std::streamsize>(line.size()));
     }

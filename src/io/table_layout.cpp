@@ -16,7 +16,6 @@ namespace {
 using Lines = std::deque<TextLine>;
 using Rows = std::span<const SplitLine>;
 
-
 /// The last lines vote, since a preamble may be longer than the table, and bare numbers count most.
 char vote_on_separator(const Lines& lines) {
     std::map<char, int> votes;

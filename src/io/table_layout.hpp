@@ -17,7 +17,8 @@ namespace undula::io {
 inline constexpr std::size_t look_ahead_lines = 1000;
 inline constexpr std::size_t look_ahead_bytes = std::size_t{1} << 20;
 
-inline constexpr std::string_view open_quote = "a quote is not closed; a cell must end on the line where it starts";
+inline constexpr std::string_view open_quote =
+    "a quote is not closed; a cell must end on the line where it starts";
 inline constexpr std::string_view comment_hint = "if the line is not part of the table, start it with #";
 
 struct TableLayout {
@@ -34,6 +35,7 @@ struct TableLayout {
 
 /// Throws InputError if there is no table in `lines`, or more than one way to read it.
 /// `declared` is the separator, if the file names it.
-TableLayout find_layout(const TextLines& file, const std::deque<TextLine>& lines, std::optional<char> declared);
+TableLayout find_layout(const TextLines& file, const std::deque<TextLine>& lines,
+                        std::optional<char> declared);
 
 }  // namespace undula::io

@@ -20,10 +20,9 @@ class BoxStepper {
 public:
     using Real = RealOf<V>;
 
-    BoxStepper(const Scene<Real>& scene, Index level, Real* scratch) : scene_(scene), level_(level), scratch_(scratch) {
+    BoxStepper(const Scene<Real>& scene, Index level, Real* scratch)
+        : scene_(scene), level_(level), scratch_(scratch) {
         std::ranges::copy(scene.scale, run_.scale);
-        static const Index ahead = std::getenv("T_AHEAD") ? std::atoi(std::getenv("T_AHEAD")) : 2048;
-        run_.ahead = ahead;
         uniform_k_.fill(scene.uniform_k);
         run_.k = uniform_k_.data();
         run_.k_mask = scene.k.data ? ~Index{0} : 0;
@@ -62,13 +61,15 @@ private:
         return copy;
     }
 
-    /// Long rows have room between them for the images beyond their ends. Only a row's own update reads those.
+    /// Long rows have room between them for the images beyond their ends. Only a row's own update reads
+    /// those.
     const Real* with_neighbours(const Node& first, Real* values) const {
         const Line& line = scene_.lines[2];
         const Range read = (Range{0, run_.count} + first[2]).widened(Reach);
         if (line.all().holds(read)) return values;
         const bool has_room = scene_.pitch >= line.nodes + 2 * Reach && line.nodes > Reach;
-        const bool stops_short = (read.begin < 0 && first[2] > 0) || (read.end > line.nodes && read.end < line.nodes + Reach);
+        const bool stops_short =
+            (read.begin < 0 && first[2] > 0) || (read.end > line.nodes && read.end < line.nodes + Reach);
         if (!has_room || stops_short) return copy_with_neighbours(first, values);
 
         Real* const low = values - first[2];
@@ -85,7 +86,8 @@ private:
     void step_line(const Node& first) {
         const Range nodes = Range{0, run_.count} + first[0];
         const Range read = nodes.widened(Reach);
-        const bool are_beside = scene_.lines[0].all().holds(read) && current().unbroken_from(read.begin) >= read.size();
+        const bool are_beside =
+            scene_.lines[0].all().holds(read) && current().unbroken_from(read.begin) >= read.size();
         run_.current = are_beside ? current()[first[0]] : copy_with_neighbours(first, current()[first[0]]);
         run_.next = &scene_.at(level_ + 1, first);
         if (scene_.k.data) run_.k = scene_.k[first[0]];
@@ -93,7 +95,8 @@ private:
 
         for (int side = 0; side < 2; ++side) {
             const Range part = scene_.layers[0][side].box[0] & nodes;
-            for (Index x = part.begin; x < part.end; ++x) scene_.template apply_layer<Reach, 0>(side, {x}, level_);
+            for (Index x = part.begin; x < part.end; ++x)
+                scene_.template apply_layer<Reach, 0>(side, {x}, level_);
         }
         for (int n = 0; n < scene_.profile_count; ++n) {
             const Range part = scene_.profiles[n].box[0] & nodes;
@@ -104,7 +107,8 @@ private:
     /// The run that is `m` planes or rows away. One beyond a fixed wall has to be made.
     void set_beside(int axis, int m, const Real* values, bool negated) {
         if (negated) {
-            Real* const copy = scratch_ + (1 + 2 * Reach * axis + (m < 0 ? Reach + m : Reach + m - 1)) * scratch_row;
+            Real* const copy =
+                scratch_ + (1 + 2 * Reach * axis + (m < 0 ? Reach + m : Reach + m - 1)) * scratch_row;
             negate(copy, values, run_.count);
             values = copy;
         }
@@ -167,8 +171,8 @@ private:
         for (int n = 0; n < scene_.profile_count; ++n) {
             const Profile<Real>& profile = scene_.profiles[n];
             if (const Range nodes = part_in(profile.box, first); !nodes.empty()) {
-                apply_profile<V>(run_, nodes, &profile.at({first[0], first[1], first[2] + nodes.begin}), profile.hard,
-                                 scene_.signal(profile.source, level_));
+                apply_profile<V>(run_, nodes, &profile.at({first[0], first[1], first[2] + nodes.begin}),
+                                 profile.hard, scene_.signal(profile.source, level_));
             }
         }
     }
@@ -187,7 +191,8 @@ void step_box(const Scene<RealOf<V>>& scene, Index level, const Box& box, RealOf
 }
 
 template <class V, int Rank>
-constexpr std::array steppers{step_box<V, Rank, 1>, step_box<V, Rank, 2>, step_box<V, Rank, 3>, step_box<V, Rank, 4>};
+constexpr std::array steppers{step_box<V, Rank, 1>, step_box<V, Rank, 2>, step_box<V, Rank, 3>,
+                              step_box<V, Rank, 4>};
 
 }  // namespace
 

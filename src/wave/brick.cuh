@@ -1,7 +1,7 @@
 // A pass of several steps with layers, sources and receivers, for one small box.
 //
-// The stencil kernels know none of these, and so are wrong within depth * reach of them. The bricks that cover
-// those nodes take the pass again from the same input, and write over the result.
+// The stencil kernels know none of these, and so are wrong within depth * reach of them. The bricks that
+// cover those nodes take the pass again from the same input, and write over the result.
 #pragma once
 
 #include "wave/launch.hpp"
@@ -14,7 +14,8 @@ public:
     __device__ __forceinline__ BrickBlock(const BrickPass<Real>& pass, Real* shared)
         : pass_(pass), scene_(pass.from), brick_(pass.bricks[blockIdx.x]), shared_(shared) {
         UNDULA_UNROLL
-        for (int a = 0; a < 3; ++a) core_[a] = (Range{0, B.core[a]} + brick_.corner[a]) & scene_.lines[a].all();
+        for (int a = 0; a < 3; ++a)
+            core_[a] = (Range{0, B.core[a]} + brick_.corner[a]) & scene_.lines[a].all();
         core_[0] = (core_[0] + pass.shift) & pass.planes;
     }
 
@@ -54,7 +55,9 @@ private:
         Absorber absorbers[3];
     };
 
-    __device__ __forceinline__ static int number(int c) { return c * B.threads() + static_cast<int>(threadIdx.x); }
+    __device__ __forceinline__ static int number(int c) {
+        return c * B.threads() + static_cast<int>(threadIdx.x);
+    }
     __device__ __forceinline__ static constexpr int extent(int axis) {
         return axis == 0 ? B.extent(0) : (axis == 1 ? B.extent(1) : B.extent(2));
     }
@@ -65,11 +68,13 @@ private:
 
     /// Of cell `n` along an axis, in the window's planes and perhaps beyond a wall.
     __device__ __forceinline__ Index place(int n, int axis) const {
-        return brick_.corner[axis] + (axis == 0 ? pass_.shift : 0) - B.halo(axis) + n / stride(axis) % extent(axis);
+        return brick_.corner[axis] + (axis == 0 ? pass_.shift : 0) - B.halo(axis) +
+               n / stride(axis) % extent(axis);
     }
 
     __device__ __forceinline__ Node node_of(int n) const {
-        return {scene_.image(0, place(n, 0)).node, scene_.image(1, place(n, 1)).node, scene_.image(2, place(n, 2)).node};
+        return {scene_.image(0, place(n, 0)).node, scene_.image(1, place(n, 1)).node,
+                scene_.image(2, place(n, 2)).node};
     }
 
     __device__ __forceinline__ void load(int n, Cell& cell) const {
@@ -94,7 +99,8 @@ private:
         if (found < scene_.injection_count && scene_.injections[found].is_at(own)) cell.injection = found;
         UNDULA_UNROLL
         for (int a = 0; a < 3; ++a) {
-            const Layer<Real>* const layer = B.layers && fdtd::has_memory_axis(B.rank, a) ? scene_.layer_at(a, node) : nullptr;
+            const Layer<Real>* const layer =
+                B.layers && fdtd::has_memory_axis(B.rank, a) ? scene_.layer_at(a, node) : nullptr;
             if (!layer) continue;
             Absorber& absorber = cell.absorbers[a];
             absorber.coefficients = &layer->coefficient(a, node, 0);
@@ -111,9 +117,11 @@ private:
         for (int a = 0; a < 3; ++a) {
             Absorber& absorber = cell.absorbers[a];
             if (!absorber.coefficients) continue;
-            const auto thickness = static_cast<int>(max(scene_.layers[a][0].box[a].size(), scene_.layers[a][1].box[a].size()));
+            const auto thickness =
+                static_cast<int>(max(scene_.layers[a][0].box[a].size(), scene_.layers[a][1].box[a].size()));
             next = absorb<B.reach>(
-                next, cell.k, scene_.scale[a], absorber.memory, [&](int m) { return absorber.coefficients[m * thickness]; },
+                next, cell.k, scene_.scale[a], absorber.memory,
+                [&](int m) { return absorber.coefficients[m * thickness]; },
                 [&](int m) { return here[m * absorber.direction * stride(a)]; });
         }
         if (scene_.profile_count > 0 || cell.injection >= 0) {
@@ -135,9 +143,10 @@ private:
             if (!core_[0].contains(probe.anchor[0] + pass_.shift)) continue;
             const Real* anchor = level(s);
             UNDULA_UNROLL
-            for (int a = 0; a < 3; ++a) anchor += (probe.anchor[a] - brick_.corner[a] + B.halo(a)) * stride(a);
-            scene_.sample(probe, pass_.level + s) =
-                probe.read([&](int dx, int dy, int dz) { return anchor[dx * stride(0) + dy * stride(1) + dz]; });
+            for (int a = 0; a < 3; ++a)
+                anchor += (probe.anchor[a] - brick_.corner[a] + B.halo(a)) * stride(a);
+            scene_.sample(probe, pass_.level + s) = probe.read(
+                [&](int dx, int dy, int dz) { return anchor[dx * stride(0) + dy * stride(1) + dz]; });
         }
     }
 

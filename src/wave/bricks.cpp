@@ -18,7 +18,8 @@ Cover cover(const Scheme& scheme, const Bricking& shape, const Box& box) {
     Cover corners;
     for (int a = 0; a < 3; ++a) {
         scheme.lines[a].each_period(box[a].widened(shape.halo(a)), [&](const Range& nodes, Index) {
-            for (Index i = nodes.begin - nodes.begin % shape.core[a]; i < nodes.end; i += shape.core[a]) corners[a].push_back(i);
+            for (Index i = nodes.begin - nodes.begin % shape.core[a]; i < nodes.end; i += shape.core[a])
+                corners[a].push_back(i);
         });
     }
     return corners;
@@ -28,12 +29,14 @@ Cover cover(const Scheme& scheme, const Bricking& shape, const Box& box) {
 
 std::optional<Bricks> find_bricks(const Scheme& scheme, const Bricking& shape) {
     std::vector<Box> boxes;
+    boxes.reserve(scheme.layers.size() + scheme.profiles.size() + scheme.injections.size());
     for (const LayerPlan& layer : scheme.layers) boxes.push_back(layer.box);
     for (const ProfilePlan& profile : scheme.profiles) boxes.push_back(profile.box);
     double count = 0;
     for (const Box& box : boxes) {
         double bricks = 1;
-        for (int a = 0; a < 3; ++a) bricks *= static_cast<double>(ceil_div<Index>(box[a].size() + 2 * shape.halo(a), shape.core[a]));
+        for (int a = 0; a < 3; ++a)
+            bricks *= static_cast<double>(ceil_div<Index>(box[a].size() + 2 * shape.halo(a), shape.core[a]));
         count += bricks;
     }
     if (count > max_bricks) return {};
@@ -53,12 +56,13 @@ std::optional<Bricks> find_bricks(const Scheme& scheme, const Bricking& shape) {
     }
     const auto corner_of = [&](int probe) {
         Corner corner{};
-        for (int a = 0; a < 3; ++a) corner[a] = scheme.probes[probe].anchor[a] / shape.core[a] * shape.core[a];
+        for (int a = 0; a < 3; ++a)
+            corner[a] = scheme.probes[probe].anchor[a] / shape.core[a] * shape.core[a];
         return corner;
     };
     Bricks bricks{.shape = shape, .probes = std::vector<int>(scheme.probes.size())};
     std::iota(bricks.probes.begin(), bricks.probes.end(), 0);
-    std::ranges::stable_sort(bricks.probes, {}, corner_of);
+    std::ranges::sort(bricks.probes, {}, corner_of);
     for (const int probe : bricks.probes) corners.push_back(corner_of(probe));
 
     std::ranges::sort(corners);

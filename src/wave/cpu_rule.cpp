@@ -20,9 +20,10 @@ public:
 
     void advance(const fdtd::Window& window, const fdtd::Trapezoid& work) override {
         const Scene<Real> scene = stage_->scene(window.main);
-        fdtd::advance_in_cache(tiling_, work, stage_->device().threads(), [&](Index level, const Box& box, Index shift, int worker) {
-            step(scene, level, box, shift, scratch_.data() + worker * scratch_size);
-        });
+        fdtd::advance_in_cache(tiling_, work, stage_->device().threads(),
+                               [&](Index level, const Box& box, Index shift, int worker) {
+                                   step(scene, level, box, shift, scratch_.data() + worker * scratch_size);
+                               });
     }
 
 private:
@@ -33,7 +34,8 @@ private:
             const Probe& probe = scene.probes[n];
             if (!box.contains(probe.anchor)) continue;
             scene.sample(probe, level) = probe.read([&](int dx, int dy, int dz) {
-                return scene.anywhere(level, {probe.anchor[0] + shift + dx, probe.anchor[1] + dy, probe.anchor[2] + dz});
+                return scene.anywhere(
+                    level, {probe.anchor[0] + shift + dx, probe.anchor[1] + dy, probe.anchor[2] + dz});
             });
         }
         step_box_(scene, level, {{box[0] + shift, box[1], box[2]}}, scratch);

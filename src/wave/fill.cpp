@@ -17,21 +17,26 @@ struct Block {
     Real* values = nullptr;
 
     Real* at(const Node& node) const {
-        return values + (node[0] - box[0].begin) * stride + (node[1] - box[1].begin) * pitch + node[2] - box[2].begin;
+        return values + (node[0] - box[0].begin) * stride + (node[1] - box[1].begin) * pitch + node[2] -
+               box[2].begin;
     }
 };
 
 template <class Real>
 class Filler {
 public:
-    Filler(const Scheme& scheme, fdtd::Store& store, int threads) : scheme_(&scheme), store_(&store), threads_(threads) {}
+    Filler(const Scheme& scheme, fdtd::Store& store, int threads)
+        : scheme_(&scheme), store_(&store), threads_(threads) {}
 
     /// Calls `use` for each slab of an array that covers `box` in each of its planes.
-    void write(std::size_t array, Box box, Index pitch, const std::function<void(const Block<Real>&)>& use) const {
+    void write(std::size_t array, Box box, Index pitch,
+               const std::function<void(const Block<Real>&)>& use) const {
         box[0] = scheme_->layout.arrays[array].planes;
         const Index stride = scheme_->layout.arrays[array].plane_bytes / scheme_->value_bytes;
         for (const Box& slab : fdtd::slabs_of(box))
-            store_->write(array, slab[0], [&](std::byte* bytes) { use({slab, stride, pitch, reinterpret_cast<Real*>(bytes)}); });
+            store_->write(array, slab[0], [&](std::byte* bytes) {
+                use({slab, stride, pitch, reinterpret_cast<Real*>(bytes)});
+            });
     }
 
     /// Takes the field at time `t` to the nodes of `box` that the block has.
@@ -52,15 +57,20 @@ public:
             nodes = nodes & problem.boundary.interior(problem.grid, a);
         }
         const auto read = [&](const Range& planes, Index shift) {
-            fdtd::read_rows(*problem.speed, {{planes, inner[1], inner[2]}}, 0, threads_, [&](Node first, Index count, const double* speeds) {
-                first[0] += shift;
-                std::transform(speeds, speeds + count, block.at(first), [&](double c) { return rounded_down<Real>(scheme_->k_of(c)); });
-            });
+            fdtd::read_rows(*problem.speed, {{planes, inner[1], inner[2]}}, 0, threads_,
+                            [&](Node first, Index count, const double* speeds) {
+                                first[0] += shift;
+                                std::transform(speeds, speeds + count, block.at(first), [&](double c) {
+                                    return rounded_down<Real>(scheme_->k_of(c));
+                                });
+                            });
         };
         const Range planes = block.box[0];
         read(planes & inner[0], 0);
-        for (Index x = planes.begin; x < std::min(planes.end, inner[0].begin); ++x) read({inner[0].begin, inner[0].begin + 1}, x - inner[0].begin);
-        for (Index x = std::max(planes.begin, inner[0].end); x < planes.end; ++x) read({inner[0].end - 1, inner[0].end}, x - inner[0].end + 1);
+        for (Index x = planes.begin; x < std::min(planes.end, inner[0].begin); ++x)
+            read({inner[0].begin, inner[0].begin + 1}, x - inner[0].begin);
+        for (Index x = std::max(planes.begin, inner[0].end); x < planes.end; ++x)
+            read({inner[0].end - 1, inner[0].end}, x - inner[0].end + 1);
         if (inner.plane_size() < block.box.plane_size()) continue_across(block, inner);
     }
 
@@ -75,7 +85,8 @@ private:
             }
             for (Index y = 0; y < block.box[1].size(); ++y) {
                 if (!inner[1].contains(y))
-                    std::copy_n(block.at({x, std::clamp(y, inner[1].begin, inner[1].end - 1), 0}), columns, block.at({x, y, 0}));
+                    std::copy_n(block.at({x, std::clamp(y, inner[1].begin, inner[1].end - 1), 0}), columns,
+                                block.at({x, y, 0}));
             }
         }
     }
@@ -97,7 +108,8 @@ void fill(const Scheme& scheme, fdtd::Store& store, int threads) {
         });
     }
     if (!scheme.is_uniform())
-        filler.write(Scheme::k_array, scheme.stored_nodes(), scheme.pitch, [&](const Block<Real>& block) { filler.sample_k(block); });
+        filler.write(Scheme::k_array, scheme.stored_nodes(), scheme.pitch,
+                     [&](const Block<Real>& block) { filler.sample_k(block); });
     for (const ProfilePlan& profile : scheme.profiles) {
         filler.write(profile.array, profile.box, profile.box[2].size(), [&](const Block<Real>& block) {
             filler.sample(*problem.sources[profile.source].profile, 0, profile.box, block);

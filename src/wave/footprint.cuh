@@ -32,7 +32,8 @@ struct Nodes {
 
 /// The nodes that a block stores. Its threads hold those and a halo.
 template <Tiling T>
-__device__ __forceinline__ Box core_of(unsigned block, const Line (&lines)[3], const Range& planes, Index chunk) {
+__device__ __forceinline__ Box core_of(unsigned block, const Line (&lines)[3], const Range& planes,
+                                       Index chunk) {
     const auto across = static_cast<unsigned>(ceil_div<Index>(lines[2].nodes, T.core_columns()));
     const auto down = static_cast<unsigned>(ceil_div<Index>(lines[1].nodes, T.core_rows()));
     return {{(Range{0, chunk} + (planes.begin + block / across / down * chunk)) & planes,
@@ -52,17 +53,21 @@ public:
         const Range core_rows = core[1] & medium.lines[1].all();
         const Range core_columns = core[2] & medium.lines[2].all();
         const auto within = [&](int distance) {
-            return !(rows & core_rows.widened(T.rank == 3 ? distance : 0)).empty() && !(columns & core_columns.widened(distance)).empty();
+            return !(rows & core_rows.widened(T.rank == 3 ? distance : 0)).empty() &&
+                   !(columns & core_columns.widened(distance)).empty();
         };
         constexpr int teams_in_warp = warp / T.lanes;
-        const Range warp_rows = Range{0, teams_in_warp * T.rows} + (rows.begin - team % teams_in_warp * T.rows);
+        const Range warp_rows =
+            Range{0, teams_in_warp * T.rows} + (rows.begin - team % teams_in_warp * T.rows);
         is_read = within(T.halo());
         is_updated = within(T.halo() - T.reach);
         warp_is_updated = T.rank < 3 || T.depth > 1 || !(warp_rows & core_rows).empty();
         is_whole_ = medium.lines[2].all().holds(columns);
         core_columns_ = static_cast<int>((columns & core_columns).size());
 
-        const auto image_of = [&](int axis, Index place) { return medium.lines[axis].fold(is_read ? place : 0); };
+        const auto image_of = [&](int axis, Index place) {
+            return medium.lines[axis].fold(is_read ? place : 0);
+        };
         unsigned negated_columns = 0;
         UNDULA_UNROLL
         for (int c = 0; c < T.columns; ++c) {
@@ -74,7 +79,8 @@ public:
         for (int r = 0; r < T.rows; ++r) {
             const Image image = image_of(1, rows.begin + r);
             row_[r] = static_cast<int>(image.node) * medium.pitch + column_[0];
-            negated_ |= (image.negated ? negated_columns ^ ((1U << T.columns) - 1) : negated_columns) << r * T.columns;
+            negated_ |= (image.negated ? negated_columns ^ ((1U << T.columns) - 1) : negated_columns)
+                        << r * T.columns;
             core_rows_ |= unsigned{core_columns_ > 0 && core_rows.contains(rows.begin + r)} << r;
         }
     }
@@ -86,11 +92,13 @@ public:
     __device__ __forceinline__ void load(const Real* plane, Nodes<Real, T>& nodes) const {
         if (is_whole_) {
             UNDULA_UNROLL
-            for (int r = 0; r < T.rows; ++r) nodes.rows[r] = *reinterpret_cast<const Row<Real, T.columns>*>(plane + row_[r]);
+            for (int r = 0; r < T.rows; ++r)
+                nodes.rows[r] = *reinterpret_cast<const Row<Real, T.columns>*>(plane + row_[r]);
             return;
         }
         UNDULA_UNROLL
-        for (int n = 0; n < T.rows * T.columns; ++n) nodes[n] = plane[row_[n / T.columns] + column_[n % T.columns] - column_[0]];
+        for (int n = 0; n < T.rows * T.columns; ++n)
+            nodes[n] = plane[row_[n / T.columns] + column_[n % T.columns] - column_[0]];
     }
 
     /// Apart from the load, so that nothing waits for that before it has to.

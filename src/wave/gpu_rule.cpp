@@ -22,19 +22,22 @@ extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const _
 )";
 
 std::string literal(const Tiling& t) {
-    return fmt::format("Tiling{{{}, {}, {}, {}, {}, {}, {}, {}, {}}}", t.rank, t.reach, t.variable, t.depth, t.columns,
-                       t.rows, t.lanes, t.teams, t.blocks);
+    return fmt::format("Tiling{{{}, {}, {}, {}, {}, {}, {}, {}, {}}}", t.rank, t.reach, t.variable, t.depth,
+                       t.columns, t.rows, t.lanes, t.teams, t.blocks);
 }
 
 std::string literal(const Bricking& b) {
-    return fmt::format("Bricking{{{}, {}, {}, {}, {{{}, {}, {}}}}}", b.rank, b.reach, b.depth, b.layers, b.core[0], b.core[1], b.core[2]);
+    return fmt::format("Bricking{{{}, {}, {}, {}, {{{}, {}, {}}}}}", b.rank, b.reach, b.depth, b.layers,
+                       b.core[0], b.core[1], b.core[2]);
 }
 
 template <class Real>
-gpu::Kernel* build(const Device& device, const char* header, const std::string& function, const char* pass, int threads, int blocks = 1) {
-    return &device.gpu()->kernel(fmt::format(kernel_source, fmt::arg("header", header),
-                                             fmt::arg("real", sizeof(Real) == sizeof(float) ? "float" : "double"),
-                                             fmt::arg("threads", threads), fmt::arg("blocks", blocks), fmt::arg("pass", pass), fmt::arg("function", function)));
+gpu::Kernel* build(const Device& device, const char* header, const std::string& function, const char* pass,
+                   int threads, int blocks = 1) {
+    return &device.gpu()->kernel(fmt::format(
+        kernel_source, fmt::arg("header", header),
+        fmt::arg("real", sizeof(Real) == sizeof(float) ? "float" : "double"), fmt::arg("threads", threads),
+        fmt::arg("blocks", blocks), fmt::arg("pass", pass), fmt::arg("function", function)));
 }
 
 /// The kernel that applies the stencil to whole planes.
@@ -44,16 +47,19 @@ public:
     StencilKernel(const Stage<Real>& stage, const Tiling& tiling)
         : stage_(&stage),
           tiling_(tiling),
-          kernel_(build<Real>(stage.device(), tiling.rank == 1 ? "segment.cuh" : "march.cuh",
-                              fmt::format("{}<Real, {}>", tiling.rank == 1 ? "segment" : "march", literal(tiling)),
-                              "StencilPass", tiling.threads(), tiling.blocks)) {}
+          kernel_(build<Real>(
+              stage.device(), tiling.rank == 1 ? "segment.cuh" : "march.cuh",
+              fmt::format("{}<Real, {}>", tiling.rank == 1 ? "segment" : "march", literal(tiling)),
+              "StencilPass", tiling.threads(), tiling.blocks)) {}
 
-    void operator()(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) {
+    void operator()(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps,
+                    const Range& planes) {
         gpu::Launch launch{.threads = tiling_.threads(), .shared_bytes = tiling_.shared_bytes(sizeof(Real))};
         Index chunk = tiling_.lanes * tiling_.columns - 2 * steps * tiling_.reach;
         if (tiling_.rank > 1) {
             const auto& lines = stage_->scheme().lines;
-            launch.blocks = ceil_div<Index>(lines[1].nodes, tiling_.core_rows()) * ceil_div<Index>(lines[2].nodes, tiling_.core_columns());
+            launch.blocks = ceil_div<Index>(lines[1].nodes, tiling_.core_rows()) *
+                            ceil_div<Index>(lines[2].nodes, tiling_.core_columns());
             if (resident_ == 0) resident_ = kernel_->resident_blocks(launch);
             chunk = best_chunk(planes.size(), launch.blocks);
         }
@@ -64,17 +70,19 @@ public:
                                              .steps = steps,
                                              .planes = planes,
                                              .chunk = chunk,
- .blocks = static_cast<unsigned>(launch.blocks), .backwards = backwards_});
+                                             .blocks = static_cast<unsigned>(launch.blocks),
+                                             .backwards = backwards_});
         backwards_ = !backwards_;
     }
 
 private:
-    /// Each march has planes to lead it in, which speaks for long ones; but the blocks should also fill the card
-    /// a whole number of times.
+    /// Each march has planes to lead it in, which speaks for long ones; but the blocks should also fill the
+    /// card a whole number of times.
     Index best_chunk(Index planes, Index side_by_side) const {
         const Index longest = tiling_.longest_march();
         const auto cost = [&](Index chunk) {
-            return ceil_div(ceil_div(planes, chunk) * side_by_side, resident_) * (chunk + 2 * tiling_.halo() + 1);
+            return ceil_div(ceil_div(planes, chunk) * side_by_side, resident_) *
+                   (chunk + 2 * tiling_.halo() + 1);
         };
         const Index fewest = ceil_div(ceil_div(planes, longest) * side_by_side, resident_);
         Index best = std::min(planes, longest);
@@ -102,7 +110,9 @@ public:
           single_(stage, tiling_for(*scheme_, stage.device().gpu()->card(), false)) {
         const Device& device = stage.device();
         if (!scheme_->layers.empty() || !scheme_->profiles.empty())
-            patches_ = build<Real>(device, "single_step.cuh", fmt::format("patches<Real, {}>", scheme_->reach), "PatchPass", patch_threads, 4);
+            patches_ =
+                build<Real>(device, "single_step.cuh", fmt::format("patches<Real, {}>", scheme_->reach),
+                            "PatchPass", patch_threads, 4);
         if (!scheme_->injections.empty() || !scheme_->probes.empty())
             points_ = build<Real>(device, "single_step.cuh", "points", "PointPass", point_threads);
         if (plan.schedule.depth == 1) return;
@@ -110,7 +120,8 @@ public:
         deep_.emplace(stage, tiling_for(*scheme_, device.gpu()->card(), true));
         bricks_ = &plan.bricks;
         if (bricks_->list.empty()) return;
-        brick_ = build<Real>(device, "brick.cuh", fmt::format("brick<Real, {}>", literal(bricks_->shape)), "BrickPass", bricks_->shape.threads(), 1024 / bricks_->shape.threads());
+        brick_ = build<Real>(device, "brick.cuh", fmt::format("brick<Real, {}>", literal(bricks_->shape)),
+                             "BrickPass", bricks_->shape.threads(), 1024 / bricks_->shape.threads());
         brick_list_ = stage.keep(bricks_->list);
         brick_probes_ = stage.keep(bricks_->probes);
     }
@@ -126,7 +137,8 @@ private:
                                        .shift = shift,
                                        .injections = injections_on(*scheme_, nodes),
                                        .probes = probes_on(*scheme_, nodes)};
-            if (const Index blocks = pass.probe_blocks() + ceil_div<Index>(pass.injections.size(), point_threads))
+            if (const Index blocks =
+                    pass.probe_blocks() + ceil_div<Index>(pass.injections.size(), point_threads))
                 (*points_)({.blocks = blocks, .threads = point_threads}, pass);
         });
     }
@@ -135,17 +147,21 @@ private:
         constexpr Index enough_threads = 1 << 19;
         const auto launch = [&](int axis, int profile, Box low, Box high) {
             for (Box* box : {&low, &high}) (*box)[0] = (*box)[0] & planes;
-            PatchPass<Real> pass{.scene = scene, .level = level, .axis = axis, .profile = profile, .boxes = {low, high}};
-            pass.chunk = static_cast<int>(std::clamp<Index>((low.size() + high.size()) / enough_threads, 1, 10));
+            PatchPass<Real> pass{
+                .scene = scene, .level = level, .axis = axis, .profile = profile, .boxes = {low, high}};
+            pass.chunk =
+                static_cast<int>(std::clamp<Index>((low.size() + high.size()) / enough_threads, 1, 10));
             pass.low_blocks = ceil_div<Index>(pass.threads(0), patch_threads);
             if (const Index blocks = pass.low_blocks + ceil_div<Index>(pass.threads(1), patch_threads))
                 (*patches_)({.blocks = blocks, .threads = patch_threads}, pass);
         };
-        for (int axis = 0; axis < 3; ++axis) launch(axis, -1, scene.layers[axis][0].box, scene.layers[axis][1].box);
+        for (int axis = 0; axis < 3; ++axis)
+            launch(axis, -1, scene.layers[axis][0].box, scene.layers[axis][1].box);
         for (int n = 0; n < scene.profile_count; ++n) launch(-1, n, scene.profiles[n].box, {});
     }
 
-    void leap(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps, const Range& planes) override {
+    void leap(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps,
+              const Range& planes) override {
         (*deep_)(from, to, level, steps, planes);
         if (!brick_) return;
         const Bricking& shape = bricks_->shape;
@@ -161,8 +177,12 @@ private:
                                  .shift = shift,
                                  .bricks = brick_list_ + found.begin,
                                  .probes = brick_probes_};
-            for (const LayerPlan& layer : scheme_->layers) pass.memories_to[layer.axis][layer.side] = to[layer.array].as<Real>();
-            (*brick_)({.blocks = found.size(), .threads = shape.threads(), .shared_bytes = 2 * shape.size() * int{sizeof(Real)}}, pass);
+            for (const LayerPlan& layer : scheme_->layers)
+                pass.memories_to[layer.axis][layer.side] = to[layer.array].as<Real>();
+            (*brick_)({.blocks = found.size(),
+                       .threads = shape.threads(),
+                       .shared_bytes = 2 * shape.size() * int{sizeof(Real)}},
+                      pass);
         });
     }
 

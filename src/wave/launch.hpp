@@ -41,10 +41,12 @@ struct Tiling {
     /// Blocks that march further drift apart in x, and no longer find each other's edges in the cache.
     UNDULA_HD constexpr int longest_march() const { return rank == 3 ? 48 : 256; }
     UNDULA_HD constexpr int shared_values() const {
-        return rank == 1 ? lanes * (columns + 1) + 4 * reach * (lanes + 2) : (rank == 3 ? 2 * depth * sheet() : 0);
+        return rank == 1 ? lanes * (columns + 1) + 4 * reach * (lanes + 2)
+                         : (rank == 3 ? 2 * depth * sheet() : 0);
     }
     UNDULA_HD constexpr int shared_bytes(int value_bytes) const {
-        return shared_values() * value_bytes + (rank == 1 ? 0 : (longest_march() + 2 * halo()) * int{sizeof(Stop)});
+        return shared_values() * value_bytes +
+               (rank == 1 ? 0 : (longest_march() + 2 * halo()) * int{sizeof(Stop)});
     }
 };
 
@@ -71,7 +73,9 @@ struct Bricking {
     bool layers = false;
     int core[3] = {1, 1, 1};
 
-    UNDULA_HD constexpr int halo(int axis) const { return fdtd::has_memory_axis(rank, axis) ? depth * reach : 0; }
+    UNDULA_HD constexpr int halo(int axis) const {
+        return fdtd::has_memory_axis(rank, axis) ? depth * reach : 0;
+    }
     UNDULA_HD constexpr int extent(int axis) const { return core[axis] + 2 * halo(axis); }
     UNDULA_HD constexpr int size() const { return extent(0) * extent(1) * extent(2); }
     UNDULA_HD constexpr int cells_per_thread() const { return ceil_div(size(), rank == 2 ? 1024 : 512); }
@@ -104,13 +108,15 @@ template <class Real>
 struct PatchPass {
     Scene<Real> scene;
     Index level = 0;
-    int axis = -1;     ///< One of these two is set.
+    int axis = -1;  ///< One of these two is set.
     int profile = -1;
-    Box boxes[2];      ///< The nodes to visit, by side.
-    int chunk = 1;     ///< The planes that one thread visits.
+    Box boxes[2];   ///< The nodes to visit, by side.
+    int chunk = 1;  ///< The planes that one thread visits.
     unsigned low_blocks = 0;
 
-    UNDULA_HD Index threads(int side) const { return ceil_div<Index>(boxes[side][0].size(), chunk) * boxes[side].plane_size(); }
+    UNDULA_HD Index threads(int side) const {
+        return ceil_div<Index>(boxes[side][0].size(), chunk) * boxes[side].plane_size();
+    }
 };
 
 inline constexpr int point_threads = 128;
@@ -125,7 +131,9 @@ struct PointPass {
     Range probes;
 
     /// Each probe has a thread for every tap along x.
-    UNDULA_HD Index probe_blocks() const { return ceil_div<Index>(probes.size() * 2 * fdtd::max_reach, point_threads); }
+    UNDULA_HD Index probe_blocks() const {
+        return ceil_div<Index>(probes.size() * 2 * fdtd::max_reach, point_threads);
+    }
 };
 
 }  // namespace undula::wave

@@ -10,8 +10,8 @@
 
 namespace undula::wave {
 
-/// A thread's nodes of a row, with `Reach` more at each end from the lanes beside it. The first and last lanes
-/// get wrong ones, which is what a block's halo is for.
+/// A thread's nodes of a row, with `Reach` more at each end from the lanes beside it. The first and last
+/// lanes get wrong ones, which is what a block's halo is for.
 template <class Real, int Count, int Reach>
 struct Widened {
     Real values[Count + 2 * Reach];
@@ -32,12 +32,15 @@ struct Widened {
 template <class Real, Tiling T>
 class March {
 public:
-    __device__ __forceinline__ March(const StencilPass<Real>& pass, const Box& core, const Stop* stops, Real* sheets)
+    __device__ __forceinline__ March(const StencilPass<Real>& pass, const Box& core, const Stop* stops,
+                                     Real* sheets)
         : pass_(pass),
           footprint_(pass.from, core),
           stops_(stops),
           count_(static_cast<int>(core[0].size()) + 2 * T.halo()),
-          sheets_(reinterpret_cast<Pack<Real>*>(sheets) + (T.reach + threadIdx.x / T.lanes * T.edge_rows()) * packs * T.lanes + threadIdx.x % T.lanes) {}
+          sheets_(reinterpret_cast<Pack<Real>*>(sheets) +
+                  (T.reach + threadIdx.x / T.lanes * T.edge_rows()) * packs * T.lanes +
+                  threadIdx.x % T.lanes) {}
 
     __device__ __forceinline__ void run() {
         request(0);
@@ -54,14 +57,17 @@ private:
     /// Planes by which requests to the cache run ahead of the loads.
     static constexpr int lookahead = T.rank == 3 ? 1 : 2;
     static constexpr int packs = T.columns / Pack<Real>::size;
-    /// After a queue's length it is back where it began, so unrolling that far leaves no register to move. In 2D
-    /// each warp is at a place of its own in the code, and a long loop would outgrow the instruction cache.
+    /// After a queue's length it is back where it began, so unrolling that far leaves no register to move. In
+    /// 2D each warp is at a place of its own in the code, and a long loop would outgrow the instruction
+    /// cache.
     static constexpr int unrolled = T.rank == 3 || T.reach == 1 ? queue : 1;
 
     /// Takes in stop `n`. While it is `Leading` up to the first result, the later levels have yet to begin.
     template <bool Leading>
     __device__ __forceinline__ void advance(int n) {
-        const auto is_due = [&](int t) { return footprint_.warp_is_updated && (!Leading || n >= 2 * T.reach * (t + 1)); };
+        const auto is_due = [&](int t) {
+            return footprint_.warp_is_updated && (!Leading || n >= 2 * T.reach * (t + 1));
+        };
         Pack<Real>* const sheets = sheets_ + (n & 1) * (T.depth * T.sheet() / Pack<Real>::size);
         shift_queues();
         if constexpr (T.rank == 3) publish(sheets);
@@ -80,7 +86,8 @@ private:
         const Index last = pass_.level + T.depth;
         const Index out = stops_[n - T.halo()].out;
         footprint_.store(pass_.to[last & 1].data + out, newest);
-        if constexpr (T.depth > 1) footprint_.store(pass_.to[~last & 1].data + out, levels_[T.depth - 1][T.reach]);
+        if constexpr (T.depth > 1)
+            footprint_.store(pass_.to[~last & 1].data + out, levels_[T.depth - 1][T.reach]);
     }
 
     /// Starts the loads for stop `n`, and asks the cache for those of a later one.
@@ -127,7 +134,8 @@ private:
             for (int r = 0; r < T.rows; ++r) {
                 if (r >= T.reach && r < T.rows - T.reach) continue;
                 UNDULA_UNROLL
-                for (int p = 0; p < packs; ++p) in_sheet(sheets, t, r, p) = levels_[t][T.reach].rows[r].packs[p];
+                for (int p = 0; p < packs; ++p)
+                    in_sheet(sheets, t, r, p) = levels_[t][T.reach].rows[r].packs[p];
             }
         }
         __syncthreads();
@@ -158,7 +166,8 @@ private:
                     return axis == 1 ? Real{rows[T.reach + r + m][c]} : line[c + m];
                 };
                 const Real k = T.variable ? k_[t * T.reach].rows[r][c] : pass_.from.uniform_k;
-                next.rows[r][c] = leapfrog<T.rank, T.reach>(line[c], older.rows[r][c], k, pass_.from.scale, tap);
+                next.rows[r][c] =
+                    leapfrog<T.rank, T.reach>(line[c], older.rows[r][c], k, pass_.from.scale, tap);
             }
         }
         return next;
@@ -188,8 +197,13 @@ __device__ __forceinline__ void march(const StencilPass<Real>& pass, Real* share
     const Range places = core[0].widened(T.halo());
     for (Index n = threadIdx.x; n < places.size(); n += T.threads()) {
         const Image image = medium.lines[0].stored(places.begin + n);
-        const auto offset_in = [&](const Planes<Real>& array) { return array.slot(image.node) * array.stride; };
-        stops[n] = {.u = offset_in(medium.u[0]), .k = T.variable ? offset_in(medium.k) : 0, .out = offset_in(pass.to[0]), .negated = image.negated};
+        const auto offset_in = [&](const Planes<Real>& array) {
+            return array.slot(image.node) * array.stride;
+        };
+        stops[n] = {.u = offset_in(medium.u[0]),
+                    .k = T.variable ? offset_in(medium.k) : 0,
+                    .out = offset_in(pass.to[0]),
+                    .negated = image.negated};
     }
     __syncthreads();
     March<Real, T>(pass, core, stops, shared).run();

@@ -28,7 +28,8 @@ Index longest_stretch(const Scheme& scheme) {
 }
 
 double table_bytes(const Scheme& scheme, const Bricks& bricks) {
-    std::size_t bytes = scheme.injections.size() * sizeof(Injection) + scheme.probes.size() * (sizeof(Probe) + sizeof(int)) +
+    std::size_t bytes = scheme.injections.size() * sizeof(Injection) +
+                        scheme.probes.size() * (sizeof(Probe) + sizeof(int)) +
                         bricks.list.size() * sizeof(Brick);
     for (const LayerPlan& layer : scheme.layers) bytes += layer.coefficients.size() * scheme.value_bytes;
     return static_cast<double>(bytes);
@@ -39,11 +40,12 @@ Plan plan_on_gpu(const Scheme& scheme, const Device& device, Index batch, std::o
     const gpu::Card& card = device.gpu()->card();
     const fdtd::Request& request = scheme.problem.schedule;
     std::vector gears{gpu_gear(scheme, card, tiling_for(scheme, card, false), 0)};
-    if (bricks) gears.push_back(gpu_gear(scheme, card, tiling_for(scheme, card, true), std::ssize(bricks->list)));
+    if (bricks)
+        gears.push_back(gpu_gear(scheme, card, tiling_for(scheme, card, true), std::ssize(bricks->list)));
 
     Plan plan{.batch = batch, .bricks = std::move(bricks).value_or(Bricks{})};
     plan.tables_on_device = table_bytes(scheme, plan.bricks) <= request.memory.value_or(INFINITY) / 16;
-    fdtd::Room room(device, scheme.layout);
+    fdtd::Room room(device, scheme.layout, request);
     if (plan.tables_on_device) room.other_bytes = table_bytes(scheme, plan.bricks);
     static_cast<fdtd::Plan&>(plan) = fdtd::plan_schedule(scheme.layout, gears, request, room, batch);
     return plan.schedule.depth == 1 && gears.size() > 1 ? plan_on_gpu(scheme, device, batch, {}) : plan;
@@ -55,16 +57,20 @@ Plan plan_for(const Scheme& scheme, const Device& device) {
     Plan plan{.batch = longest_stretch(scheme)};
     if (const gpu::Context* gpu = device.gpu()) {
         const Tiling deep = tiling_for(scheme, gpu->card(), true);
-        plan = plan_on_gpu(scheme, device, plan.batch, deep.depth > 1 ? find_bricks(scheme, bricking_for(scheme, deep)) : std::nullopt);
+        plan = plan_on_gpu(scheme, device, plan.batch,
+                           deep.depth > 1 ? find_bricks(scheme, bricking_for(scheme, deep)) : std::nullopt);
     } else {
-        static_cast<fdtd::Plan&>(plan) = fdtd::plan_schedule(scheme.layout, std::array{cpu_gear(scheme, device.threads())},
-                                                             scheme.problem.schedule, {device, scheme.layout}, plan.batch);
+        static_cast<fdtd::Plan&>(plan) = fdtd::plan_schedule(
+            scheme.layout, std::array{cpu_gear(scheme, device.threads())}, scheme.problem.schedule,
+            {device, scheme.layout, scheme.problem.schedule}, plan.batch);
     }
 
     const auto plane = static_cast<double>(scheme.stored_nodes().plane_size());
-    const double staging = 48 * std::min(std::max(plane, 0x1p20), static_cast<double>(scheme.problem.grid.size()));
+    const double staging =
+        48 * std::min(std::max(plane, 0x1p20), static_cast<double>(scheme.problem.grid.size()));
     const double exchange = 8 * static_cast<double>(plan.batch) * static_cast<double>(channels(scheme));
-    plan.footprint.host_bytes = scheme.layout.bytes() + staging + exchange + 2 * table_bytes(scheme, plan.bricks);
+    plan.footprint.host_bytes =
+        scheme.layout.bytes() + staging + exchange + 2 * table_bytes(scheme, plan.bricks);
     if (device.gpu()) {
         plan.footprint.device_bytes = plan.window_bytes;
         plan.footprint.host_bytes += fdtd::WindowSize(scheme.layout, plan.schedule).halo_bytes(scheme.layout);
@@ -78,11 +84,12 @@ Demand demand_of(const Scheme& scheme, const Resources& resources, double output
     // Starting a GPU takes about a second, and a few microseconds go into each of its passes.
     const auto planes = static_cast<double>(scheme.lines[0].nodes);
     const double step_seconds = planes * cpu_gear(scheme, threads_of(resources)).plane_seconds;
-    return {.footprint = [&scheme, output_bytes](const Device& device) {
-                Footprint footprint = plan_for(scheme, device).footprint;
-                footprint.host_bytes += output_bytes;
-                return footprint;
-            },
+    return {.footprint =
+                [&scheme, output_bytes](const Device& device) {
+                    Footprint footprint = plan_for(scheme, device).footprint;
+                    footprint.host_bytes += output_bytes;
+                    return footprint;
+                },
             .gpu_pays = (step_seconds - 5e-6) * static_cast<double>(scheme.steps) > 1};
 }
 

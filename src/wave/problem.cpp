@@ -24,7 +24,8 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"grid.box", "required", "`[lower, upper]` for each axis"},
     {"medium.speed", "required", "c, a positive field"},
     {"scheme.order", "2", "In space: 2, 4, 6 or 8"},
-    {"boundary.all", "`\"fixed\"`", "`\"fixed\"` (also `\"pressure-release\"` or `\"pec\"`), `\"rigid\"`, `\"periodic\"` or `\"pml\"`"},
+    {"boundary.all", "`\"fixed\"`",
+     "`\"fixed\"` (also `\"pressure-release\"` or `\"pec\"`), `\"rigid\"`, `\"periodic\"` or `\"pml\"`"},
     {"boundary.x", "`all`", "Both ends of an axis"},
     {"boundary.y", "`all`", ""},
     {"boundary.z", "`all`", ""},
@@ -35,13 +36,15 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"boundary.z_low", "`z`", ""},
     {"boundary.z_high", "`z`", ""},
     {"boundary.pml_cells", "10", "The thickness of each layer, which lies inside the grid"},
-    {"boundary.pml_frequency", "the sources' lowest, or 0", "The layers absorb less below it, and stay quieter at late times"},
+    {"boundary.pml_frequency", "the sources' lowest, or 0",
+     "The layers absorb less below it, and stay quieter at late times"},
     {"initial.u", "0", "A field; a formula is taken at t = 0 and t = −dt"},
     {"time.dt", "0.99 of the limit", "The time step"},
     {"time.courant", "", "Or that as c_max dt over the smallest cell"},
     {"time.steps", "", "The length of the run"},
     {"time.t_end", "", "Or the time that it must reach"},
-    {"time.until_decayed", "", "Ends the run once the sources are over and the field is below this share of its peak"},
+    {"time.until_decayed", "",
+     "Ends the run once the sources are over and the field is below this share of its peak"},
     {"source.N.position", "", "A point, on or off the grid"},
     {"source.N.profile", "", "Or a field, which multiplies the signal"},
     {"source.N.signal", "required", "A formula in t, `{ ricker = f0 }` or `{ file = \"wavelet.csv\" }`"},
@@ -52,10 +55,12 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"schedule.height", "chosen", "Steps in a sweep; 1 with `\"plain\"` takes one step a pass"},
     {"schedule.width", "chosen", "x planes in a tile"},
     {"schedule.memory", "what is free", "The most that the window may take, as in `\"2GiB\"`"},
-    {"output.frequencies", "none", "Of the receivers' spectra: a list, `{ from, to, count }` or `{ from, to, step }`"},
+    {"output.frequencies", "none",
+     "Of the receivers' spectra: a list, `{ from, to, count }` or `{ from, to, step }`"},
     {"output.traces_every", "every step", "Time between rows of the traces"},
     {"output.fields_every", "the last state", "Time between frames, from t = 0"},
-    {"output.fields", "`[\"u\"]`", "`[]` for no frames, which is the default above 2²⁷ nodes without `fields_every`"},
+    {"output.fields", "`[\"u\"]`",
+     "`[]` for no frames, which is the default above 2²⁷ nodes without `fields_every`"},
 });
 
 int read_order(const Setting& setting) {
@@ -70,7 +75,8 @@ std::vector<fdtd::Source> read_sources(const Setting& entries, const Grid& grid)
     int profiles = 0;
     for (const Setting& entry : entries.items("[[source]]")) {
         if (sources.emplace_back(fdtd::read_source(entry, grid)).profile && ++profiles > max_profiles)
-            entry.fail(fmt::format("at most {} sources may have a profile; add up those with one signal", max_profiles));
+            entry.fail(fmt::format("at most {} sources may have a profile; add up those with one signal",
+                                   max_profiles));
     }
     return sources;
 }
@@ -82,7 +88,9 @@ Output read_output(const Setting& section, const Problem& problem) {
         if (std::ranges::any_of(output.frequencies, [](double f) { return f < 0; }))
             frequencies.fail("a frequency cannot be negative");
         if (std::ssize(output.frequencies) * std::ssize(problem.receivers) > max_spectral_values)
-            frequencies.fail(fmt::format("frequencies times receivers may be at most {}; transform the traces instead", max_spectral_values));
+            frequencies.fail(
+                fmt::format("frequencies times receivers may be at most {}; transform the traces instead",
+                            max_spectral_values));
     }
     if (const Setting every = section["traces_every"]) output.traces_every = every.positive();
     if (const Setting every = section["fields_every"]) output.fields_every = every.positive();
@@ -108,7 +116,8 @@ Problem read_case(const Case& description) {
 
     Problem problem{.grid = fdtd::read_grid(root["grid"])};
     const Grid& grid = problem.grid;
-    if (!root["medium"]["speed"]) root["medium"]["speed"].fail("this key is missing; give a number, a formula or { file = \"c.npy\" }");
+    if (!root["medium"]["speed"])
+        root["medium"]["speed"].fail("this key is missing; give a number, a formula or { file = \"c.npy\" }");
     problem.speed = io::read_field(root["medium"]["speed"], grid, {});
     if (const Setting order = root["scheme"]["order"]) problem.order = read_order(order);
     problem.boundary = fdtd::read_boundary(root["boundary"], grid);

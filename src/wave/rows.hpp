@@ -20,7 +20,6 @@ struct Run {
     const Real* k = nullptr;
     Index k_mask = 0;  ///< All ones, or 0 where `k` is one vector that serves for all.
     Real scale[3] = {};
-    Index ahead = 0;
 };
 
 template <class V>
@@ -51,38 +50,25 @@ UNDULA_HD void cover(Index n, Index count, const Body& body) {
     }
 }
 
-/// Among so many streams the processor does not see which come from memory: the leading plane and row, the older
-/// level and k. This asks for them about a row ahead.
-template <int Reach, class Real>
-UNDULA_HD void prefetch_rows(const Run<Real>& run, Index n) {
-    const auto prefetch = [&](const Real* values) {
-        __builtin_prefetch(reinterpret_cast<const char*>(values) + run.ahead, 0, 2);
-    };
-    if (run.ahead == 0) return;
-    prefetch(run.beside[0][2 * Reach] + n);
-    prefetch(run.beside[1][2 * Reach] + n);
-    prefetch(run.next + n);
-    prefetch(run.k + (n & run.k_mask));
-}
-
 template <class V, int Rank, int Reach>
 UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
     constexpr Index lanes = Lanes<V>::count;
     const auto updated = [&]<class W>(Index n) {
-        return leapfrog<Rank, Reach>(load<W>(run.current + n), load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), run.scale,
-                                     [&](int axis, int m) { return tap_of<W, Rank, Reach>(run, n, axis, m); });
+        return leapfrog<Rank, Reach>(
+            load<W>(run.current + n), load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), run.scale,
+            [&](int axis, int m) { return tap_of<W, Rank, Reach>(run, n, axis, m); });
     };
     if (run.count < lanes) {
         for (Index n = 0; n < run.count; ++n) run.next[n] = updated.template operator()<RealOf<V>>(n);
         return;
     }
-    // The vectors at the ends may overlap the aligned ones between, so they are worked out first, while the older
-    // level is still there.
+    // The vectors at the ends may overlap the aligned ones between, so they are worked out first, while the
+    // older level is still there.
     const V first = updated.template operator()<V>(0);
     const V last = updated.template operator()<V>(run.count - lanes);
-    const auto misalignment = static_cast<Index>(reinterpret_cast<std::uintptr_t>(run.next) % sizeof(V) / sizeof(RealOf<V>));
+    const auto misalignment =
+        static_cast<Index>(reinterpret_cast<std::uintptr_t>(run.next) % sizeof(V) / sizeof(RealOf<V>));
     for (Index n = lanes - misalignment; n + lanes < run.count; n += lanes) {
-        if constexpr (Rank == 3) prefetch_rows<Reach>(run, n);
         store(run.next + n, updated.template operator()<V>(n));
     }
     store(run.next, first);
@@ -106,13 +92,17 @@ void apply_layer(const Run<RealOf<V>>& run, const Absorbing<RealOf<V>>& layer) {
     const auto absorb_at = [&]<class W>(Index i) {
         const Index n = layer.nodes.begin + i;
         W memory[memory_count];
-        for (int m = 0; m < memory_count; ++m) memory[m] = load<W>(layer.memories + m * layer.memory_stride + i);
+        for (int m = 0; m < memory_count; ++m)
+            memory[m] = load<W>(layer.memories + m * layer.memory_stride + i);
         const auto coefficient = [&](int m) {
             const RealOf<V>* const first = layer.coefficients + m * layer.coefficient_stride;
             return Along ? load<W>(first + i) : broadcast<W>(*first);
         };
-        const auto tap = [&](int m) { return load<W>(Along ? run.current + n + m : run.beside[layer.axis][Reach + m] + n); };
-        store(run.next + n, absorb<Reach>(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), run.scale[layer.axis], memory, coefficient, tap));
+        const auto tap = [&](int m) {
+            return load<W>(Along ? run.current + n + m : run.beside[layer.axis][Reach + m] + n);
+        };
+        store(run.next + n, absorb<Reach>(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)),
+                                          run.scale[layer.axis], memory, coefficient, tap));
         for (int m = 0; m < memory_count; ++m) store(layer.memories + m * layer.memory_stride + i, memory[m]);
     };
     Target<sizeof(V)>::run([&] { cover<V>(0, layer.nodes.size(), absorb_at); });
@@ -120,9 +110,11 @@ void apply_layer(const Run<RealOf<V>>& run, const Absorbing<RealOf<V>>& layer) {
 
 /// `weights` are those of `nodes`, within the run.
 template <class V>
-UNDULA_HD void apply_profile(const Run<RealOf<V>>& run, const Range& nodes, const RealOf<V>* weights, bool hard, RealOf<V> signal) {
+UNDULA_HD void apply_profile(const Run<RealOf<V>>& run, const Range& nodes, const RealOf<V>* weights,
+                             bool hard, RealOf<V> signal) {
     cover<V>(nodes.begin, nodes.end, [&]<class W>(Index n) {
-        store(run.next + n, drive(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), hard, load<W>(weights + n - nodes.begin), signal));
+        store(run.next + n, drive(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), hard,
+                                  load<W>(weights + n - nodes.begin), signal));
     });
 }
 

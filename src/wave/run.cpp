@@ -43,8 +43,9 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
                   .fields = {problem.speed, problem.initial}};
     if (problem.output.has_frames) {
         const Shape shape = problem.grid.shape();
-        plan.output_bytes += frames * io::frame_bytes(problem.grid, frame_layout(problem).fields, resources.precision) +
-                             8 * static_cast<double>(shape[0] + shape[1] + shape[2]);
+        plan.output_bytes +=
+            frames * io::frame_bytes(problem.grid, frame_layout(problem).fields, resources.precision) +
+            8 * static_cast<double>(shape[0] + shape[1] + shape[2]);
     }
     for (const fdtd::Source& source : problem.sources) plan.fields.push_back(source.profile);
     return plan;
@@ -64,12 +65,15 @@ public:
                      .rows = trace_cadence(*scheme_),
                      .threads = device.threads()}) {
         const Problem& problem = scheme_->problem;
-        if (const auto ratio = problem.timing.until_decayed) decay_.emplace(problem.grid, problem.sources, *ratio, scheme_->dt, scheme_->steps);
+        if (const auto ratio = problem.timing.until_decayed)
+            decay_.emplace(problem.grid, problem.sources, *ratio, scheme_->dt, scheme_->steps);
     }
 
     void execute() {
         report_plan(*scheme_, field_->plan(), *job_);
-        if (!field_->is_locked()) job_->warn("The system would not page-lock the grid, so copies to the GPU are slow; raise `ulimit -l`.");
+        if (!field_->is_locked())
+            job_->warn(
+                "The system would not page-lock the grid, so copies to the GPU are slow; raise `ulimit -l`.");
         job_->begin(frame_layout(scheme_->problem));
         if (!scheme_->probes.empty()) job_->table("traces") = empty_traces(*scheme_);
         if (scheme_->problem.output.fields_every) write_frame();
@@ -98,7 +102,8 @@ private:
             step_to(stop);
 
             decayed = decay_ && stop == look_due && decay_->is_over(stop, look());
-            goes_on = job_->report({.done = stop, .total = decayed ? stop : scheme_->steps, .seconds = wall.seconds()});
+            goes_on = job_->report(
+                {.done = stop, .total = decayed ? stop : scheme_->steps, .seconds = wall.seconds()});
             if (!goes_on || decayed || stop == scheme_->steps) break;
             if (stop == frame_due || since_look_.seconds() > 1 + 50 * look_seconds_) look();
             if (stop == frame_due) write_frame();
@@ -120,9 +125,14 @@ private:
 
     /// In f32, digits are lost well above the smallest normal number, since a step adds small changes.
     void check_magnitude(double largest) {
-        for (const fdtd::Recorder::Record& record : recorder_.records()) largest = std::max(largest, std::abs(record.peak));
-        if (scheme_->value_bytes == sizeof(float) && largest < 1e-28 && (scheme_->problem.initial || !scheme_->signals.empty()))
-            job_->warn(fmt::format("The field is no larger than {:.2g}, where f32 loses its digits; strengthen the sources, or use f64.", largest));
+        for (const fdtd::Recorder::Record& record : recorder_.records())
+            largest = std::max(largest, std::abs(record.peak));
+        if (scheme_->value_bytes == sizeof(float) && largest < 1e-28 &&
+            (scheme_->problem.initial || !scheme_->signals.empty()))
+            job_->warn(
+                fmt::format("The field is no larger than {:.2g}, where f32 loses its digits; strengthen the "
+                            "sources, or use f64.",
+                            largest));
     }
 
     void step_to(Index level) {
@@ -132,7 +142,8 @@ private:
         const auto steps = static_cast<double>(level);
         job_->summary().set("steps", level);
         job_->summary().set("t", steps * scheme_->dt);
-        job_->summary().set("gcells_per_s", 1e-9 * steps * static_cast<double>(scheme_->problem.grid.size()) / seconds_);
+        job_->summary().set("gcells_per_s",
+                            1e-9 * steps * static_cast<double>(scheme_->problem.grid.size()) / seconds_);
         record(samples, false);
     }
 
@@ -150,11 +161,12 @@ private:
     void write_frame() {
         if (!scheme_->problem.output.has_frames) return;
         const Trace trace("write frame");
-        job_->add_frame(static_cast<double>(field_->level()) * scheme_->dt, [&](std::size_t, const Slab& slab) {
-            std::vector<double> values(slab.size());
-            field_->read(slab, values);
-            return std::vector<std::complex<double>>(values.begin(), values.end());
-        });
+        job_->add_frame(static_cast<double>(field_->level()) * scheme_->dt,
+                        [&](std::size_t, const Slab& slab) {
+                            std::vector<double> values(slab.size());
+                            field_->read(slab, values);
+                            return std::vector<std::complex<double>>(values.begin(), values.end());
+                        });
     }
 
     io::Job* job_;

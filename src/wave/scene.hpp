@@ -135,7 +135,8 @@ struct Scene : Medium<Real> {
     UNDULA_HD Real inject(Real next, Real k_here, int first, Index level) const {
         for (int n = first; n < injection_count && injections[n].is_at(injections[first].node); ++n) {
             const Injection& entry = injections[n];
-            next = drive(next, k_here, entry.hard, static_cast<Real>(entry.weight), signal(entry.source, level));
+            next =
+                drive(next, k_here, entry.hard, static_cast<Real>(entry.weight), signal(entry.source, level));
         }
         return next;
     }
@@ -162,7 +163,8 @@ struct Scene : Medium<Real> {
         for (int m = -Reach; m <= Reach; ++m) {
             const bool is_beyond = side == 0 ? m < to_wall : m > to_wall;
             const int image = is_beyond ? 2 * to_wall - m : m;
-            const Real value = Axis == 0 ? this->at(level, {node[0] + image, node[1], node[2]}) : here[image * (Axis == 1 ? this->pitch : 1)];
+            const Real value = Axis == 0 ? this->at(level, {node[0] + image, node[1], node[2]})
+                                         : here[image * (Axis == 1 ? this->pitch : 1)];
             taps[Reach + m] = is_beyond ? -value : value;
         }
         Real* const memories = &layer.at(node);
@@ -170,8 +172,8 @@ struct Scene : Medium<Real> {
         Real memory[memory_count] = {memories[0], memories[part], memories[2 * part]};
         Real& next = this->at(level + 1, node);
         next = absorb<Reach>(
-            next, this->k_at(node), this->scale[Axis], memory, [&](int n) { return layer.coefficient(Axis, node, n); },
-            [&](int m) { return taps[Reach + m]; });
+            next, this->k_at(node), this->scale[Axis], memory,
+            [&](int n) { return layer.coefficient(Axis, node, n); }, [&](int m) { return taps[Reach + m]; });
         for (int n = 0; n < memory_count; ++n) memories[n * part] = memory[n];
     }
 };

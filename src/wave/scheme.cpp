@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "core/cadence.hpp"
@@ -24,7 +25,8 @@ double choose_dt(const Problem& problem, double speed) {
     for (int a = 1; a < grid.rank; ++a) cell = std::min(cell, grid.axes[a].spacing());
     const double limit = stability_limit(grid, problem.order, speed);
     const double dt = timing.courant ? *timing.courant * cell / speed : timing.dt.value_or(0.99 * limit);
-    if (!(dt > 1e-200 && dt < 1e200)) throw InputError(fmt::format("{}: the step would be {:g}; rescale the case", timing.step_label, dt));
+    if (!(dt > 1e-200 && dt < 1e200))
+        throw InputError(fmt::format("{}: the step would be {:g}; rescale the case", timing.step_label, dt));
     if (dt <= limit * (1 + 1e-12)) return dt;
     throw InputError(fmt::format(
         "{}: found {}, which is unstable: at order {} and a largest speed of {:g}, the limit is dt = {:.15g} "
@@ -42,7 +44,9 @@ double patience(const Scheme& scheme) {
     }
     for (int a = 0; a < scheme.rank(); ++a) time += 100 * problem.grid.axes[a].period() / scheme.speed.least;
     const double rows = 0x1p27 / static_cast<double>(problem.receivers.size() + 1);
-    return problem.receivers.empty() ? time : std::min(time, rows * std::max(scheme.dt, problem.output.traces_every.value_or(0)));
+    return problem.receivers.empty()
+               ? time
+               : std::min(time, rows * std::max(scheme.dt, problem.output.traces_every.value_or(0)));
 }
 
 Index count_steps(const Scheme& scheme) {
@@ -50,8 +54,11 @@ Index count_steps(const Scheme& scheme) {
     if (timing.steps) return *timing.steps;
     const double t_end = timing.t_end ? *timing.t_end : patience(scheme);
     if (t_end / scheme.dt > max_steps) {
-        throw InputError(fmt::format("{}: that takes {:g} steps of {:g}, and the limit is {:g}; check it, and the speeds, which are from {:g} to {:g}",
-                                     timing.length_label, t_end / scheme.dt, scheme.dt, max_steps, scheme.speed.least, scheme.speed.most));
+        throw InputError(
+            fmt::format("{}: that takes {:g} steps of {:g}, and the limit is {:g}; check it, and the speeds, "
+                        "which are from {:g} to {:g}",
+                        timing.length_label, t_end / scheme.dt, scheme.dt, max_steps, scheme.speed.least,
+                        scheme.speed.most));
     }
     return std::max<Index>(steps_to_cover(t_end, scheme.dt), 1);
 }
@@ -62,7 +69,8 @@ std::vector<fdtd::Signal::Character> sample_signals(const Scheme& scheme) {
     std::vector<fdtd::Signal::Character> characters;
     characters.reserve(sources.size());
     try {
-        for (const fdtd::Source& source : sources) characters.push_back(source.signal.character(scheme.dt, scheme.steps, samples));
+        for (const fdtd::Source& source : sources)
+            characters.push_back(source.signal.character(scheme.dt, scheme.steps, samples));
     } catch (const RunError& error) {
         throw InputError(error.what());
     }
@@ -91,7 +99,8 @@ void add_layers(Scheme& scheme) {
                               .dt = scheme.dt};
         for (int side = 0; side < 2; ++side) {
             if (boundary.faces[a][side] != fdtd::Face::pml) continue;
-            LayerPlan layer{.axis = fdtd::memory_axis(scheme.rank(), a), .side = side, .box = scheme.stored_nodes()};
+            LayerPlan layer{
+                .axis = fdtd::memory_axis(scheme.rank(), a), .side = side, .box = scheme.stored_nodes()};
             layer.box[layer.axis] = Range{0, cells} + (side == 0 ? 1 : axis.points - 1 - cells);
             for (const double offset : {-0.5, 0.5, 0.0}) {  // the memories: low face, high face, node
                 for (const auto part : {&fdtd::Recursion::keep, &fdtd::Recursion::gain}) {
@@ -117,7 +126,8 @@ void add_profiles(Scheme& scheme, int threads) {
             if (!sources[n].profile || sources[n].hard != hard) continue;
             const Box box = fdtd::support(*sources[n].profile, scheme.free_nodes(), threads);
             if (box.size() == 0) continue;
-            scheme.profiles.push_back({.source = n, .box = box, .array = add_array(scheme, box[0], box.plane_size(), false)});
+            scheme.profiles.push_back(
+                {.source = n, .box = box, .array = add_array(scheme, box[0], box.plane_size(), false)});
         }
     }
 }
@@ -126,7 +136,8 @@ void add_profiles(Scheme& scheme, int threads) {
 /// wall come back as the source's image.
 void spread(const Scheme& scheme, int source, std::vector<Injection>& injections) {
     const Grid& grid = scheme.problem.grid;
-    const Probe probe = fdtd::locate(grid, scheme.lines, scheme.reach, scheme.problem.sources[source].position);
+    const Probe probe =
+        fdtd::locate(grid, scheme.lines, scheme.reach, scheme.problem.sources[source].position);
     const auto& [xs, ys, zs] = probe.taps;
     for (int n = 0; n < xs.count * ys.count * zs.count; ++n) {
         const std::array taps{n / zs.count / ys.count, n / zs.count % ys.count, n % zs.count};
@@ -134,7 +145,8 @@ void spread(const Scheme& scheme, int source, std::vector<Injection>& injections
         for (int a = 0; a < 3; ++a) {
             const Line& line = scheme.lines[a];
             const Image image = line.fold(probe.anchor[a] + probe.taps[a].first + taps[a]);
-            const bool meets_image = probe.taps[a].count > 1 && !line.periodic() && image.node % (line.nodes - 1) == 0;
+            const bool meets_image =
+                probe.taps[a].count > 1 && !line.periodic() && image.node % (line.nodes - 1) == 0;
             entry.node[a] = image.node;
             entry.weight *= (image.negated ? -1 : 1) * (meets_image ? 2 : 1) * probe.taps[a].weights[taps[a]];
         }
@@ -146,7 +158,9 @@ Node nearest_node(const Scheme& scheme, const fdtd::Position& position) {
     Node node;
     for (int a = 0; a < scheme.rank(); ++a) {
         const int axis = fdtd::memory_axis(scheme.rank(), a);
-        node[axis] = scheme.lines[axis].fold(std::llround(fdtd::in_cells(scheme.problem.grid.axes[a], position[a]))).node;
+        node[axis] = scheme.lines[axis]
+                         .fold(std::llround(fdtd::in_cells(scheme.problem.grid.axes[a], position[a])))
+                         .node;
     }
     return node;
 }
@@ -154,7 +168,8 @@ Node nearest_node(const Scheme& scheme, const fdtd::Position& position) {
 bool is_held_by_profile(const Scheme& scheme, const Node& node) {
     return std::ranges::any_of(scheme.profiles, [&](const ProfilePlan& profile) {
         const fdtd::Source& source = scheme.problem.sources[profile.source];
-        return source.hard && profile.box.contains(node) && fdtd::support(*source.profile, Box::at(node), 1).size() > 0;
+        return source.hard && profile.box.contains(node) &&
+               fdtd::support(*source.profile, Box::at(node), 1).size() > 0;
     });
 }
 
@@ -164,7 +179,8 @@ void add_points(Scheme& scheme) {
         const fdtd::Source& source = problem.sources[n];
         if (source.profile) continue;
         if (source.hard) {
-            scheme.injections.push_back({.node = nearest_node(scheme, source.position), .weight = 1, .source = n, .hard = true});
+            scheme.injections.push_back(
+                {.node = nearest_node(scheme, source.position), .weight = 1, .source = n, .hard = true});
         } else {
             spread(scheme, n, scheme.injections);
         }
@@ -172,15 +188,17 @@ void add_points(Scheme& scheme) {
     std::erase_if(scheme.injections, [&, free = scheme.free_nodes()](const Injection& entry) {
         return !free.contains(entry.node) || (!entry.hard && is_held_by_profile(scheme, entry.node));
     });
-    std::ranges::stable_sort(scheme.injections, [](const Injection& a, const Injection& b) {
-        return a.is_at(b.node) ? a.hard < b.hard : a.precedes(b.node);
+    std::ranges::sort(scheme.injections, [](const Injection& a, const Injection& b) {
+        return a.is_at(b.node) ? std::tie(a.hard, a.source, a.weight) < std::tie(b.hard, b.source, b.weight)
+                               : a.precedes(b.node);
     });
 
     for (int n = 0; n < std::ssize(problem.receivers); ++n) {
-        scheme.probes.push_back(fdtd::locate(problem.grid, scheme.lines, scheme.reach, problem.receivers[n].position));
+        scheme.probes.push_back(
+            fdtd::locate(problem.grid, scheme.lines, scheme.reach, problem.receivers[n].position));
         scheme.probes.back().number = n;
     }
-    std::ranges::stable_sort(scheme.probes, {}, [](const Probe& probe) { return probe.anchor[0]; });
+    std::ranges::sort(scheme.probes, {}, [](const Probe& probe) { return probe.anchor[0]; });
 }
 
 }  // namespace
@@ -204,7 +222,8 @@ double stability_limit(const Grid& grid, int order, double speed) {
 
 Scheme discretise(Problem problem, const Resources& resources, bool hurry) {
     const int threads = threads_of(resources);
-    Scheme scheme{.problem = std::move(problem), .value_bytes = resources.precision == Precision::f32 ? 4 : 8};
+    Scheme scheme{.problem = std::move(problem),
+                  .value_bytes = resources.precision == Precision::f32 ? 4 : 8};
     const Grid& grid = scheme.problem.grid;
     scheme.reach = scheme.problem.order / 2;
     scheme.lines = scheme.problem.boundary.lines(grid);
@@ -213,7 +232,8 @@ Scheme discretise(Problem problem, const Resources& resources, bool hurry) {
     scheme.layout = {.line = scheme.lines[0], .reach = scheme.reach};
     const Index plane = fdtd::spread_plane(scheme.lines[1].nodes * scheme.pitch, scheme.value_bytes);
     for (int level = 0; level < 2; ++level) add_array(scheme, scheme.lines[0].all(), plane, true);
-    scheme.is_sampled = grid.size() > largest_field_read_in_a_hurry && (hurry || scheme.layout.bytes() > available_host_bytes());
+    scheme.is_sampled = grid.size() > largest_field_read_in_a_hurry &&
+                        (hurry || scheme.layout.bytes() > available_host_bytes());
 
     scheme.speed = fdtd::positive_extremes(*scheme.problem.speed, !scheme.is_sampled, threads);
     scheme.dt = choose_dt(scheme.problem, scheme.speed.most);

@@ -51,7 +51,9 @@ struct Scheme {
     fdtd::Layout layout;
 
     int rank() const { return problem.grid.rank; }
-    bool is_uniform() const { return is_sampled ? problem.speed->uniform_value().has_value() : speed.least == speed.most; }
+    bool is_uniform() const {
+        return is_sampled ? problem.speed->uniform_value().has_value() : speed.least == speed.most;
+    }
     Box stored_nodes() const { return {{lines[0].all(), lines[1].all(), lines[2].all()}}; }
     /// Those that are not on a fixed wall.
     Box free_nodes() const;

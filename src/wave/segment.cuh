@@ -1,8 +1,8 @@
 // The stencil on a 1D grid, up to `depth` steps in one pass over memory.
 //
 // A block holds a segment of both levels in registers, each thread a run of consecutive nodes, and steps it
-// while the part that is right shrinks from the ends. Threads exchange only the ends of their runs. At order 2
-// a node then costs four operations a step, and little else.
+// while the part that is right shrinks from the ends. Threads exchange only the ends of their runs. At order
+// 2 a node then costs four operations a step, and little else.
 #pragma once
 
 #include "wave/launch.hpp"
@@ -12,7 +12,8 @@ namespace undula::wave {
 template <class Real, Tiling T>
 class Segment {
 public:
-    __device__ __forceinline__ Segment(const StencilPass<Real>& pass, Real* shared) : pass_(pass), shared_(shared) {
+    __device__ __forceinline__ Segment(const StencilPass<Real>& pass, Real* shared)
+        : pass_(pass), shared_(shared) {
         const Index first = pass.planes.begin + pass.block(blockIdx.x) * pass.chunk;
         core_ = Range{first, first + pass.chunk} & pass.planes;
         held_ = core_.widened(pass.steps * T.reach);
@@ -53,7 +54,8 @@ private:
         if (line.all().holds(held_) && array.unbroken_from(held_.begin) >= count) {
             const Real* const values = array[held_.begin] + lane();
             UNDULA_UNROLL
-            for (int n = 0; n < T.columns; ++n) nodes[n] = n * T.lanes + lane() < count ? values[n * T.lanes] : 0;
+            for (int n = 0; n < T.columns; ++n)
+                nodes[n] = n * T.lanes + lane() < count ? values[n * T.lanes] : 0;
             return;
         }
 #pragma unroll 4
@@ -89,11 +91,13 @@ private:
         __syncthreads();
         UNDULA_UNROLL
         for (int n = -T.reach; n < T.columns + T.reach; ++n)
-            line[T.reach + n] = n < 0 ? ends[(2 * T.reach + n) * row - 1] : (n < T.columns ? current[n] : ends[(n - T.columns) * row + 1]);
+            line[T.reach + n] = n < 0 ? ends[(2 * T.reach + n) * row - 1]
+                                      : (n < T.columns ? current[n] : ends[(n - T.columns) * row + 1]);
         UNDULA_UNROLL
         for (int n = 0; n < T.columns; ++n) {
-            older[n] = leapfrog<1, T.reach>(current[n], older[n], T.variable ? k[n] : pass_.from.uniform_k,
-                                            pass_.from.scale, [&](int, int m) { return line[T.reach + n + m]; });
+            older[n] =
+                leapfrog<1, T.reach>(current[n], older[n], T.variable ? k[n] : pass_.from.uniform_k,
+                                     pass_.from.scale, [&](int, int m) { return line[T.reach + n + m]; });
         }
     }
 
@@ -107,7 +111,8 @@ private:
             Real* const values = array[core_.begin];
             UNDULA_UNROLL
             for (int n = 0; n < T.columns; ++n) {
-                if (n * T.lanes + lane() < count) values[n * T.lanes + lane()] = staged(halo + n * T.lanes + lane());
+                if (n * T.lanes + lane() < count)
+                    values[n * T.lanes + lane()] = staged(halo + n * T.lanes + lane());
             }
         } else {
             for (int n = lane(); n < count; n += T.lanes) *array[core_.begin + n] = staged(halo + n);

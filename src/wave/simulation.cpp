@@ -34,7 +34,9 @@ double Simulation::time() const {
 
 void Simulation::advance_to(double t) {
     if (!(t > time() - dt() && t / dt() <= max_steps)) {
-        throw InputError(fmt::format("cannot advance from t = {:g} to {:g}; time goes forwards, for at most {:g} steps", time(), t, max_steps));
+        throw InputError(
+            fmt::format("cannot advance from t = {:g} to {:g}; time goes forwards, for at most {:g} steps",
+                        time(), t, max_steps));
     }
     const Index last = steps_to_cover(t, dt());
     while (steps() < last) field_->advance(std::min<Index>(last - steps(), field_->plan().batch));
@@ -48,7 +50,8 @@ std::vector<std::vector<double>> Simulation::coordinates() const {
 std::vector<double> Simulation::u() {
     const Grid& grid = field_->scheme().problem.grid;
     std::vector<double> values(grid.size());
-    for (const Slab& slab : slabs(grid.shape())) field_->read(slab, std::span(values).subspan(slab.offset, slab.size()));
+    for (const Slab& slab : slabs(grid.shape()))
+        field_->read(slab, std::span(values).subspan(slab.offset, slab.size()));
     return values;
 }
 

@@ -16,13 +16,18 @@ __device__ __forceinline__ void visit_patch(const PatchPass<Real>& pass, unsigne
     const Range planes = (Range{0, pass.chunk} + (box[0].begin + chunk * pass.chunk)) & box[0];
     const auto each_node = [&](const auto& visit) {
 #pragma unroll 1
-        for (Index x = planes.begin; x < planes.end; ++x) visit(Node{x, box[1].begin + place / columns, box[2].begin + place % columns});
+        for (Index x = planes.begin; x < planes.end; ++x)
+            visit(Node{x, box[1].begin + place / columns, box[2].begin + place % columns});
     };
     const Scene<Real>& scene = pass.scene;
-    if (pass.axis == 0) each_node([&](const Node& node) { scene.template apply_layer<Reach, 0>(Side, node, pass.level); });
-    if (pass.axis == 1) each_node([&](const Node& node) { scene.template apply_layer<Reach, 1>(Side, node, pass.level); });
-    if (pass.axis == 2) each_node([&](const Node& node) { scene.template apply_layer<Reach, 2>(Side, node, pass.level); });
-    if (pass.profile >= 0) each_node([&](const Node& node) { scene.apply_profile(pass.profile, node, pass.level); });
+    if (pass.axis == 0)
+        each_node([&](const Node& node) { scene.template apply_layer<Reach, 0>(Side, node, pass.level); });
+    if (pass.axis == 1)
+        each_node([&](const Node& node) { scene.template apply_layer<Reach, 1>(Side, node, pass.level); });
+    if (pass.axis == 2)
+        each_node([&](const Node& node) { scene.template apply_layer<Reach, 2>(Side, node, pass.level); });
+    if (pass.profile >= 0)
+        each_node([&](const Node& node) { scene.apply_profile(pass.profile, node, pass.level); });
 }
 
 /// A thread takes one place in a few planes, which share most of the index arithmetic.
@@ -43,12 +48,14 @@ __device__ __forceinline__ void points(const PointPass<Real>& pass, Real*) {
         const Probe& probe = scene.probes[pass.probes.begin + (has_probe ? thread / taps : 0)];
         const int tap = static_cast<int>(thread % taps);
         const auto value = [&](int dx, int dy, int dz) {
-            return scene.anywhere(pass.level, {probe.anchor[0] + pass.shift + dx, probe.anchor[1] + dy, probe.anchor[2] + dz});
+            return scene.anywhere(
+                pass.level, {probe.anchor[0] + pass.shift + dx, probe.anchor[1] + dy, probe.anchor[2] + dz});
         };
         const double own = tap < probe.taps[0].count ? probe.in_plane(tap, value) : 0;
         double shares[taps];
         for (int i = 0; i < taps; ++i) shares[i] = __shfl_down_sync(~0U, own, i);
-        if (has_probe && tap == 0) scene.sample(probe, pass.level) = probe.across_planes([&](int i) { return shares[i]; });
+        if (has_probe && tap == 0)
+            scene.sample(probe, pass.level) = probe.across_planes([&](int i) { return shares[i]; });
         return;
     }
     const Index n = pass.injections.begin + thread - pass.probe_blocks() * point_threads;

@@ -27,7 +27,8 @@ Stage<Real>::Stage(const Scheme& scheme, const Plan& plan, const Device& device)
     std::ranges::copy(scheme.lines, scene_.lines);
     scene_.pitch = static_cast<int>(scheme.pitch);
     for (int a = 0; a < grid.rank; ++a)
-        scene_.scale[fdtd::memory_axis(grid.rank, a)] = rounded_down<Real>(std::pow(grid.axes[0].spacing() / grid.axes[a].spacing(), 2));
+        scene_.scale[fdtd::memory_axis(grid.rank, a)] =
+            rounded_down<Real>(std::pow(grid.axes[0].spacing() / grid.axes[a].spacing(), 2));
     scene_.uniform_k = rounded_down<Real>(scheme.k_of(scheme.speed.most));
 
     for (const LayerPlan& layer : scheme.layers) {
@@ -75,13 +76,15 @@ void Stage<Real>::begin_batch(Index level, Index steps) {
         const double factor = source.hard ? 1 : (source.profile ? area : area / problem.grid.cell_volume());
         double* const values = reinterpret_cast<double*>(signals_.data()) + n * scene_.batch;
         for (Index s = 0; s < steps; ++s)
-            values[s] = factor * source.signal(static_cast<double>(level + s + (source.hard ? 1 : 0)) * scheme_->dt);
+            values[s] =
+                factor * source.signal(static_cast<double>(level + s + (source.hard ? 1 : 0)) * scheme_->dt);
     });
 }
 
 template <class Real>
 std::span<const double> Stage<Real>::samples(Index levels) const {
-    return {reinterpret_cast<const double*>(samples_.data()), static_cast<std::size_t>(levels * scene_.probe_count)};
+    return {reinterpret_cast<const double*>(samples_.data()),
+            static_cast<std::size_t>(levels * scene_.probe_count)};
 }
 
 template <class Real>
@@ -96,8 +99,10 @@ template <class Real>
 Scene<Real> Stage<Real>::scene(const fdtd::Bank& bank) const {
     Scene<Real> scene = scene_;
     static_cast<Medium<Real>&>(scene) = medium(bank);
-    for (const LayerPlan& layer : scheme_->layers) scene.layers[layer.axis][layer.side].values = bank[layer.array].as<Real>();
-    for (int n = 0; n < scene.profile_count; ++n) scene.profiles[n].values = bank[scheme_->profiles[n].array].as<Real>();
+    for (const LayerPlan& layer : scheme_->layers)
+        scene.layers[layer.axis][layer.side].values = bank[layer.array].as<Real>();
+    for (int n = 0; n < scene.profile_count; ++n)
+        scene.profiles[n].values = bank[scheme_->profiles[n].array].as<Real>();
     return scene;
 }
 

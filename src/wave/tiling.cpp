@@ -6,18 +6,21 @@
 namespace undula::wave {
 
 fdtd::CacheTiling cache_tiling_for(const Scheme& scheme) {
-    return fdtd::CacheTiling::suiting(scheme.lines, scheme.reach, (scheme.is_uniform() ? 2 : 3) * scheme.value_bytes);
+    return fdtd::CacheTiling::suiting(scheme.lines, scheme.reach,
+                                      (scheme.is_uniform() ? 2 : 3) * scheme.value_bytes);
 }
 
 fdtd::Gear cpu_gear(const Scheme& scheme, int threads) {
     constexpr double seconds_per_byte = 2e-11;  // that a core's stencil loads
     const double taps = 2 * scheme.rank() * scheme.reach + 3;
     const auto plane = static_cast<double>(scheme.stored_nodes().plane_size());
-    return {.depth = cache_tiling_for(scheme).depth, .plane_seconds = plane * taps * scheme.value_bytes * seconds_per_byte / threads, .pass_seconds = 1e-6};
+    return {.depth = cache_tiling_for(scheme).depth,
+            .plane_seconds = plane * taps * scheme.value_bytes * seconds_per_byte / threads,
+            .pass_seconds = 1e-6};
 }
 
-/// Registers set the limits: a thread holds 2 reach planes of each level, and a multiprocessor has 256 KiB of them.
-/// The shapes are the fastest on an H100.
+/// Registers set the limits: a thread holds 2 reach planes of each level, and a multiprocessor has 256 KiB of
+/// them. The shapes are the fastest on an H100.
 Tiling tiling_for(const Scheme& scheme, const gpu::Card& card, bool deep) {
     const int pack = 16 / scheme.value_bytes;
     const int reach = scheme.reach;
@@ -49,7 +52,8 @@ Tiling tiling_for(const Scheme& scheme, const gpu::Card& card, bool deep) {
 }
 
 Bricking bricking_for(const Scheme& scheme, const Tiling& tiling) {
-    Bricking bricking{.rank = tiling.rank, .reach = tiling.reach, .depth = tiling.depth, .layers = !scheme.layers.empty()};
+    Bricking bricking{
+        .rank = tiling.rank, .reach = tiling.reach, .depth = tiling.depth, .layers = !scheme.layers.empty()};
     const std::array<std::array<int, 3>, 3> cores{{{128, 1, 1}, {16, 1, 16}, {4, 4, 8}}};
     std::ranges::copy(cores[tiling.rank - 1], bricking.core);
     return bricking;
@@ -60,10 +64,12 @@ fdtd::Gear gpu_gear(const Scheme& scheme, const gpu::Card& card, const Tiling& t
     const Box grid = scheme.stored_nodes();
     const auto planes = static_cast<double>(grid[0].size());
     const bool deep = tiling.depth > 1;
-    const double value_seconds = scheme.value_bytes / ((deep && tiling.rank == 3 ? 0.7 : 0.82) * card.bandwidth);
+    const double value_seconds =
+        scheme.value_bytes / ((deep && tiling.rank == 3 ? 0.7 : 0.82) * card.bandwidth);
 
     // In 1D the limit is arithmetic, and forty operations take as long as moving one value.
-    const double values = deep && tiling.rank == 1 ? 0.025 * (2 * tiling.reach + 2) * tiling.depth : (deep ? 4 : 3) + (tiling.variable ? 1 : 0);
+    const double values = deep && tiling.rank == 1 ? 0.025 * (2 * tiling.reach + 2) * tiling.depth
+                                                   : (deep ? 4 : 3) + (tiling.variable ? 1 : 0);
     const double node_seconds = values * value_seconds;
     double seconds = static_cast<double>(grid.size()) * node_seconds;
     int launches = 1;
@@ -72,20 +78,25 @@ fdtd::Gear gpu_gear(const Scheme& scheme, const gpu::Card& card, const Tiling& t
         seconds += static_cast<double>(bricks) * brick_seconds / card.multiprocessors;
         launches += 2;
     } else if (!deep) {
-        for (const LayerPlan& layer : scheme.layers) seconds += 12 * static_cast<double>(layer.box.size()) * value_seconds;
-        for (const ProfilePlan& profile : scheme.profiles) seconds += 4 * static_cast<double>(profile.box.size()) * value_seconds;
+        for (const LayerPlan& layer : scheme.layers)
+            seconds += 12 * static_cast<double>(layer.box.size()) * value_seconds;
+        for (const ProfilePlan& profile : scheme.profiles)
+            seconds += 4 * static_cast<double>(profile.box.size()) * value_seconds;
         launches += static_cast<int>(scheme.layers.size() / 2 + scheme.profiles.size());
         if (!scheme.injections.empty() || !scheme.probes.empty()) ++launches;
     }
     // However few the planes, the whole card goes through those that lead up to each block's first.
-    const double side_by_side = std::max(static_cast<double>(grid.plane_size()), 1000.0 * card.multiprocessors);
+    const double side_by_side =
+        std::max(static_cast<double>(grid.plane_size()), 1000.0 * card.multiprocessors);
     const double lead = tiling.rank == 1 ? 1 : tiling.halo();
     return {.depth = tiling.depth,
             .needs_spare = deep,
             .plane_seconds = seconds / planes / tiling.depth,
             .pass_seconds = launches * launch_seconds + lead * side_by_side * node_seconds,
             .least_steps = tiling.rank == 1 ? std::min(tiling.depth, 2) : tiling.depth,
- .planes_at_once = tiling.rank == 1 ? Index{card.multiprocessors} * (tiling.lanes * tiling.columns - 2 * tiling.halo()) : 1};
+            .planes_at_once = tiling.rank == 1 ? Index{card.multiprocessors} *
+                                                     (tiling.lanes * tiling.columns - 2 * tiling.halo())
+                                               : 1};
 }
 
 }  // namespace undula::wave

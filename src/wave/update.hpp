@@ -1,8 +1,8 @@
 // The update of u_tt = c^2 (laplacian u + f), for a number or a vector of them. NVRTC compiles this file too.
 //
 // Every product that meets a sum does so in `fused`, so no compiler has a choice in the rounding, and all
-// kernels give the same bits. Each formula is also exactly even or odd under reflection. So a kernel that loads
-// the mirror images beyond a wall can go on to update them, and they stay mirror images.
+// kernels give the same bits. Each formula is also exactly even or odd under reflection. So a kernel that
+// loads the mirror images beyond a wall can go on to update them, and they stay mirror images.
 #pragma once
 
 #include "core/portable.hpp"
@@ -45,7 +45,8 @@ UNDULA_HD V second_difference(const V& centre, const Tap& tap) {
 /// The next level at a node, without layers or sources. `tap(axis, m)` reads the current one along a memory
 /// axis, `k` is (c dt/dx)^2, and `scale` is (dx/cell)^2 for each axis.
 template <int Rank, int Reach, class V, class Tap>
-UNDULA_HD V leapfrog(const V& centre, const V& older, const V& k, const RealOf<V> (&scale)[3], const Tap& tap) {
+UNDULA_HD V leapfrog(const V& centre, const V& older, const V& k, const RealOf<V> (&scale)[3],
+                     const Tap& tap) {
     V laplacian = second_difference<Reach>(centre, [&](int m) { return tap(0, m); });
     if constexpr (Rank == 3) {
         const V across = second_difference<Reach>(centre, [&](int m) { return tap(1, m); });
@@ -87,7 +88,8 @@ UNDULA_HD V absorb(const V& next, const V& k, RealOf<V> scale, V (&memory)[memor
     return fused(k * scale, stretch + memory[2], next);
 }
 
-/// Adds a source's `weight` times `signal` to f or, if it is hard and has a weight here, makes that the value.
+/// Adds a source's `weight` times `signal` to f or, if it is hard and has a weight here, makes that the
+/// value.
 template <class V>
 UNDULA_HD V drive(const V& next, const V& k, bool hard, const V& weight, RealOf<V> signal) {
     const V value = weight * signal;

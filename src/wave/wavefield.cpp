@@ -25,7 +25,8 @@ public:
         : scheme_(std::move(scheme)),
           plan_(std::move(plan)),
           stage_(scheme_, plan_, device),
-          rule_(device.gpu() ? gpu_rule(stage_, plan_) : cpu_rule(stage_, plan_)),  // kernels compile meanwhile
+          rule_(device.gpu() ? gpu_rule(stage_, plan_)
+                             : cpu_rule(stage_, plan_)),  // kernels compile meanwhile
           store_(device, scheme_.layout, plan_.schedule) {
         fill<Real>(scheme_, store_, device.threads());
         device.synchronize();
@@ -50,7 +51,8 @@ public:
         std::map<Index, std::vector<std::pair<const Probe*, int>>> taps_on;
         for (const Probe& probe : scheme_.probes) {
             for (int i = 0; i < probe.taps[0].count; ++i)
-                taps_on[lines[0].fold(probe.anchor[0] + probe.taps[0].first + i).node].emplace_back(&probe, i);
+                taps_on[lines[0].fold(probe.anchor[0] + probe.taps[0].first + i).node].emplace_back(&probe,
+                                                                                                    i);
         }
         std::vector<std::array<double, 2 * fdtd::max_reach>> shares(scheme_.probes.size());
         for (const auto& [x, taps] : taps_on) {
@@ -75,7 +77,8 @@ public:
         const Range wanted = Range{0, slab.box.shape[0]} + slab.box.first[0];
         const Index plane_size = slab.box.shape[1] * slab.box.shape[2];
         scheme_.lines[0].each_period(wanted, [&](const Range& nodes, Index shift) {
-            unpack(planes(nodes), values.subspan((nodes.begin + shift - wanted.begin) * plane_size, nodes.size() * plane_size));
+            unpack(planes(nodes), values.subspan((nodes.begin + shift - wanted.begin) * plane_size,
+                                                 nodes.size() * plane_size));
         });
     }
 
@@ -98,7 +101,8 @@ public:
         const auto& lines = scheme_.lines;
         double largest = 0;
         for (const Slab& slab : slabs({lines[0].nodes, lines[1].nodes, lines[2].nodes}, Index{1} << 28)) {
-            const auto totals = reduce(store_.home_device(), slab.box.shape, Largest<Real>{u[slab.box.first[0]], u.stride, scheme_.pitch});
+            const auto totals = reduce(store_.home_device(), slab.box.shape,
+                                       Largest<Real>{u[slab.box.first[0]], u.stride, scheme_.pitch});
             check_finite(totals[0]);
             largest = std::max(largest, totals[1]);
         }
@@ -106,7 +110,9 @@ public:
     }
 
 private:
-    const Real* planes(const Range& range) { return reinterpret_cast<const Real*>(store_.read(level_ & 1, range)); }
+    const Real* planes(const Range& range) {
+        return reinterpret_cast<const Real*>(store_.read(level_ & 1, range));
+    }
 
     /// From whole planes as they are stored to the user's. Adding 0 drops the sign of a zero.
     void unpack(const Real* stored, std::span<double> values) const {
@@ -118,20 +124,24 @@ private:
         const Index period = is_line ? length : lines[2].nodes;
         const Index stride = scheme_.layout.arrays[0].plane_bytes / scheme_.value_bytes;
         const Index pieces = ceil_div(length, piece);
-        parallel_for(threads_for(std::ssize(values), stage_.device().threads()), std::ssize(values) / length * pieces, [&](Index item, int) {
-            const Index row = item / pieces;
-            const Real* const from = stored + row / all[1].size() * stride + row % all[1].size() % lines[1].nodes * scheme_.pitch;
-            double* const to = values.data() + row * length;
-            const Range columns = Range{0, piece} + item % pieces * piece;
-            for (Index n = columns.begin; n < std::min(columns.end, period); ++n) to[n] = from[n] + 0.0;
-            if (period < length && columns.contains(period)) to[period] = from[0] + 0.0;
-        });
+        parallel_for(threads_for(std::ssize(values), stage_.device().threads()),
+                     std::ssize(values) / length * pieces, [&](Index item, int) {
+                         const Index row = item / pieces;
+                         const Real* const from = stored + row / all[1].size() * stride +
+                                                  row % all[1].size() % lines[1].nodes * scheme_.pitch;
+                         double* const to = values.data() + row * length;
+                         const Range columns = Range{0, piece} + item % pieces * piece;
+                         for (Index n = columns.begin; n < std::min(columns.end, period); ++n)
+                             to[n] = from[n] + 0.0;
+                         if (period < length && columns.contains(period)) to[period] = from[0] + 0.0;
+                     });
     }
 
     void check_finite(double value) const {
         if (std::isfinite(value)) return;
-        throw RunError(fmt::format("the field is no longer finite by step {}; weaken the sources and the initial field{}", level_,
-                                   sizeof(Real) == sizeof(float) ? ", or use f64" : ""));
+        throw RunError(fmt::format(
+            "the field is no longer finite by step {}; weaken the sources and the initial field{}", level_,
+            sizeof(Real) == sizeof(float) ? ", or use f64" : ""));
     }
 
     Scheme scheme_;
@@ -146,8 +156,10 @@ private:
 
 std::unique_ptr<Wavefield> make_wavefield(Scheme scheme, Plan plan, const Device& device) {
     const Trace trace("set up");
-    if (scheme.is_sampled) throw InputError("the host had too little memory for the grid a moment ago; try again");
-    if (scheme.value_bytes == sizeof(float)) return std::make_unique<WavefieldIn<float>>(std::move(scheme), std::move(plan), device);
+    if (scheme.is_sampled)
+        throw InputError("the host had too little memory for the grid a moment ago; try again");
+    if (scheme.value_bytes == sizeof(float))
+        return std::make_unique<WavefieldIn<float>>(std::move(scheme), std::move(plan), device);
     return std::make_unique<WavefieldIn<double>>(std::move(scheme), std::move(plan), device);
 }
 

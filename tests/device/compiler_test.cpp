@@ -48,16 +48,21 @@ TEST(Compiler, CompilesEveryPassFusedAndStaged) {
 /// Turing has the least shared memory.
 TEST(Compiler, CompilesEveryWaveKernel) {
     for (int rank = 1; rank <= 3; ++rank) {
-        for (const auto& [precision, architecture] : {std::pair{Precision::f64, 90}, std::pair{Precision::f32, 75}}) {
+        for (const auto& [precision, architecture] :
+             {std::pair{Precision::f64, 90}, std::pair{Precision::f32, 75}}) {
             const Device device = emulated_gpu(0, architecture == 75 ? 64 << 10 : 227 << 10);
             std::mt19937 random(rank);
-            const Family family{.rank = rank, .order = architecture == 75 ? 2 : 8, .variable = architecture == 90, .layers = architecture == 90};
+            const Family family{.rank = rank,
+                                .order = architecture == 75 ? 2 : 8,
+                                .variable = architecture == 90,
+                                .layers = architecture == 90};
             const wave::Scheme scheme = scheme_of(random_case(family, 20, random), precision);
             wave::Plan plan = plan_with_bricks(scheme, device);
             plan.schedule = {.depth = plan.bricks.shape.depth, .has_spare = true};
             wave::make_wavefield(scheme, plan, device);
             EXPECT_GE(kernel_sources(device).size(), 3);
-            for (const std::string& source : kernel_sources(device)) EXPECT_TRUE(compiles(source, architecture));
+            for (const std::string& source : kernel_sources(device))
+                EXPECT_TRUE(compiles(source, architecture));
         }
     }
 }

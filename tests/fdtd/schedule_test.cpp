@@ -22,24 +22,28 @@ Layout layout_of(Index planes, int reach, Wall wall = Wall::even, Index plane_by
 /// Each new word is a hash of the words within reach, so that one wrong or stale input spoils everything.
 class HashRule final : public PassRule {
 public:
-    HashRule(const Layout& layout, int depth, bool any_depth) : PassRule(Device(1), layout, depth, any_depth), layout_(layout) {}
+    HashRule(const Layout& layout, int depth, bool any_depth)
+        : PassRule(Device(1), layout, depth, any_depth), layout_(layout) {}
 
 private:
     Word after(const Bank& bank, Index level, int steps, Index place) const {
         const Index x = layout_.line.stored(place).node;
         if (steps <= 0) return *bank[(level + steps) & 1].as<Word>()[x];
         Word word = after(bank, level, steps - 2, x) + layout_.line.fold(x).node;
-        for (int m = -layout_.reach; m <= layout_.reach; ++m) word = (word ^ word >> 29) * 0x9e3779b97f4a7c15 + after(bank, level, steps - 1, x + m);
+        for (int m = -layout_.reach; m <= layout_.reach; ++m)
+            word = (word ^ word >> 29) * 0x9e3779b97f4a7c15 + after(bank, level, steps - 1, x + m);
         return word;
     }
 
     void step(const Bank& bank, Index level, const Range& planes) override {
-        for (Index x = planes.begin; x < planes.end; ++x) *bank[~level & 1].as<Word>()[x] = after(bank, level, 1, x);
+        for (Index x = planes.begin; x < planes.end; ++x)
+            *bank[~level & 1].as<Word>()[x] = after(bank, level, 1, x);
     }
 
     void leap(const Bank& from, const Bank& to, Index level, int steps, const Range& planes) override {
         for (Index x = planes.begin; x < planes.end; ++x) {
-            for (const int s : {steps - 1, steps}) *to[(level + s) & 1].as<Word>()[x] = after(from, level, s, x);
+            for (const int s : {steps - 1, steps})
+                *to[(level + s) & 1].as<Word>()[x] = after(from, level, s, x);
         }
     }
 
@@ -51,14 +55,18 @@ class IdleRule final : public Rule {
     void advance(const Window&, const Trapezoid&) override {}
 };
 
-std::vector<Word> words_after(Index steps, const Layout& layout, const Schedule& schedule, Rule& rule, const Device& device) {
+std::vector<Word> words_after(Index steps, const Layout& layout, const Schedule& schedule, Rule& rule,
+                              const Device& device) {
     Store store(device, layout, schedule);
     std::vector<Word> words(2 * layout.line.nodes);
     std::ranges::generate(words, std::mt19937_64());
     const std::size_t bytes = layout.line.nodes * sizeof(Word);
-    for (int n = 0; n < 2; ++n) store.write(n, layout.line.all(), [&](std::byte* to) { std::memcpy(to, &words[n * layout.line.nodes], bytes); });
+    for (int n = 0; n < 2; ++n)
+        store.write(n, layout.line.all(),
+                    [&](std::byte* to) { std::memcpy(to, &words[n * layout.line.nodes], bytes); });
     store.advance(rule, 0, steps);
-    for (int n = 0; n < 2; ++n) std::memcpy(&words[n * layout.line.nodes], store.read(n, layout.line.all()), bytes);
+    for (int n = 0; n < 2; ++n)
+        std::memcpy(&words[n * layout.line.nodes], store.read(n, layout.line.all()), bytes);
     return words;
 }
 
@@ -66,16 +74,26 @@ TEST(Schedules, GiveAnyRuleTheResultOfPlainSteps) {
     std::mt19937 random(1);
     const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };
     for (int trial = 0; trial < 1500; ++trial) {
-        const Layout layout = layout_of(1 + up_to(60), up_to(2), trial % 4 == 0 ? Wall::periodic : Wall::even);
+        const Layout layout =
+            layout_of(1 + up_to(60), up_to(2), trial % 4 == 0 ? Wall::periodic : Wall::even);
         const Index steps = up_to(30);
         const int depth = up_to(3);
-        const Schedule schedule{.kind = static_cast<Kind>(trial % 3), .height = up_to(20), .width = up_to(30), .depth = depth, .has_spare = depth > 1, .slack = up_to(3) - 1};
+        const Schedule schedule{.kind = static_cast<Kind>(trial % 3),
+                                .height = up_to(20),
+                                .width = up_to(30),
+                                .depth = depth,
+                                .has_spare = depth > 1,
+                                .slack = up_to(3) - 1};
         HashRule plain(layout, 1, false);
         HashRule deep(layout, depth, trial % 5 < 2);
-        ASSERT_EQ(words_after(steps, layout, schedule, deep, Device(1)), words_after(steps, layout, {}, plain, Device(1))) << trial;
+        ASSERT_EQ(words_after(steps, layout, schedule, deep, Device(1)),
+                  words_after(steps, layout, {}, plain, Device(1)))
+            << trial;
 
         IdleRule idle;
-        ASSERT_EQ(words_after(steps, layout, schedule, idle, emulated_gpu(trial)), words_after(0, layout, {}, idle, Device(1))) << trial;
+        ASSERT_EQ(words_after(steps, layout, schedule, idle, emulated_gpu(trial)),
+                  words_after(0, layout, {}, idle, Device(1)))
+            << trial;
     }
 }
 
@@ -101,12 +119,15 @@ TEST(Schedules, RepeatWorkOnlyInPyramidsAndReadEachPlaneOnce) {
         int reach;
         Index width;
         Index height;
-        Index updated;   ///< In 100 steps of 1000 planes: for pyramids, r (h - 1) more for each seam and step.
+        Index updated;  ///< In 100 steps of 1000 planes: for pyramids, r (h - 1) more for each seam and step.
         Index resident;  ///< w + 2 r h, or w + r (h + 1).
     };
-    for (const Count& count : {Count{Kind::pyramid, 1, 100, 20, 117100, 140}, Count{Kind::skewed, 1, 100, 20, 100000, 121},
-                               Count{Kind::pyramid, 4, 128, 10, 125200, 208}, Count{Kind::skewed, 4, 128, 10, 100000, 172}}) {
-        const Sweep sweep(layout_of(1000, count.reach), {.kind = count.kind, .height = count.height, .width = count.width}, 0, count.height);
+    for (const Count& count :
+         {Count{Kind::pyramid, 1, 100, 20, 117100, 140}, Count{Kind::skewed, 1, 100, 20, 100000, 121},
+          Count{Kind::pyramid, 4, 128, 10, 125200, 208}, Count{Kind::skewed, 4, 128, 10, 100000, 172}}) {
+        const Sweep sweep(layout_of(1000, count.reach),
+                          {.kind = count.kind, .height = count.height, .width = count.width}, 0,
+                          count.height);
         Index updated = 0;
         Index loaded = 0;
         Index resident = 0;
@@ -130,7 +151,8 @@ Room card_with(double bytes) {
 }
 
 TEST(Planner, KeepsAGridThatFitsOnTheDevice) {
-    const std::array gears{Gear{.plane_seconds = 4e-6}, Gear{.depth = 4, .needs_spare = true, .plane_seconds = 3.5e-6}};
+    const std::array gears{Gear{.plane_seconds = 4e-6},
+                           Gear{.depth = 4, .needs_spare = true, .plane_seconds = 3.5e-6}};
     const Layout layout = layout_of(1000, 1, Wall::even, 1 << 22);
     const Schedule roomy = plan_schedule(layout, gears, {}, card_with(2 * layout.bytes()), 100).schedule;
     const Schedule tight = plan_schedule(layout, gears, {}, card_with(layout.bytes()), 100).schedule;
@@ -151,13 +173,15 @@ TEST(Planner, HidesTheLinkBehindSkewedTiles) {
 
 TEST(Planner, KeepsASweepShortEnoughToBeStopped) {
     const std::array gears{Gear{.plane_seconds = 1e-12, .pass_seconds = 1e-6}};
-    const Plan plan = plan_schedule(layout_of(100'000'000, 1), gears, {.memory = 4e8}, card_with(80e9), 1'000'000);
+    const Plan plan =
+        plan_schedule(layout_of(100'000'000, 1), gears, {.memory = 4e8}, card_with(80e9), 1'000'000);
     EXPECT_LT(1e8 * gears[0].plane_seconds * static_cast<double>(plan.schedule.height), 10);
 }
 
 TEST(Planner, CountsThePeriodicHaloAgainstTheCap) {
     const Layout layout = layout_of(400, 1, Wall::periodic, 1 << 20);
-    const Plan plan = plan_schedule(layout, std::array{Gear{.plane_seconds = 1e-6}}, {.memory = layout.bytes() / 4}, card_with(80e9), 4000);
+    const Plan plan = plan_schedule(layout, std::array{Gear{.plane_seconds = 1e-6}},
+                                    {.memory = layout.bytes() / 4}, card_with(80e9), 4000);
     EXPECT_LE(WindowSize(layout, plan.schedule).halo_bytes(layout), layout.bytes() / 4);
 }
 

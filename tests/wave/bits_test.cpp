@@ -1,4 +1,5 @@
-// Every schedule, every kernel and every device gives the bits of the plainest run: one thread, one step a pass.
+// Every schedule, every kernel and every device gives the bits of the plainest run: one thread, one step a
+// pass.
 #include <fmt/core.h>
 
 #include "cases.hpp"
@@ -41,10 +42,12 @@ wave::Plan random_plan(const wave::Scheme& scheme, const Device& device, Kind ki
     return plan;
 }
 
-void expect_the_same_bits(const Family& family, const std::function<Device(unsigned)>& make_device, int trials, int most_planes) {
+void expect_the_same_bits(const Family& family, const std::function<Device(unsigned)>& make_device,
+                          int trials, int most_planes) {
     for (int trial = 0; trial < trials; ++trial) {
         std::mt19937 random(1000 * family.rank + 100 * family.order + trial);
-        const Case description = random_case(family, family.rank == 1 ? (trial % 3 == 0 ? 300 : 10) * most_planes : most_planes, random);
+        const Case description = random_case(
+            family, family.rank == 1 ? (trial % 3 == 0 ? 300 : 10) * most_planes : most_planes, random);
         const wave::Scheme scheme = scheme_of(description, family.precision);
         const Outcome expected = outcome_of(*wave::make_wavefield(scheme, Device(1)), 1);
         ASSERT_TRUE(std::ranges::all_of(expected.u, [](double u) { return std::isfinite(u); }));
@@ -53,11 +56,12 @@ void expect_the_same_bits(const Family& family, const std::function<Device(unsig
             const Device device = make_device(random());
             const wave::Plan plan = random_plan(scheme, device, kind, random);
             const fdtd::Schedule& s = plan.schedule;
-            const Outcome found = outcome_of(*wave::make_wavefield(scheme, plan, device), random() % 2 == 0 ? 1 << 20 : 23);
-            ASSERT_TRUE(found.u == expected.u && found.samples == expected.samples)
-                << fmt::format("trial {}: {} differs in {} tiles of width {}, height {} and depth {}: {}", trial,
-                               found.u == expected.u ? "a receiver" : "u", fdtd::kind_names[static_cast<int>(kind)], s.width, s.height, s.depth,
-                               to_json(description.settings));
+            const Outcome found =
+                outcome_of(*wave::make_wavefield(scheme, plan, device), random() % 2 == 0 ? 1 << 20 : 23);
+            ASSERT_TRUE(found.u == expected.u && found.samples == expected.samples) << fmt::format(
+                "trial {}: {} differs in {} tiles of width {}, height {} and depth {}: {}", trial,
+                found.u == expected.u ? "a receiver" : "u", fdtd::kind_names[static_cast<int>(kind)], s.width,
+                s.height, s.depth, to_json(description.settings));
         }
     }
 }
@@ -77,7 +81,8 @@ TEST_P(SameBits, OnTheCpuWithAnyThreadsAndInstructions) {
 }
 
 TEST_P(SameBits, OnAnEmulatedGpu) {
-    expect_the_same_bits(GetParam(), [](unsigned seed) { return emulated_gpu(seed); }, GetParam().rank == 3 ? 3 : 12, 40);
+    expect_the_same_bits(
+        GetParam(), [](unsigned seed) { return emulated_gpu(seed); }, GetParam().rank == 3 ? 3 : 12, 40);
 }
 
 TEST_P(SameBits, OnTheGpu) {

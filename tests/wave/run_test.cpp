@@ -17,14 +17,17 @@ using testing::HasSubstr;
 UNDULA_ON_EACH_DEVICE(WaveRuns);
 
 Case pulse(const std::vector<std::string>& assignments = {}) {
-    return with(wave_case({201, 41}, {"boundary.all=pml", "time={dt = 0.5, steps = 150}", "source=[{position = [60, 20], signal = {ricker = 0.05}}]",
-                                      "receiver=[{positions = {from = [70, 20], to = [80, 25], count = 4}}]"}),
-                assignments);
+    return with(
+        wave_case({201, 41}, {"boundary.all=pml", "time={dt = 0.5, steps = 150}",
+                              "source=[{position = [60, 20], signal = {ricker = 0.05}}]",
+                              "receiver=[{positions = {from = [70, 20], to = [80, 25], count = 4}}]"}),
+        assignments);
 }
 
 std::vector<std::string> warnings_of(const Case& description) {
     std::vector<std::string> warnings;
-    run(description, {.dry_run = true, .on_warning = [&](const std::string& text) { warnings.push_back(text); }});
+    run(description,
+        {.dry_run = true, .on_warning = [&](const std::string& text) { warnings.push_back(text); }});
     return warnings;
 }
 
@@ -33,18 +36,23 @@ TEST_P(WaveRuns, KeepToACapWithTheSameAnswer) {
     EXPECT_EQ(whole.at("schedule.kind").text(), "plain");
     for (const char* kind : {"auto", "skewed", "pyramid"}) {
         for (const double cap : {40e3, 200e3}) {
-            const Value capped = run(pulse({fmt::format("schedule={{kind = '{}', memory = {}}}", kind, cap)}), {.resources = resources()}).summary;
+            const Value capped = run(pulse({fmt::format("schedule={{kind = '{}', memory = {}}}", kind, cap)}),
+                                     {.resources = resources()})
+                                     .summary;
             EXPECT_LE(capped.at("schedule.window_bytes").number(), cap);
             EXPECT_GE(capped.at("schedule.tiles").number(), 2);
-            for (const char* part : {"final", "receivers"}) EXPECT_EQ(to_json(capped.at(part)), to_json(whole.at(part)));
+            for (const char* part : {"final", "receivers"})
+                EXPECT_EQ(to_json(capped.at(part)), to_json(whole.at(part)));
         }
     }
 }
 
 TEST_P(WaveRuns, WriteTracesAndFramesWithoutChangingABit) {
     const ScratchFolder folder;
-    const Result every = run(pulse({"output.frequencies={from = 0, to = 0.1, step = 0.05}"}), {.resources = resources()});
-    const Result some = run(pulse({"output={traces_every = 20, fields_every = 7}"}), {.resources = resources(), .out = folder.path()});
+    const Result every =
+        run(pulse({"output.frequencies={from = 0, to = 0.1, step = 0.05}"}), {.resources = resources()});
+    const Result some = run(pulse({"output={traces_every = 20, fields_every = 7}"}),
+                            {.resources = resources(), .out = folder.path()});
     EXPECT_EQ(to_json(some.summary.at("final")), to_json(every.summary.at("final")));
     EXPECT_THAT(some.tables.at("traces").columns[0].values, testing::ElementsAre(0, 20, 40, 60, 75));
 
@@ -59,11 +67,14 @@ TEST_P(WaveRuns, WriteTracesAndFramesWithoutChangingABit) {
 }
 
 TEST_P(WaveRuns, EndOnceTheFieldHasDecayedAtAStepThatNoScheduleChanges) {
-    const Case open = pulse({"time={until_decayed = 1e-3}", "source.0.signal=exp(-((t - 400)/15)^2)*sin(0.3*t)"});
+    const Case open =
+        pulse({"time={until_decayed = 1e-3}", "source.0.signal=exp(-((t - 400)/15)^2)*sin(0.3*t)"});
     const Value whole = run(open, {.resources = resources()}).summary;
     EXPECT_TRUE(whole.at("decayed").flag());
-    EXPECT_THAT(whole.at("t").number(), testing::AllOf(testing::Gt(550), testing::Lt(750)));  // the far end is 130 away
-    const Value tiled = run(with(open, {"schedule={width = 30, height = 7}"}), {.resources = resources()}).summary;
+    EXPECT_THAT(whole.at("t").number(),
+                testing::AllOf(testing::Gt(550), testing::Lt(750)));  // the far end is 130 away
+    const Value tiled =
+        run(with(open, {"schedule={width = 30, height = 7}"}), {.resources = resources()}).summary;
     EXPECT_EQ(to_json(tiled.at("final")), to_json(whole.at("final")));
 
     const Value cut_short = run(with(open, {"time.t_end=500"}), {.resources = resources()}).summary;
@@ -73,24 +84,31 @@ TEST_P(WaveRuns, EndOnceTheFieldHasDecayedAtAStepThatNoScheduleChanges) {
 
 /// The mode is 0 everywhere at steps 32, 96, 160 and so on.
 TEST_P(WaveRuns, DoNotTakeARingingModeForDecayed) {
-    const Case cavity = wave_case({65}, {"initial.u=sin(pi*x/64)*cos(pi*t/64)", "time={courant = 1, until_decayed = 1e-3}"});
+    const Case cavity =
+        wave_case({65}, {"initial.u=sin(pi*x/64)*cos(pi*t/64)", "time={courant = 1, until_decayed = 1e-3}"});
     EXPECT_FALSE(run(cavity, {.resources = resources()}).summary.at("decayed").flag());
 }
 
 TEST_P(WaveRuns, WarnOfAFieldTooWeakForSinglePrecision) {
-    const Value summary = run(pulse({"source.0.signal=1e-35*sin(0.3*t)"}), {.resources = resources(Precision::f32)}).summary;
+    const Value summary =
+        run(pulse({"source.0.signal=1e-35*sin(0.3*t)"}), {.resources = resources(Precision::f32)}).summary;
     EXPECT_THAT(to_json(summary.at("warnings")), HasSubstr("loses its digits"));
 }
 
 TEST_P(WaveRuns, FailWhenTheFieldOverflows) {
     for (const char* change : {"receiver=[]", "schedule.width=40", "time.steps=160"}) {
-        EXPECT_THAT([&] { run(pulse({"source.0.signal=exp(2*t)", change}), {.resources = resources(Precision::f32)}); },
-                    testing::ThrowsMessage<RunFailure>(HasSubstr("finite")));
+        EXPECT_THAT(
+            [&] {
+                run(pulse({"source.0.signal=exp(2*t)", change}), {.resources = resources(Precision::f32)});
+            },
+            testing::ThrowsMessage<RunFailure>(HasSubstr("finite")));
     }
 }
 
 TEST_P(WaveRuns, StopWhenAskedAndKeepTheirTraces) {
-    const Result result = run(pulse({"output.fields_every=10"}), {.resources = resources(), .on_progress = [](const Progress& progress) { return progress.done < 40; }});
+    const Result result = run(pulse({"output.fields_every=10"}),
+                              {.resources = resources(),
+                               .on_progress = [](const Progress& progress) { return progress.done < 40; }});
     EXPECT_EQ(result.summary.at("status").text(), "stopped");
     EXPECT_EQ(result.tables.at("traces").columns[0].values.back(), 20);
 }
@@ -99,14 +117,15 @@ TEST(WaveCases, TakeAWaveletAndPositionsFromTables) {
     const ScratchFolder folder;
     std::ofstream wavelet(folder.path() / "wavelet.csv");
     wavelet << "amplitude;time\r\n";
-    for (double n = 0; n < 90; ++n) {
+    for (int n = 0; n < 90; ++n) {
         const double t = 0.7 * n + 0.1 * std::sin(n);
         const double a = std::pow(pi * (0.05 * t - 1.5), 2);
         wavelet << fmt::format("{};{}\r\n", (1 - 2 * a) * std::exp(-a), t);
     }
     wavelet.close();
     std::ofstream(folder.path() / "line.csv") << "station,number,Y [m],X [m]\nA,1,20,70\nB,2,25,80\n";
-    Case measured = pulse({"source.0.signal={file = 'wavelet.csv'}", "receiver.0.positions={file = 'line.csv'}"});
+    Case measured =
+        pulse({"source.0.signal={file = 'wavelet.csv'}", "receiver.0.positions={file = 'line.csv'}"});
     measured.folder = folder.path();
 
     const Value found = run(measured).summary;
@@ -155,7 +174,9 @@ TEST(WaveCases, AreRefusedWithThePlaceAndTheCure) {
         {"grid={points = [1000000000000, 41], box = [[0, 1e12], [0, 40]]}", "memory", "fewer points"},
     };
     for (const auto& mistake : mistakes)
-        EXPECT_THAT([&] { run(pulse({mistake[0]}), {.resources = {.device = "cpu"}}); }, is_refused(mistake[1], mistake[2])) << mistake[0];
+        EXPECT_THAT([&] { run(pulse({mistake[0]}), {.resources = {.device = "cpu"}}); },
+                    is_refused(mistake[1], mistake[2]))
+            << mistake[0];
 }
 
 TEST(WaveCases, WarnOfWhatLooksLikeAMistake) {
@@ -176,15 +197,21 @@ TEST(WaveCases, WarnOfWhatLooksLikeAMistake) {
         {"source.0={profile = 'exp(-((x - 60)^2 + y^2)/50)', kind = 'hard', signal = 1}", "most of the grid"},
         {"boundary={x = 'pml', pml_frequency = 5}", "hardly absorb"},
     };
-    for (const auto& [change, warning] : doubts) EXPECT_THAT(warnings_of(pulse({change})), Contains(HasSubstr(warning))) << change;
+    for (const auto& [change, warning] : doubts)
+        EXPECT_THAT(warnings_of(pulse({change})), Contains(HasSubstr(warning))) << change;
 }
 
 TEST(WaveCases, PlanAGridOfMoreThanTwoToThe31NodesWithinATenthOfItsFields) {
-    for (const std::vector<int>& points : {std::vector{1300, 1300, 1300}, std::vector{65536, 65536}, std::vector{2048, 2048, 1024}}) {
-        const Value summary = run(wave_case(points, {"time.steps=100", "schedule={memory = '4GiB', height = 8}"}), {.resources = {.device = "cpu"}, .dry_run = true}).summary;
+    for (const std::vector<int>& points :
+         {std::vector{1300, 1300, 1300}, std::vector{65536, 65536}, std::vector{2048, 2048, 1024}}) {
+        const Value summary =
+            run(wave_case(points, {"time.steps=100", "schedule={memory = '4GiB', height = 8}"}),
+                {.resources = {.device = "cpu"}, .dry_run = true})
+                .summary;
         double fields = 16;
         for (const int count : points) fields *= count;
-        EXPECT_THAT(summary.at("plan.host_bytes").number(), testing::AllOf(testing::Ge(fields), testing::Le(1.1 * fields + 0x1p32)));
+        EXPECT_THAT(summary.at("plan.host_bytes").number(),
+                    testing::AllOf(testing::Ge(fields), testing::Le(1.1 * fields + 0x1p32)));
         EXPECT_LE(summary.at("schedule.window_bytes").number(), 0x1p32);
     }
 }
