@@ -7,6 +7,7 @@
 #include <fstream>
 #include <utility>
 
+#include "core/host.hpp"
 #include "core/text.hpp"
 #include "io/hdf5.hpp"
 #include "io/npy.hpp"
@@ -18,7 +19,9 @@ namespace undula::io {
 namespace {
 
 using Values = std::vector<std::complex<double>>;
-using Loader = std::function<Values(const IndexBox&)>;
+using Take = std::function<void(Index offset, const Values& values)>;
+/// Hands over the values of a box in runs, from up to so many threads at once.
+using Loader = std::function<void(const IndexBox& box, int threads, const Take& take)>;
 
 /// An array in a file.
 class StoredField final : public Field {
@@ -28,23 +31,25 @@ public:
 
     std::string file() const override { return file_; }
 
-    void read(const IndexBox& box, double /*t*/, int /*threads*/, const Consumer& consume) const override {
-        std::vector<double> re;
-        std::vector<double> im;
+    void read(const IndexBox& box, double /*t*/, int threads, const Consumer& consume) const override {
+        const auto take = [&](Index offset, const Values& values) {
+            std::vector<double> re(values.size());
+            std::vector<double> im(values.size());
+            std::ranges::transform(values, re.begin(), [](const auto& value) { return value.real(); });
+            std::ranges::transform(values, im.begin(), [](const auto& value) { return value.imag(); });
+            if (!complex_ && std::ranges::any_of(im, [](double part) { return part != 0; }))
+                throw InputError(
+                    fmt::format("{}: it holds complex values, but this field must be real", label()));
+            consume({.offset = offset,
+                     .count = std::ssize(re),
+                     .re = re.data(),
+                     .im = complex_ ? im.data() : nullptr});
+        };
         try {
-            for (const std::complex<double> value : load_(box)) {
-                re.push_back(value.real());
-                im.push_back(value.imag());
-            }
+            load_(box, threads, take);
         } catch (const RunError& error) {
             throw InputError(fmt::format("{}: {}", label(), error.what()));
         }
-        if (!complex_ && std::ranges::any_of(im, [](double part) { return part != 0; })) {
-            throw InputError(
-                fmt::format("{}: it holds complex values, but this field must be real", label()));
-        }
-        consume(
-            {.offset = 0, .count = std::ssize(re), .re = re.data(), .im = complex_ ? im.data() : nullptr});
     }
 
 private:
@@ -74,18 +79,22 @@ void check_shape(const std::vector<Index>& found, const Grid& grid) {
 Loader open_npy(const std::filesystem::path& path, const Grid& grid) {
     const NpyArray array(path);
     check_shape(array.shape(), grid);
-    return [array, rank = grid.rank](const IndexBox& box) {
-        Values values;
-        values.reserve(volume(box.shape));
-        Shape at{};
-        for (at[0] = box.first[0]; at[0] < box.first[0] + box.shape[0]; ++at[0]) {
-            for (at[1] = box.first[1]; at[1] < box.first[1] + box.shape[1]; ++at[1]) {
-                for (at[2] = box.first[2]; at[2] < box.first[2] + box.shape[2]; ++at[2]) {
-                    values.push_back(array[std::span(at).first(rank)]);
-                }
+    return [array, rank = grid.rank](const IndexBox& box, int threads, const Take& take) {
+        constexpr Index run = 2048;
+        const Index size = volume(box.shape);
+        parallel_for(threads_for(size, threads), ceil_div(size, run), [&](Index number, int) {
+            const Index offset = number * run;
+            Shape within{offset / box.shape[2] / box.shape[1], offset / box.shape[2] % box.shape[1],
+                         offset % box.shape[2]};
+            Values values(std::min(run, size - offset));
+            for (std::complex<double>& value : values) {
+                const Shape at{box.first[0] + within[0], box.first[1] + within[1], box.first[2] + within[2]};
+                value = array[std::span(at).first(rank)];
+                for (int a = 2; a >= 0 && ++within[a] == box.shape[a]; --a) within[a] = 0;
             }
-        }
-        return values;
+            take(offset, values);
+        });
+        array.release(box.first[0], box.shape[0]);
     };
 }
 
@@ -135,14 +144,14 @@ Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::str
     check_shape(shape, grid);
     if (our_frames) check_box(file, grid);
 
-    return [dataset, frames, rank = grid.rank](const IndexBox& box) {
+    return [dataset, frames, rank = grid.rank](const IndexBox& box, int, const Take& take) {
         std::vector<Index> first = leading(box.first, rank);
         std::vector<Index> count = leading(box.shape, rank);
         if (frames) {
             first.insert(first.begin(), *frames - 1);
             count.insert(count.begin(), 1);
         }
-        return dataset.read(first, count);
+        take(0, dataset.read(first, count));
     };
 }
 

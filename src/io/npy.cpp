@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -124,6 +125,14 @@ double NpyArray::number_at(const char* bytes) const {
     if (kind_ == 'i')
         return by_size<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(copy, number_bytes_);
     return by_size<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(copy, number_bytes_);
+}
+
+void NpyArray::release(Index first, Index count) const {
+    if (strides_.front() < strides_.back()) return;
+    const Index page = sysconf(_SC_PAGESIZE);
+    const Index begin = values_ - mapping_.get() + first * strides_.front();
+    madvise(const_cast<char*>(mapping_.get()) + begin - begin % page, begin % page + count * strides_.front(),
+            MADV_DONTNEED);
 }
 
 std::complex<double> NpyArray::operator[](std::span<const Index> index) const {

@@ -22,6 +22,8 @@ public:
 
     const std::vector<Index>& shape() const { return shape_; }
     std::complex<double> operator[](std::span<const Index> index) const;
+    /// Gives back the memory that reading `count` places of the first axis took, if they lie together.
+    void release(Index first, Index count) const;
 
 private:
     /// Returns where the values begin.
