@@ -16,14 +16,15 @@ target_compile_options(undula_settings INTERFACE
 set(line_kernels
     fft/tile.cpp
     gpe/convolution.cpp gpe/hamiltonian.cpp gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
-set_source_files_properties(${line_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+set(sample_kernels scattering/likelihood.cpp scattering/system.cpp)
+set_source_files_properties(${line_kernels} ${sample_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VERSION="${PROJECT_VERSION}")
 
 add_library(undula_objects OBJECT
-    ${line_kernels} wave/box_step.cpp
+    ${line_kernels} ${sample_kernels} wave/box_step.cpp core/dense.cpp
     core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
-    core/host.cpp core/parameter.cpp core/text.cpp core/value.cpp
-    device/device.cpp device/device_field.cpp device/host_buffer.cpp device/kernel_cache.cpp
+    core/host.cpp core/parameter.cpp core/spline.cpp core/text.cpp core/value.cpp
+    device/batched_lu.cpp device/device.cpp device/device_field.cpp device/host_buffer.cpp device/kernel_cache.cpp
     device/placement.cpp device/simd.cpp device/trace.cpp
     fft/fftw.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/transfer.cpp
     io/cells.cpp io/field_reader.cpp io/grid_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp io/keys.cpp io/npy.cpp
@@ -37,10 +38,18 @@ add_library(undula_objects OBJECT
     wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp
     wave/report.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
     wave/wavefield.cpp
+    quadrature/gauss.cpp
+    inference/chains.cpp inference/diagnostics.cpp inference/least_squares.cpp inference/scan.cpp
+    scattering/agenda.cpp scattering/chiral.cpp scattering/curves.cpp scattering/data.cpp scattering/fit.cpp
+    scattering/local.cpp scattering/mesh.cpp scattering/mesh_method.cpp scattering/momentum_formula.cpp
+    scattering/observables.cpp scattering/problem.cpp scattering/radial.cpp scattering/read_calibration.cpp
+    scattering/read_potential.cpp scattering/reference.cpp scattering/report_calibration.cpp
+    scattering/report_phases.cpp scattering/resolve.cpp scattering/run.cpp scattering/sample_file.cpp
+    scattering/tables.cpp scattering/waves.cpp
     run/info.cpp run/run.cpp run/solvers.cpp)
 target_link_libraries(undula_objects
     PUBLIC undula_settings
-    PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::FFTW hdf5::hdf5 hdf5::hdf5_hl
+    PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::FFTW Eigen3::Eigen hdf5::hdf5 hdf5::hdf5_hl
             tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/examples/*.toml)
@@ -48,8 +57,8 @@ undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 
 if(UNDULA_WITH_CUDA)
     target_sources(undula_objects PRIVATE
-        device/compiler.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp gpe/kernels.cu
-        wave/kernels.cu)
+        device/compiler.cpp device/cublas.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp
+        gpe/kernels.cu inference/kernels.cu scattering/kernels.cu wave/kernels.cu)
     target_link_libraries(undula_objects PRIVATE CUDA::cudart_static)
     set_source_files_properties(device/shared_library.cpp PROPERTIES
         COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
@@ -58,6 +67,8 @@ if(UNDULA_WITH_CUDA)
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp
         gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp
         fdtd/planes.hpp fdtd/probe.hpp
+        scattering/channel.hpp scattering/jost.hpp scattering/reduction.cuh scattering/reduction.hpp
+        scattering/samples.hpp scattering/sheet.hpp
         wave/brick.cuh wave/footprint.cuh wave/launch.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh
         wave/single_step.cuh wave/update.hpp)
 else()

@@ -18,9 +18,10 @@
 namespace undula {
 
 struct Progress {
-    std::int64_t done = 0;  ///< Steps so far.
+    std::int64_t done = 0;  ///< Steps so far, or whatever `unit` names.
     std::int64_t total = 0;
     double seconds = 0;  ///< Wall time that they took.
+    const char* unit = "step";
 };
 
 struct RunOptions {

@@ -136,9 +136,9 @@ void ProgressLine::show(const Progress& progress) {
     const auto done = static_cast<double>(progress.done);
     const auto total = static_cast<double>(progress.total);
     const double rate = done / progress.seconds;
-    const std::string line =
-        fmt::format("step {} of {} ({:.0f} %), {:.{}f} steps/s, {} left", progress.done, progress.total,
-                    100 * done / total, rate, rate < 10 ? 2 : 0, describe_seconds((total - done) / rate));
+    const std::string line = fmt::format(
+        "{} {} of {} ({:.0f} %), {:.{}f} {}s/s, {} left", progress.unit, progress.done, progress.total,
+        100 * done / total, rate, rate < 10 ? 2 : 0, progress.unit, describe_seconds((total - done) / rate));
     std::fputs((terminal_ ? "\r" + line + "\033[K" : line + "\n").c_str(), stderr);
     visible_ = terminal_;
 }

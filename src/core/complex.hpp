@@ -102,4 +102,26 @@ UNDULA_HD Complex<V> cis_pi(const V& x) {
             __builtin_bit_cast(V, __builtin_bit_cast(Bits, sine * r) ^ sign)};
 }
 
+/// arg(z)/pi in [-1, 1] for f64, to within two rounding errors, with one division and no branch. 0 for z = 0.
+///
+/// Mirrors, and a turn by 45 degrees, bring z within 22.5 degrees of the real axis, where a Chebyshev fit
+/// holds.
+template <class V>
+UNDULA_HD V arg_pi(const Complex<V>& z) {
+    const V x = absolute(z.re);
+    const V y = absolute(z.im);
+    const V low = y > x ? x : y;
+    const V high = y > x ? y : x + 1e-300;
+    const V turn = low > 0.41421356 * high ? broadcast<V>(1) : V{};
+    const V t = (low - turn * high) / (high + turn * low);
+    V angle =
+        0.25 * turn + t * polynomial(t * t, 0.31830988618379064, -0.10610329539458128, 0.0636619772331091,
+                                     -0.04547284054962621, 0.035367749421264014, -0.028936829067455972,
+                                     0.02447787714828144, -0.021136476996196408, 0.018106347345718678,
+                                     -0.013839613896490289, 0.0067267824455824144);
+    angle = y > x ? 0.5 - angle : angle;
+    angle = z.re < 0 ? 1 - angle : angle;
+    return z.im < 0 ? -angle : angle;
+}
+
 }  // namespace undula

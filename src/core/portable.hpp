@@ -98,4 +98,48 @@ UNDULA_HD V nearest_integer(V v) {
 #endif
 }
 
+template <class V>
+UNDULA_HD V exponential(V v) {
+#ifdef __CUDA_ARCH__
+    return exp(v);
+#else
+    return each_lane(v, [](RealOf<V> x) { return std::exp(x); });
+#endif
+}
+
+template <class V>
+UNDULA_HD V logarithm(V v) {
+#ifdef __CUDA_ARCH__
+    return log(v);
+#else
+    return each_lane(v, [](RealOf<V> x) { return std::log(x); });
+#endif
+}
+
+template <class V>
+UNDULA_HD V absolute(const V& v) {
+    return v < 0 ? -v : v;
+}
+
+/// As many neighbours as V has lanes, from any address.
+template <class V, class T>
+UNDULA_HD V load_lanes(const T* from) {
+    if constexpr (Lanes<V>::count == 1) {
+        return *from;
+    } else {
+        V v;
+        __builtin_memcpy(&v, from, sizeof v);
+        return v;
+    }
+}
+
+template <class V, class T>
+UNDULA_HD void store_lanes(T* to, const V& v) {
+    if constexpr (Lanes<V>::count == 1) {
+        *to = v;
+    } else {
+        __builtin_memcpy(to, &v, sizeof v);
+    }
+}
+
 }  // namespace undula

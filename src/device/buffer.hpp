@@ -29,6 +29,7 @@ public:
         device().copy(data() + first, values.data(), values.size_bytes());
     }
 
+    std::vector<T> read() const { return read(0, size_); }
     std::vector<T> read(Index first, Index count) const {
         std::vector<T> values(count);
         device().copy(values.data(), data() + first, count * sizeof(T));

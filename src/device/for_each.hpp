@@ -34,6 +34,15 @@ struct Totals {
     }
 };
 
+/// The next free place in a list that many threads add to.
+UNDULA_HD int claim_place(int* count) {
+#ifdef __CUDA_ARCH__
+    return atomicAdd(count, 1);
+#else
+    return __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+#endif
+}
+
 namespace gpu {
 template <class Body>
 void for_each(Context& context, const Shape& shape, const Body& body);
@@ -75,21 +84,41 @@ void for_each(const Device& device, const Shape& shape, const Body& body) {
                  [&](Index chunk, int) { cpu::visit_chunk(shape, chunk, body); });
 }
 
+/// As many of `threads` as repay waking them for `count` items of roughly `cost` operations each.
+inline int threads_for_items(Index count, Index cost, int threads) {
+    return static_cast<int>(std::min<Index>(threads_for(count * cost / 16, threads), count));
+}
+
+/// Calls `body(point)` for each of `count` costly items, which the CPU's threads share however few they are.
+/// Only the point's offset is set.
+template <class Body>
+void for_each_item(const Device& device, Index count, const Body& body, Index cost) {
+    if (count == 0) return;
+    if constexpr (gpu::built_in) {
+        if (device.gpu()) return gpu::for_each(*device.gpu(), {1, 1, count}, body);
+    }
+    const int threads = threads_for_items(count, cost, device.threads());
+    parallel_for(threads, threads, [&](Index share, int) {
+        for (Index item = count * share / threads; item < count * (share + 1) / threads; ++item)
+            body(Point{.offset = item, .index = {}});
+    });
+}
+
 /// Calls `body(point, totals)` at every point, and merges the totals in a fixed order.
 template <class Body>
 typename Body::Result reduce(const Device& device, const Shape& shape, const Body& body) {
-    using Result = typename Body::Result;
+    using Sums = typename Body::Result;
     if constexpr (gpu::built_in) {
         if (device.gpu()) return gpu::reduce(*device.gpu(), shape, body);
     }
-    std::vector<Result> parts(ceil_div(volume(shape), cpu::chunk_size));
+    std::vector<Sums> parts(ceil_div(volume(shape), cpu::chunk_size));
     parallel_for(device.threads(), std::ssize(parts), [&](Index chunk, int) {
-        Result part;
+        Sums part;
         cpu::visit_chunk(shape, chunk, [&](const Point& point) { body(point, part); });
         parts[chunk] = part;
     });
-    Result total;
-    for (const Result& part : parts) total.merge(part);
+    Sums total;
+    for (const Sums& part : parts) total.merge(part);
     return total;
 }
 

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "core/spline.hpp"
 #include "io/table_reader.hpp"
 #include "undula/error.hpp"
 
@@ -16,38 +17,6 @@ namespace undula::fdtd {
 namespace {
 
 constexpr std::size_t max_samples = 10'000'000;
-
-class Spline {
-public:
-    Spline(std::vector<double> times, std::vector<double> values)
-        : t_(std::move(times)), y_(std::move(values)), curvature_(t_.size()) {
-        std::vector<double> upper(t_.size());  // the tridiagonal system, by elimination
-        for (std::size_t n = 1; n + 1 < t_.size(); ++n) {
-            const double before = t_[n] - t_[n - 1];
-            const double after = t_[n + 1] - t_[n];
-            const double kink = (y_[n + 1] - y_[n]) / after - (y_[n] - y_[n - 1]) / before;
-            const double pivot = 2 * (before + after) - before * upper[n - 1];
-            upper[n] = after / pivot;
-            curvature_[n] = (6 * kink - before * curvature_[n - 1]) / pivot;
-        }
-        for (std::size_t n = t_.size() - 2; n > 0; --n) curvature_[n] -= upper[n] * curvature_[n + 1];
-    }
-
-    double operator()(double t) const {
-        const std::size_t n = std::upper_bound(t_.begin() + 1, t_.end() - 1, t) - t_.begin();
-        const double h = t_[n] - t_[n - 1];
-        const double b = (t - t_[n - 1]) / h;
-        const double a = 1 - b;
-        if (std::min(a, b) < -1e-6) return 0;  // a step may miss the first or last sample by rounding
-        return a * y_[n - 1] + b * y_[n] +
-               h * h / 6 * ((a * a - 1) * a * curvature_[n - 1] + (b * b - 1) * b * curvature_[n]);
-    }
-
-private:
-    std::vector<double> t_;
-    std::vector<double> y_;
-    std::vector<double> curvature_;
-};
 
 /// The columns of the time and the value.
 std::pair<std::size_t, std::size_t> wavelet_columns(const io::TableReader& table, const std::string& file) {
@@ -101,8 +70,11 @@ Signal Signal::measured(const std::filesystem::path& file) {
         .peak_time = times[peak - values.begin()],
         .end = times.back(),
         .starts_early = std::ranges::any_of(early, [&](double v) { return size(v) > 0.01 * size(*peak); })};
-    signal.value_ = [spline = std::make_shared<Spline>(std::move(times), std::move(values))](double t) {
-        return (*spline)(t);
+    // A step may miss the first or last sample by rounding.
+    const double first = times.front() - 1e-6 * (times[1] - times.front());
+    const double last = times.back() + 1e-6 * (times.back() - times.end()[-2]);
+    signal.value_ = [=, spline = std::make_shared<Spline>(std::move(times), std::move(values))](double t) {
+        return t < first || t > last ? 0 : (*spline)(t);
     };
     return signal;
 }

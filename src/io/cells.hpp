@@ -45,6 +45,8 @@ bool are_mostly_symbols(const Cells& cells);
 bool is_decoration(std::string_view line);
 /// In lower case and without its unit.
 std::string bare_title(std::string_view title);
+/// What follows the bare title, in lower case and without brackets: "kev" of "Energy (keV)".
+std::string unit_of(std::string_view title);
 std::string lower_case(std::string_view text);
 
 /// A line split with a separator on trial. It refers to the text of the line.

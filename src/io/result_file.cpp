@@ -92,7 +92,8 @@ std::vector<hdf5::Dataset> ResultFile::add_table(const std::string& name, const 
     };
     for (const Column& column :
          std::span(table.columns).first(table.quantity.empty() ? table.columns.size() : 1))
-        add(column.name, column.unit, {0}, {rows_per_chunk});
+        add(column.name, column.unit, {0},
+            {std::clamp<Index>(std::ssize(column.values), rows_per_chunk, 1 << 16)});
     if (table.quantity.empty()) return datasets;
 
     const Index members = std::ssize(table.columns) - 1;

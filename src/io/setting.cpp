@@ -221,6 +221,18 @@ std::vector<Setting> Setting::items(std::size_t count, std::string_view example)
     return items(example);
 }
 
+bool Setting::is_infinity() const {
+    return is_text() ? text() == "inf" : value_ && value_->is_number() && value_->number() == HUGE_VAL;
+}
+
+std::vector<std::pair<std::string, Setting>> Setting::entries() const {
+    std::vector<std::pair<std::string, Setting>> result;
+    if (!value_) return result;
+    if (!is_table()) reject("a table");
+    for (const auto& [key, value] : value_->table()) result.emplace_back(key, child(&value, key));
+    return result;
+}
+
 void Setting::allow_only(const std::vector<std::string>& keys) const {
     for (const auto& [key, value] : value_->table()) {
         if (std::ranges::count(keys, key) == 0)

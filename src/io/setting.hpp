@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/parameter.hpp"
@@ -23,6 +24,8 @@ public:
     bool is_text() const { return value_ && value_->is_text(); }
     bool is_list() const { return value_ && value_->is_list(); }
     bool is_table() const { return value_ && value_->is_table(); }
+    /// Whether it is `inf`, bare or in quotes, which no other reading accepts.
+    bool is_infinity() const;
     Setting operator[](std::string_view key) const;
     /// Such as "case.toml:7: model.contact".
     std::string label() const;
@@ -50,6 +53,8 @@ public:
     /// `example` shows a user such a list.
     std::vector<Setting> items(std::string_view example) const;
     std::vector<Setting> items(std::size_t count, std::string_view example) const;
+    /// The keys of a table and their values; none if it is absent.
+    std::vector<std::pair<std::string, Setting>> entries() const;
     /// For an inline table, whose keys the solver's table does not list.
     void allow_only(const std::vector<std::string>& keys) const;
 

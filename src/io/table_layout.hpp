@@ -31,11 +31,16 @@ struct TableLayout {
     bool has_row_labels = false;  ///< in the first cell, as pandas writes them
     std::vector<std::string> titles;
     std::vector<bool> numeric;
+    bool may_end_early = false;  ///< Whether a row may leave out its last cells.
 };
 
 /// Throws InputError if there is no table in `lines`, or more than one way to read it.
 /// `declared` is the separator, if the file names it.
 TableLayout find_layout(const TextLines& file, const std::deque<TextLine>& lines,
                         std::optional<char> declared);
+
+/// The table under the first line that has one of the `known` titles, whatever its cells hold.
+TableLayout find_titled_layout(const TextLines& file, const std::deque<TextLine>& lines,
+                               std::optional<char> declared, const std::vector<std::string>& known);
 
 }  // namespace undula::io

@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/text.hpp"
 
 namespace undula::io {
 
-TableReader::TableReader(const std::filesystem::path& file) : lines_(file) {
+TableReader::TableReader(const std::filesystem::path& file, const std::vector<std::string>& known)
+    : lines_(file) {
     std::deque<TextLine> lines;
     std::optional<char> separator;
     for (std::size_t bytes = 0; lines.size() < look_ahead_lines && bytes < look_ahead_bytes;) {
@@ -23,7 +25,8 @@ TableReader::TableReader(const std::filesystem::path& file) : lines_(file) {
         bytes += line->text.size();
         lines.push_back(std::move(*line));
     }
-    layout_ = find_layout(lines_, lines, separator);
+    layout_ = known.empty() ? find_layout(lines_, lines, separator)
+                            : find_titled_layout(lines_, lines, separator, known);
     line_ = layout_.first_row;
     while (lines.front().number < line_) lines.pop_front();
     ahead_ = std::move(lines);
@@ -62,6 +65,8 @@ bool TableReader::next() {
         std::optional<Cells> cells = split_cells(line->text, layout_.separator);
         if (!cells) fail(open_quote);
         cells_ = std::move(*cells);
+        if (layout_.may_end_early && cells_.size() <= layout_.places.back())
+            cells_.resize(layout_.places.back() + 1);
         check_cell_count(line->text);
         if (is_summary(cells_[layout_.has_row_labels ? 0 : layout_.places[0]])) {
             fail(fmt::format("\"{}\" looks like a summary of the other rows; {}", abridged(line->text),
@@ -84,6 +89,12 @@ void TableReader::check_cell_count(std::string_view text) const {
     if (!has_extra && cells_.size() > layout_.places.back()) return;
     fail(fmt::format("\"{}\" has too {} cells for the {} column{} of the table; {}", abridged(text),
                      has_extra ? "many" : "few", width(), width() == 1 ? "" : "s", comment_hint));
+}
+
+bool TableReader::is_blank(std::size_t column) const {
+    constexpr auto blank =
+        std::to_array<std::string_view>({"", "-", "\u2013", "\u2014", "na", "n/a", "nan", "none", "null"});
+    return std::ranges::count(blank, lower_case(text(column))) > 0;
 }
 
 double TableReader::number(std::size_t column) const {

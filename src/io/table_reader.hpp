@@ -17,7 +17,9 @@ namespace undula::io {
 class TableReader {
 public:
     /// Throws InputError if the file cannot be read, is binary, is ambiguous or holds no row of numbers.
-    explicit TableReader(const std::filesystem::path& file);
+    /// With `known` titles, the table is the one under a header that has them, and its rows may hold words
+    /// and gaps.
+    explicit TableReader(const std::filesystem::path& file, const std::vector<std::string>& known = {});
 
     /// One for each column, trimmed and unquoted; empty if there is no header. A title or a comment with
     /// one word for each column cannot be told from a header.
@@ -36,6 +38,13 @@ public:
     bool next();
     /// Finite, or throws InputError with the file, the line, the column and what was found.
     double number(std::size_t column) const;
+    const std::string& text(std::size_t column) const { return cells_.at(layout_.places.at(column)); }
+    /// Whether the cell is empty, or says so with a dash, "NA" or the like.
+    bool is_blank(std::size_t column) const;
+    std::size_t line() const { return line_; }
+    [[noreturn]] void fail_at_header(std::string_view problem) const {
+        lines_.fail(layout_.header_line, problem);
+    }
     /// Throws InputError "file:line: problem" for the current row, or the first before `next` is called.
     [[noreturn]] void fail(std::string_view problem) const;
 

@@ -4,6 +4,8 @@
 
 #include "gpe/read_case.hpp"
 #include "gpe/run.hpp"
+#include "scattering/problem.hpp"
+#include "scattering/run.hpp"
 #include "wave/problem.hpp"
 #include "wave/run.hpp"
 
@@ -13,6 +15,7 @@ std::span<const Solver> solvers() {
     static constexpr std::array all{
         Solver{.name = "gpe", .keys = gpe::keys, .run = gpe::run_case},
         Solver{.name = "wave", .keys = wave::keys, .run = wave::run_case},
+        Solver{.name = "scattering", .keys = scattering::keys, .run = scattering::run_case},
     };
     return all;
 }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/dense.hpp"
+#include "inference/moves.hpp"
+
+namespace undula::inference {
+
+struct Sampling {
+    Index chains = 64;
+    Index draws = 1000;
+    Index warmup = 1000;
+    Index thin = 1;
+    std::uint64_t seed = 0;
+    std::vector<Prior> priors;
+};
+
+struct Draws {
+    Index chains = 0;
+    Index count = 0;  ///< For each chain.
+    /// [dimension][draw][chain], with chi^2 after the last dimension.
+    std::vector<std::vector<double>> values;
+    /// The shares of the moves that were taken.
+    double leap_rate = 0;
+    double walk_rate = 0;
+};
+
+/// Samples exp(-chi^2/2) times the priors with independent chains, which start around `mean`.
+///
+/// Between two draws lie `thin` pairs of a leap and a step of a random walk. Leaps cross a nearly normal
+/// posterior at once, and the walk copes with any other. The warm-up fits both to the draws of all chains.
+/// `goes_on` is told the draws so far, warm-up included.
+Draws sample(Objective& objective, const Sampling& sampling, const std::vector<double>& mean,
+             const Matrix& covariance, const std::function<bool(Index)>& goes_on);
+
+}  // namespace undula::inference

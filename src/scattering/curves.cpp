@@ -1,0 +1,91 @@
+#include "scattering/curves.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <numeric>
+
+namespace undula::scattering {
+namespace {
+
+using Panel = std::pair<double, double>;
+
+/// A phase goes as the root of the energy, so the panels grow geometrically.
+std::vector<Panel> first_panels(const Curves::Domain& domain) {
+    const double span = std::log(domain.highest) - std::log(domain.lowest);
+    const int count = 1 + static_cast<int>(span / 0.9);
+    std::vector<Panel> panels;
+    for (int n = 1; n <= count; ++n) {
+        panels.emplace_back(
+            n == 1 ? domain.lowest : panels.back().second,
+            n == count ? domain.highest : std::exp(std::log(domain.lowest) + span * n / count));
+    }
+    return panels;
+}
+
+}  // namespace
+
+bool Curves::pay(const Domain& domain) {
+    return domain.count > 2 * terms && domain.highest > (1 + 1e-9) * domain.lowest &&
+           domain.count > 2 * terms * std::ssize(first_panels(domain));
+}
+
+Curves::Curves(const Device& device, const Domain& domain, double tolerance, const Solve& solve)
+    : edges_(device, 0), coefficients_(device, 0) {
+    std::array<std::array<double, terms>, terms> shares{};
+    for (int order = 0; order < terms; ++order) {
+        for (int j = 0; j < terms; ++j) shares[order][j] = chebyshev_share(order, j, terms);
+    }
+    const double narrowest = 2 * terms * (domain.highest - domain.lowest) / static_cast<double>(domain.count);
+
+    std::map<double, std::vector<double>> done;  // by upper edge
+    for (std::vector<Panel> open = first_panels(domain); !open.empty();) {
+        std::vector<double> nodes;
+        for (const auto& [from, to] : open) {
+            for (int j = 0; j < terms; ++j)
+                nodes.push_back((to + from + (to - from) * chebyshev_node(j, terms)) / 2);
+        }
+        const std::vector<double> values = solve(nodes);
+        curves_ = static_cast<int>(values.size() / nodes.size());
+
+        std::vector<Panel> halves;
+        for (std::size_t panel = 0; panel < open.size(); ++panel) {
+            std::vector<double> series;
+            bool has_converged = true;
+            for (int curve = 0; curve < curves_; ++curve) {
+                const double* const first = &values[curve * nodes.size() + panel * terms];
+                for (const auto& share : shares)
+                    series.push_back(std::inner_product(share.begin(), share.end(), first, 0.0));
+                has_converged &=
+                    std::abs(series.end()[-1]) + std::abs(series.end()[-2]) + std::abs(series.end()[-3]) <
+                    tolerance;
+            }
+            const auto [from, to] = open[panel];
+            if (!has_converged && to - from > narrowest) {
+                halves.insert(halves.end(), {{from, (from + to) / 2}, {(from + to) / 2, to}});
+                continue;
+            }
+            if (!has_converged) std::ranges::fill(series, NAN);
+            has_gaps_ |= !has_converged;
+            done[to] = std::move(series);
+        }
+        open = std::move(halves);
+    }
+
+    std::vector<double> edges{domain.lowest};
+    std::vector<double> coefficients;
+    for (const auto& [edge, series] : done) {
+        edges.push_back(edge);
+        coefficients.insert(coefficients.end(), series.begin(), series.end());
+    }
+    edges_ = {device, edges};
+    coefficients_ = {device, coefficients};
+}
+
+void Curves::evaluate(const double* x, Index count, double* values) const {
+    for_each(edges_.device(), {1, 1, count},
+             EvaluateCurves{edges_.data(), static_cast<int>(edges_.size() - 1), coefficients_.data(), curves_,
+                            x, count, values});
+}
+
+}  // namespace undula::scattering

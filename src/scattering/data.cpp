@@ -1,0 +1,201 @@
+#include "scattering/data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "core/text.hpp"
+#include "io/table_reader.hpp"
+
+namespace undula::scattering {
+namespace {
+
+constexpr Channel singlet{.spin = 0, .l = 0, .j = 0};
+constexpr Channel triplet{.spin = 1, .l = 0, .j = 1};
+
+struct Named {
+    const char* name;
+    Quantity quantity;
+    Channel channel;
+};
+
+constexpr auto named = std::to_array<Named>({{"sigma_total", Quantity::sigma_total, {}},
+                                             {"dsigma", Quantity::dsigma, {}},
+                                             {"ay", Quantity::ay, {}},
+                                             {"a_1S0", Quantity::length, singlet},
+                                             {"r_1S0", Quantity::range, singlet},
+                                             {"a_3S1", Quantity::length, triplet},
+                                             {"r_3S1", Quantity::range, triplet},
+                                             {"binding", Quantity::binding, triplet}});
+
+std::vector<std::string> titles() {
+    return {"energy", "quantity", "angle", "value", "error", "group", "norm_error"};
+}
+
+/// In lower case, without what only joins words: "A_y" is "ay".
+std::string squeezed(std::string_view text) {
+    std::string plain = io::lower_case(text);
+    std::erase_if(plain, [](char c) { return c == '_' || c == ' ' || c == '-'; });
+    return plain;
+}
+
+class Reader {
+public:
+    explicit Reader(const std::filesystem::path& file) : table_(file, titles()), data_{.file = file} {
+        for (std::size_t n = 0; n < table_.width(); ++n) adopt_column(n);
+        for (const char* title : {"quantity", "value", "error"}) {
+            if (!columns_.contains(title))
+                table_.fail_at_header(fmt::format("no column has the title \"{}\"; the titles are {}", title,
+                                                  listing(titles(), " and ")));
+        }
+    }
+
+    Data read() && {
+        while (table_.next()) {
+            if (data_.rows.size() == Data::max_rows)
+                table_.fail(fmt::format("a data file has at most {} rows", Data::max_rows));
+            data_.rows.push_back(read_row());
+        }
+        // A group without an error is only a label.
+        std::vector<Group> normalised;
+        std::vector<int> places;
+        for (const Group& group : data_.groups) {
+            places.push_back(group.error > 0 ? static_cast<int>(normalised.size()) : -1);
+            if (group.error > 0) normalised.push_back(group);
+        }
+        for (Datum& row : data_.rows) row.group = row.group < 0 ? -1 : places[row.group];
+        data_.groups = std::move(normalised);
+        return std::move(data_);
+    }
+
+private:
+    /// Other columns are the user's notes, unless they look like a slip.
+    void adopt_column(std::size_t place) {
+        const std::string& title = table_.titles()[place];
+        const std::string bare = io::bare_title(title);
+        const std::vector<std::string> known = titles();
+        const auto found = std::ranges::find(known, squeezed(bare), squeezed);
+        if (found == known.end()) {
+            const std::string near = bare.starts_with("norm") ? "norm_error" : nearest_word(bare, known);
+            if (!near.empty() && !table_.column(near))
+                table_.fail_at_header(
+                    fmt::format("the title \"{}\" is unknown; did you mean \"{}\"?", abridged(title), near));
+            return;
+        }
+        if (!columns_.emplace(*found, place).second)
+            table_.fail_at_header(fmt::format("two columns have the title \"{}\"; rename one", *found));
+        const std::string unit = io::unit_of(title);
+        const bool is_foreign =
+            (*found == "energy" && !unit.empty() && unit.find("mev") == std::string::npos) ||
+            unit.starts_with("rad") || unit == "%" || unit == "b" || unit.starts_with("barn");
+        if (is_foreign)
+            table_.fail_at_header(
+                fmt::format("\"{}\" is in another unit; convert it to MeV, degrees, mb or fm, and a "
+                            "norm_error to a fraction",
+                            abridged(title)));
+    }
+
+    bool has(const char* title) const {
+        return columns_.contains(title) && !table_.is_blank(columns_.at(title));
+    }
+    double number(const char* title) const { return table_.number(columns_.at(title)); }
+
+    Datum read_quantity() const {
+        const std::string& name = table_.text(columns_.at("quantity"));
+        if (const auto phase = find_phase(name, true)) return {.quantity = Quantity::phase, .phase = *phase};
+        std::vector<std::string> names;
+        for (const auto& [known, quantity, channel] : named) {
+            if (squeezed(known) == squeezed(name))
+                return {.quantity = quantity, .phase = {.channel = channel}};
+            names.emplace_back(known);
+        }
+        if (const auto number = io::parse_number(name); number && *number >= 10)
+            table_.fail(
+                fmt::format("the quantity \"{}\" is a number; a spreadsheet may have made one of a wave's "
+                            "name, so format that column as text",
+                            abridged(name)));
+        table_.fail(
+            fmt::format("the quantity \"{}\" is unknown; it is an np phase such as 1S0, 3D1 or E1, or {}",
+                        abridged(name), listing(names)));
+    }
+
+    Datum read_row() {
+        Datum datum = read_quantity();
+        datum.line = table_.line();
+        const auto require = [&](bool holds, std::string_view problem) {
+            if (!holds) table_.fail(fmt::format("{} {}", datum.name(), problem));
+        };
+        if (datum.quantity >= Quantity::length) {
+            require(!has("energy") || number("energy") == 0, "has no energy; leave that cell empty");
+        } else {
+            require(has("energy"), "needs an energy, in MeV in the laboratory");
+            datum.energy = number("energy");
+            require(datum.energy >= 1e-30,
+                    fmt::format("has the energy {}, which must be positive", datum.energy));
+        }
+        if (datum.quantity == Quantity::dsigma || datum.quantity == Quantity::ay) {
+            require(has("angle"), "needs an angle, in degrees in the centre of mass");
+            datum.angle = number("angle");
+            require(datum.angle >= 0 && datum.angle <= 180,
+                    fmt::format("has the angle {}, which must be from 0 to 180 degrees", datum.angle));
+        } else {
+            require(!has("angle") || number("angle") == 0, "has no angle; leave that cell empty");
+        }
+        datum.value = number("value");
+        datum.error = number("error");
+        require(datum.error >= 1e-100, fmt::format("has the error {}, which must be positive", datum.error));
+        require(datum.quantity != Quantity::binding || (datum.value >= 0.01 && datum.value <= 100),
+                "is a positive energy, from 0.01 to 100 MeV");
+        datum.group = read_group();
+        return datum;
+    }
+
+    int read_group() {
+        double error = 0;
+        if (has("norm_error")) {
+            const std::string text = io::lower_case(table_.text(columns_.at("norm_error")));
+            error = text == "inf" || text == "+inf" || text == "infinity" || text == "∞"
+                        ? HUGE_VAL
+                        : number("norm_error");
+            if (error < 0 || (error > 0 && error < 1e-100))
+                table_.fail("a norm_error is a positive fraction such as 0.03, or inf");
+            if (error > 0 && !has("group"))
+                table_.fail("this row has a norm_error but no group; name the rows that share it");
+        }
+        if (!has("group")) return -1;
+        const std::string& name = table_.text(columns_.at("group"));
+        const auto [entry, is_new] = places_.emplace(io::lower_case(name), data_.groups.size());
+        if (is_new) data_.groups.push_back({.name = name, .error = -1});
+        Group& group = data_.groups[entry->second];
+        if (has("norm_error") && group.error >= 0 && group.error != error)
+            table_.fail(fmt::format("the group \"{}\" has the norm_error {} here and {} above; give it one",
+                                    abridged(name), error, group.error));
+        if (has("norm_error")) group.error = error;
+        return entry->second;
+    }
+
+    io::TableReader table_;
+    std::map<std::string, std::size_t> columns_;
+    std::map<std::string, int> places_;
+    Data data_;
+};
+
+}  // namespace
+
+std::string Datum::name() const {
+    if (quantity == Quantity::phase) return phase_names(phase.channel)[phase.member];
+    return std::ranges::find_if(named,
+                                [&](const Named& known) {
+                                    return known.quantity == quantity && known.channel == phase.channel;
+                                })
+        ->name;
+}
+
+Data read_data(const std::filesystem::path& file) {
+    return Reader(file).read();
+}
+
+}  // namespace undula::scattering

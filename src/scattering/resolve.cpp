@@ -1,0 +1,199 @@
+#include "scattering/resolve.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "scattering/radial.hpp"
+#include "undula/error.hpp"
+
+namespace undula::scattering {
+namespace {
+
+/// The on-shell momenta keep clear of the end of a finite mesh.
+Scales stretched(Scales scales, double highest_momentum) {
+    if (scales.mesh.kind == MeshRule::Kind::finite)
+        scales.mesh.scale = std::max(scales.mesh.scale, 1.02 * highest_momentum);
+    return scales;
+}
+
+/// A larger error, or one that is not a number, takes the place of `worst`.
+void raise(double& worst, double error) {
+    if (!(error <= worst) && !std::isnan(worst)) worst = error;
+}
+
+class Ladder {
+public:
+    Ladder(const Problem& problem, const std::vector<Channel>& channels, const Device& device)
+        : problem_(&problem),
+          device_(device),
+          options_{.mass = problem.kinematics.mass(), .channels = channels} {
+        const double highest = problem.highest_momentum();
+        if (const auto* chiral = std::get_if<Chiral>(&problem.potential)) {
+            options_.potential = std::make_shared<ChiralPotential>(*chiral);
+            scales_ = stretched(chiral->scales(), highest);
+        } else if (const auto* local = std::get_if<Problem::Local>(&problem.potential)) {
+            options_.potential = *local;
+            scales_ = (*local)->scales();
+        } else {
+            options_.potential = std::get<Problem::Momentum>(problem.potential);
+            scales_ = std::get<Problem::Momentum>(problem.potential)->scales(highest);
+        }
+        options_.threshold = scales_.threshold;
+
+        constexpr int most = 24;
+        const double lowest = problem.kinematics.momentum(problem.lowest_energy);
+        for (int n = 0; n < std::min<Index>(most, std::ssize(problem.energies)); ++n) {
+            probes_.push_back(problem.energies.size() <= most
+                                  ? problem.kinematics.momentum(problem.energies[n])
+                                  : std::lerp(lowest, highest, std::pow(n / (most - 1.0), 1.5)));
+        }
+        probes_.insert(probes_.end(), {scales_.threshold, threshold_points * scales_.threshold});
+    }
+
+    Resolved on_mesh(const MeshRule& rule, bool by_lu) const {
+        MeshMethodOptions options = options_;
+        options.rule = rule;
+        options.by_lu = by_lu;
+        return {.method = mesh_method(device_, std::move(options)), .rule = rule};
+    }
+
+    MeshRule rule(const MeshRequest& request) const { return request.rule(scales_); }
+
+    /// Climbs until two rungs agree, or there is no further one.
+    Resolved climb(const MeshRequest& request, bool needs_mesh) const {
+        constexpr std::array ladder{20, 26, 34, 44, 58, 76, 100, 130, 170, 220, 290, 380, 500, 660};
+        const auto* const local = std::get_if<Problem::Local>(&problem_->potential);
+        const auto rung = [&](int level) -> Resolved {
+            if (local && !needs_mesh) {
+                if (level > 8) return {};
+                return {radial_method(device_, **local, options_.mass, options_.channels,
+                                      problem_->highest_momentum(), level)};
+            }
+            if (level == std::ssize(ladder) || (ladder[level] > 220 && (local || problem_->has_spin())))
+                return {};
+            MeshRule chosen = rule(request);
+            chosen.points = ladder[level];
+            return on_mesh(chosen, false);
+        };
+        Resolved best;
+        std::vector<double> last;
+        for (int level = 0;; ++level) {
+            Resolved next = rung(level);
+            if (!next.method) break;
+            std::vector<double> marks = fingerprint(*next.method);
+            next.error = level == 0 ? HUGE_VAL : distance(marks, last);
+            best = std::move(next);
+            last = std::move(marks);
+            if (best.error <= request.tolerance) break;
+        }
+        if (!best.method)
+            throw RunError(
+                "the wave turns too many times within the potential; lower its depth, its range or the "
+                "energy");
+        return best;
+    }
+
+    std::vector<double> fingerprint(const Method& method) const {
+        std::vector<double> marks = method.phases(probes_, Convention::stapp);
+        const double shallow = 1000 * scales_.threshold * scales_.threshold / options_.mass;
+        for (const std::optional<Bound>& state : method.bound_states())
+            marks.push_back(10 * std::asinh(state.value_or(Bound{}).binding / shallow));
+        return marks;
+    }
+
+    static double distance(const std::vector<double>& a, const std::vector<double>& b) {
+        double worst = 0;
+        for (std::size_t n = 0; n < a.size(); ++n) raise(worst, std::abs(a[n] - b[n]));
+        return worst;
+    }
+
+private:
+    const Problem* problem_;
+    Device device_;
+    MeshMethodOptions options_;
+    Scales scales_;
+    std::vector<double> probes_;
+};
+
+/// Long enough for every sample and every datum.
+MeshRule rule_for(const Model& model, const MeshRequest& request, const Matrix& samples) {
+    Scales scales = model.chiral.scales();
+    for (Index n = 0; n < samples.rows(); ++n) {
+        const Scales own = model.chiral.with(model.free, samples.row(n)).scales();
+        if (n == 0 || own.mesh.scale > scales.mesh.scale) scales = own;
+    }
+    const double energy = std::ranges::max(model.data->rows, {}, &Datum::energy).energy;
+    return request.rule(stretched(scales, model.kinematics.momentum(energy)));
+}
+
+/// In degrees, or what an error of that size in a phase would do to the quantity.
+double distance(const Data& data, const Matrix& found, const Matrix& better) {
+    double worst = 0;
+    for (Index n = 0; n < found.rows(); ++n) {
+        for (Index row = 0; row < found.columns(); ++row) {
+            const Datum& datum = data.rows[row];
+            const double change = found(n, row) - better(n, row);
+            const double size = std::abs(better(n, row));
+            if (datum.quantity == Quantity::phase) {
+                raise(worst, std::abs(std::remainder(change, 180)));
+            } else if (datum.quantity == Quantity::ay) {
+                raise(worst, 10 * std::abs(change));
+            } else if (datum.quantity != Quantity::binding ||
+                       std::abs(better(n, row) / datum.value - 1) < 0.5) {
+                // A length may pass through a pole, and is then as exact as its inverse.
+                const double typical = std::abs(datum.value) + datum.error;
+                raise(worst, 10 * std::abs(change) / std::max(typical, size * size / typical));
+            }
+        }
+    }
+    return worst;
+}
+
+}  // namespace
+
+Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, const Device& device) {
+    const Ladder ladder(problem, channels, device);
+    if (!problem.mesh.points) {
+        Resolved found = ladder.climb(problem.mesh, problem.mesh.is_given() || problem.by_lu);
+        if (problem.by_lu) found.method = ladder.on_mesh(*found.rule, true).method;
+        return found;
+    }
+    const Resolved converged = ladder.climb({.tolerance = problem.mesh.tolerance / 4}, false);
+    Resolved given = ladder.on_mesh(ladder.rule(problem.mesh), problem.by_lu);
+    given.error = Ladder::distance(ladder.fingerprint(*ladder.on_mesh(*given.rule, false).method),
+                                   ladder.fingerprint(*converged.method));
+    return given;
+}
+
+ResolvedLikelihood resolve(const Model& model, const Matrix& probes, const Device& device) {
+    MeshRule rule = rule_for(model, model.mesh, probes);
+    if (rule.is_given) {
+        auto given = std::make_unique<Likelihood>(device, model, rule);
+        const double error = audit(*given, probes);
+        return {std::move(given), error};
+    }
+    ResolvedLikelihood best;
+    Matrix last;
+    // The mesh costs the low-rank path nothing.
+    for (const int points : {20, 24, 28, 32, 40, 48, 64, 80, 100, 128}) {
+        if (points < 28 && model.is_low_rank()) continue;
+        rule.points = points;
+        auto next = std::make_unique<Likelihood>(device, model, rule);
+        Matrix predictions = next->predict(probes);
+        if (best.likelihood) best.error = distance(*model.data, last, predictions);
+        if (best.likelihood && best.error <= model.mesh.tolerance / 2) break;
+        best.likelihood = std::move(next);
+        last = std::move(predictions);
+    }
+    return best;
+}
+
+double audit(Likelihood& likelihood, const Matrix& samples) {
+    const Model& model = likelihood.model();
+    MeshRule rule = rule_for(model, {}, samples);
+    rule.points = std::clamp(3 * likelihood.rule().points / 2, 48, 192);
+    return distance(*model.data, likelihood.predict(samples),
+                    Likelihood(likelihood.device(), model, rule).predict(samples));
+}
+
+}  // namespace undula::scattering

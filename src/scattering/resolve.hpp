@@ -1,0 +1,34 @@
+// The choice of a mesh: finer ones are tried until two agree.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "scattering/likelihood.hpp"
+#include "scattering/method.hpp"
+#include "scattering/problem.hpp"
+
+namespace undula::scattering {
+
+struct Resolved {
+    std::unique_ptr<Method> method;
+    std::optional<MeshRule> rule;  ///< Absent for the radial equation.
+    /// In degrees: how far the phases moved in the last refinement, or for a given mesh, how far they lie
+    /// from converged ones. A binding energy counts as 1e-5 degrees for each part in 10^6.
+    double error = 0;
+};
+
+Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, const Device& device);
+
+struct ResolvedLikelihood {
+    std::unique_ptr<Likelihood> likelihood;
+    double error = 0;  ///< As above, for the predictions.
+};
+
+/// The coarsest mesh that serves all the samples in the rows of `probes`.
+ResolvedLikelihood resolve(const Model& model, const Matrix& probes, const Device& device);
+
+/// The error of the predictions for these samples, against a mesh that is finer and made for them.
+double audit(Likelihood& likelihood, const Matrix& samples);
+
+}  // namespace undula::scattering
