@@ -6,6 +6,9 @@ target_link_libraries(bench_condensate PRIVATE undula_objects ${FFTW_OMP_LIBRARY
 add_executable(bench_wave harness.cpp plain_loop.cpp wave.cpp)
 target_link_libraries(bench_wave PRIVATE undula_objects OpenMP::OpenMP_CXX)
 
+add_executable(bench_scattering harness.cpp scattering.cpp)
+target_link_libraries(bench_scattering PRIVATE undula_objects ${CMAKE_DL_LIBS})
+
 set_source_files_properties(fftw_baseline.cpp plain_loop.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 if(UNDULA_WITH_CUDA)
     target_sources(bench_condensate PRIVATE cufft_baseline.cu)

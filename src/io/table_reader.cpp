@@ -10,8 +10,7 @@
 
 namespace undula::io {
 
-TableReader::TableReader(const std::filesystem::path& file, const std::vector<std::string>& known)
-    : lines_(file) {
+TableReader::TableReader(const TextSource& source, const std::vector<std::string>& known) : lines_(source) {
     std::deque<TextLine> lines;
     std::optional<char> separator;
     for (std::size_t bytes = 0; lines.size() < look_ahead_lines && bytes < look_ahead_bytes;) {

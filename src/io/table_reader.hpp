@@ -19,7 +19,7 @@ public:
     /// Throws InputError if the file cannot be read, is binary, is ambiguous or holds no row of numbers.
     /// With `known` titles, the table is the one under a header that has them, and its rows may hold words
     /// and gaps.
-    explicit TableReader(const std::filesystem::path& file, const std::vector<std::string>& known = {});
+    explicit TableReader(const TextSource& source, const std::vector<std::string>& known = {});
 
     /// One for each column, trimmed and unquoted; empty if there is no header. A title or a comment with
     /// one word for each column cannot be told from a header.

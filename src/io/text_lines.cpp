@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <fstream>
+#include <sstream>
 #include <system_error>
 
 #include "undula/error.hpp"
@@ -27,11 +29,14 @@ constexpr auto binary_formats = std::to_array<std::array<std::string_view, 2>>({
 
 }  // namespace
 
-TextLines::TextLines(const std::filesystem::path& file) : file_(file) {
-    if (const std::string obstacle = obstacle_to_reading(file); !obstacle.empty()) {
-        throw InputError(fmt::format("cannot read {}: {}", file.string(), obstacle));
+TextLines::TextLines(const TextSource& source) : file_(source.name) {
+    if (source.text) {
+        stream_ = std::make_unique<std::istringstream>(*source.text);
+    } else if (const std::string obstacle = obstacle_to_reading(file_); obstacle.empty()) {
+        stream_ = std::make_unique<std::ifstream>(file_, std::ios::binary);
+    } else {
+        throw InputError(fmt::format("cannot read {}: {}", file_.string(), obstacle));
     }
-    stream_.open(file, std::ios::binary);
     read_block();
     for (const auto& [magic, description] : binary_formats) {
         if (bytes_.starts_with(magic)) fail(0, fmt::format("it is binary, not text: {}", description));
@@ -42,12 +47,12 @@ TextLines::TextLines(const std::filesystem::path& file) : file_(file) {
 void TextLines::read_block() {
     const std::size_t held = bytes_.size();
     bytes_.resize(block_bytes);
-    stream_.read(bytes_.data() + held, static_cast<std::streamsize>(block_bytes - held));
-    if (!stream_.is_open() || stream_.bad()) {
+    stream_->read(bytes_.data() + held, static_cast<std::streamsize>(block_bytes - held));
+    if (stream_->bad() || (stream_->fail() && !stream_->eof())) {
         const std::string reason = std::generic_category().message(errno);
         throw InputError(fmt::format("cannot read {}: {}", file_.string(), reason));
     }
-    bytes_.resize(held + stream_.gcount());
+    bytes_.resize(held + stream_->gcount());
 }
 
 /// All the bytes if they hold no line end, so that `check` refuses them.
@@ -57,7 +62,7 @@ std::size_t TextLines::bytes_in_whole_lines() const {
     const auto is = [&](std::size_t at, char c) {
         return bytes_[at + low] == c && (unit == 1 || bytes_[at + 1 - low] == '\0');
     };
-    if (stream_.eof()) return bytes_.size();
+    if (stream_->eof()) return bytes_.size();
     for (std::size_t end = bytes_.size() - unit; end > 0; end -= unit) {
         if (is(end - unit, '\n') || (is(end - unit, '\r') && !is(end, '\r') && !is(end, '\n'))) return end;
     }
@@ -68,7 +73,7 @@ void TextLines::decode_block() {
     read_block();
     const std::size_t size = bytes_in_whole_lines();
     text_ = normalised_text(std::string_view(bytes_).substr(0, size), encoding_);
-    if (stream_.eof() && text_.ends_with(dos_end_of_file)) text_.pop_back();
+    if (stream_->eof() && text_.ends_with(dos_end_of_file)) text_.pop_back();
     bytes_.erase(0, size);
     position_ = 0;
 }

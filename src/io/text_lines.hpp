@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <fstream>
+#include <istream>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,13 +17,22 @@ struct TextLine {
     std::string text;
 };
 
+/// A file, or text that stands in for one and has a name for messages.
+struct TextSource {
+    TextSource(std::filesystem::path file, std::optional<std::string> content = {})
+        : name(std::move(file)), text(std::move(content)) {}
+
+    std::filesystem::path name;
+    std::optional<std::string> text;
+};
+
 /// The lines of a file or a pipe, decoded as by `normalised_text`, in constant memory.
 class TextLines {
 public:
     static constexpr std::size_t longest_line = 65536;  ///< bytes
 
     /// Throws InputError if the file cannot be read or is of a known binary format.
-    explicit TextLines(const std::filesystem::path& file);
+    explicit TextLines(const TextSource& source);
 
     /// Nothing at the end. Throws InputError for a line that is too long or is not text.
     std::optional<TextLine> next();
@@ -37,7 +47,7 @@ private:
     void check(std::string_view line) const;
 
     std::filesystem::path file_;
-    std::ifstream stream_;
+    std::unique_ptr<std::istream> stream_;
     Encoding encoding_ = Encoding::eight_bit;
     std::string bytes_;  ///< read, and not yet decoded
     std::string text_;   ///< decoded, and handed out up to `position_`

@@ -44,7 +44,7 @@ std::string squeezed(std::string_view text) {
 
 class Reader {
 public:
-    explicit Reader(const std::filesystem::path& file) : table_(file, titles()), data_{.file = file} {
+    explicit Reader(const io::TextSource& source) : table_(source, titles()), data_{.file = source.name} {
         for (std::size_t n = 0; n < table_.width(); ++n) adopt_column(n);
         for (const char* title : {"quantity", "value", "error"}) {
             if (!columns_.contains(title))
@@ -194,8 +194,8 @@ std::string Datum::name() const {
         ->name;
 }
 
-Data read_data(const std::filesystem::path& file) {
-    return Reader(file).read();
+Data read_data(const io::TextSource& source) {
+    return Reader(source).read();
 }
 
 }  // namespace undula::scattering

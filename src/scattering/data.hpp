@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/text_lines.hpp"
 #include "scattering/waves.hpp"
 
 namespace undula::scattering {
@@ -43,6 +44,6 @@ struct Data {
 };
 
 /// Throws InputError with the line and the cure.
-Data read_data(const std::filesystem::path& file);
+Data read_data(const io::TextSource& source);
 
 }  // namespace undula::scattering

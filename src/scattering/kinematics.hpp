@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cmath>
+#include <span>
+#include <vector>
 
 namespace undula::scattering {
 
@@ -21,6 +23,12 @@ struct Kinematics {
     double momentum(double energy) const {
         const double sum = beam + target;
         return target * std::sqrt(energy * (energy + 2 * beam) / (sum * sum + 2 * target * energy));
+    }
+
+    std::vector<double> momenta(std::span<const double> energies) const {
+        std::vector<double> all(energies.size());
+        for (std::size_t n = 0; n < all.size(); ++n) all[n] = momentum(energies[n]);
+        return all;
     }
 
     double energy(double k) const {

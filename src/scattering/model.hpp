@@ -29,6 +29,9 @@ struct MeshRequest {
     }
 };
 
+/// How many samples stand for all, when a mesh is chosen or checked.
+inline constexpr Index probe_count = 32;
+
 /// A potential with some free couplings, and the data that it should explain.
 struct Model {
     Chiral chiral;

@@ -40,10 +40,12 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"mesh.points", "until converged", "Up to 500, or without spin 1000"},
     {"mesh.scale", "chosen", "In MeV: the end of a finite mesh, or the middle of a tangent one"},
     {"mesh.tolerance", "1e-5", "The error allowed in a phase, in degrees"},
+    {"mesh.study", "none", "A list of numbers of points, for a table of the phases and their errors on each"},
     {"scheme.method", "`\"tridiagonal\"`", "Or `\"lu\"`, the textbook's complex solve at each energy"},
     {"observables.angles", "none",
      "In degrees, in the centre of mass; the heading alone gives the total cross section"},
     {"data.file", "", "Measurements to compare with"},
+    {"data.text", "", "Or what such a file would hold"},
     {"fit.free", "required", "The couplings to fit"},
     {"fit.max_iterations", "500", ""},
     {"scan.file", "", "A table of samples, with a column for each coupling"},
@@ -135,13 +137,23 @@ void read_channels(const Setting& section, Problem& problem) {
 
 void read_mesh(const Setting& section, Problem& problem) {
     MeshRequest& mesh = problem.mesh;
+    const int most = max_order / (problem.has_spin() ? 2 : 1);
     if (const Setting kind = section["kind"])
         mesh.kind = static_cast<MeshRule::Kind>(kind.choice({"finite", "tangent"}));
-    if (const Setting points = section["points"])
-        mesh.points = points.integer(1, max_order / (problem.has_spin() ? 2 : 1));
+    if (const Setting points = section["points"]) mesh.points = points.integer(1, most);
     if (const Setting tolerance = section["tolerance"]) {
         mesh.tolerance = tolerance.positive();
         if (mesh.tolerance < 1e-8) tolerance.fail("rounding errors allow no less than 1e-8 degrees");
+    }
+    if (const Setting study = section["study"]) {
+        for (const double points : study.values(most)) {
+            if (points < 1 || points > most || std::abs(points - std::round(points)) > 1e-9)
+                study.fail(
+                    fmt::format("found {}, but each must be a whole number from 1 to {}", points, most));
+            problem.study.push_back(static_cast<int>(std::lround(points)));
+        }
+        if (problem.energies.empty() || problem.energies.size() > 1000)
+            study.fail("it takes from 1 to 1000 energies");
     }
     const Setting scale = section["scale"];
     if (scale) mesh.scale = scale.positive();

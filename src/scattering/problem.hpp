@@ -54,6 +54,7 @@ struct Problem {
     int j_max = 20;  ///< Of the observables.
     Convention convention = Convention::stapp;
     MeshRequest mesh;
+    std::vector<int> study;  ///< Numbers of points, whose phases are set beside the converged ones.
     bool by_lu = false;
     std::optional<std::vector<double>> angles;  ///< If observables are wanted.
 

@@ -13,7 +13,6 @@ using io::Setting;
 
 constexpr Index max_samples = 10'000'000'000;
 constexpr Index max_seed = Index{1} << 53;
-constexpr Index probe_count = 32;
 
 void check_may_vary(Coupling coupling, const Setting& place, const Problem& problem) {
     const char* const name = describe(coupling).name;
@@ -191,7 +190,10 @@ void read_calibration(const Setting& root, Problem& problem) {
             root[name].fail("it needs measurements; add [data] with file = \"data.csv\"");
     }
     if (!root["data"]) return;
-    problem.data = std::make_shared<Data>(read_data(root["data"]["file"].file()));
+    const Setting text = root["data"]["text"];
+    if (text && root["data"]["file"]) text.fail("give either file or text");
+    problem.data = std::make_shared<Data>(
+        read_data(text ? io::TextSource(text.label(), text.text()) : root["data"]["file"].file()));
     if (const Setting fit = root["fit"]) {
         problem.fit = {.free = read_free(fit["free"], problem)};
         check_determined(problem.fit->free, fit["free"], problem, "leave it out");

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "io/job.hpp"
-#include "scattering/problem.hpp"
+#include "scattering/fit.hpp"
 
 namespace undula::scattering {
 
@@ -22,6 +22,27 @@ bool report_posterior(const Problem& problem, const Device& device, io::Job& job
 void report_data(const Problem& problem, const Device& device, io::Job& job);
 /// Phases, thresholds, bound states and observables.
 bool report_phases(const Problem& problem, const Device& device, io::Job& job);
+
+// What they share.
+
+void report_threshold(const Problem& problem, const Method& method, io::Job& job);
+
+/// A far start ends on a plateau or in a wrong valley, so a poor fit is tried again from the preset's
+/// couplings.
+Fit best_fit(const Problem& problem, const Model& model, FitOptions options, io::Job& job);
+/// Why a fit has not converged, and what to do.
+std::string trouble_of(const Fit& fit, const Model& model, const char* cure);
+
+Value::Table by_coupling(const std::vector<Coupling>& free, const auto& value_of) {
+    Value::Table table;
+    for (Index n = 0; n < std::ssize(free); ++n) table.push_back({describe(free[n]).name, value_of(n)});
+    return table;
+}
+
+Value rows_of(const Matrix& matrix);
+Value correlation_of(const Matrix& covariance);
+void add_coupling_columns(Table& table, const std::vector<Coupling>& free);
+const char* path_of(const Model& model);
 
 /// For the summary. Without a rule, it is the radial grid.
 Value describe_mesh(const std::optional<MeshRule>& rule, double error);

@@ -18,67 +18,6 @@ std::vector<Channel> solved_channels(const Problem& problem) {
     return channels;
 }
 
-Index phase_count(const std::vector<Channel>& channels) {
-    Index count = 0;
-    for (const Channel& channel : channels) count += channel.phases();
-    return count;
-}
-
-/// k cot(delta) has a pole where a vanishes, and its inverse where a is infinite, so the flatter is
-/// extrapolated.
-Threshold<double> extrapolate(const double* phases, double k) {
-    std::array<double, threshold_points> cotangent{};
-    std::array<double, threshold_points> tangent{};
-    for (int n = 0; n < threshold_points; ++n) {
-        tangent[n] = std::tan(pi / 180 * std::remainder(phases[n], 180)) / ((n + 1) * k);
-        cotangent[n] = 1 / tangent[n];
-    }
-    const auto bend = [](const auto& y) {  // the third divided difference in k^2, relative to the first
-        return std::abs((-7 * y[0] + 14 * y[1] - 9 * y[2] + 2 * y[3]) / (y[3] - y[0]));
-    };
-    constexpr std::array<double, threshold_points> ones{1, 1, 1, 1};
-    return bend(cotangent) < bend(tangent) ? effective_range(cotangent.data(), ones.data(), k)
-                                           : effective_range(ones.data(), tangent.data(), k);
-}
-
-void report_threshold(const Problem& problem, const Method& method, io::Job& job) {
-    const double k = method.threshold_momentum();
-    const std::vector<double> momenta{k, 2 * k, 3 * k, 4 * k, 2 * k, 4 * k, 6 * k, 8 * k};
-    const bool is_checked =
-        !problem.has_spin() && !problem.mesh.points && 8 * k < problem.mesh.scale.value_or(HUGE_VAL);
-    const std::size_t count = is_checked ? 8 : 4;
-    const std::vector<double> phases = method.phases(std::span(momenta).first(count), Convention::stapp);
-    const std::vector<std::optional<Bound>> states = method.bound_states();
-    job.summary().set("threshold", Value::Table{});
-    job.summary().set("bound", Value::Table{});
-    for (std::size_t n = 0, curve = 0; n < problem.channels.size(); curve += problem.channels[n++].phases()) {
-        const std::string name = phase_names(problem.channels[n]).front();
-        const bool is_s_wave = problem.channels[n].l == 0;
-        if (states[n] || is_s_wave) {
-            job.summary().set(
-                "bound." + name,
-                Value::Table{
-                    {"binding", states[n] ? Value(states[n]->binding) : Value()},
-                    {"d_state", states[n] && states[n]->d_state ? Value(*states[n]->d_state) : Value()}});
-        }
-        if (!is_s_wave) continue;
-        const auto [a, r] = extrapolate(&phases[curve * count], k / hbar_c);
-        const auto [other_a, other_r] =
-            is_checked ? extrapolate(&phases[curve * count + 4], 2 * k / hbar_c) : Threshold<double>{a, r};
-        const double range = 0.01 * hbar_c / k;
-        const bool has_a = std::abs(a - other_a) <= 1e-4 * (range + a * a / range);
-        const bool has_r = has_a && std::abs(r - other_r) <= 1e-3 * (std::abs(r) + range);
-        job.summary().set("threshold." + name,
-                          Value::Table{{"a", has_a ? Value(a) : Value()}, {"r", has_r ? Value(r) : Value()}});
-        if (!has_r && a != 0) {
-            job.warn(
-                fmt::format("The {} does not settle as k goes to 0, as under a tail that is a power of r, "
-                            "and is left out.",
-                            has_a ? "effective range" : "scattering length"));
-        }
-    }
-}
-
 /// The tables of a run, which grow by a batch of energies at a time.
 class Sweep {
 public:
@@ -88,7 +27,7 @@ public:
           channels_(&channels),
           method_(&method),
           job_(&job),
-          curve_count_(phase_count(channels)) {
+          curve_count_(std::ssize(phase_names(channels))) {
         const Curves::Domain domain{problem.lowest_energy, problem.highest_energy,
                                     std::ssize(problem.energies)};
         if (!problem.mesh.points && !problem.by_lu && Curves::pay(domain))
@@ -101,9 +40,8 @@ public:
 
         Table& table = job.table("phases");
         table.columns = {{"energy", "MeV", {}}, {"momentum", "1/fm", {}}};
-        for (const Channel& channel : problem.channels) {
-            for (const std::string& name : phase_names(channel)) table.columns.push_back({name, "deg", {}});
-        }
+        for (const std::string& name : phase_names(problem.channels))
+            table.columns.push_back({name, "deg", {}});
         for (Column& column : table.columns) column.values.reserve(domain.count);
         if (!problem.angles) return;
         job.table("cross_sections").columns = {{"energy", "MeV", {}}, {"sigma_total", "mb", {}}};
@@ -144,10 +82,7 @@ public:
 
 private:
     std::vector<double> solve(std::span<const double> energies) const {
-        std::vector<double> momenta(energies.size());
-        std::ranges::transform(energies, momenta.begin(),
-                               [&](double energy) { return problem_->kinematics.momentum(energy); });
-        return method_->phases(momenta, problem_->convention);
+        return method_->phases(problem_->kinematics.momenta(energies), problem_->convention);
     }
 
     std::vector<double> interpolate(std::span<const double> energies) {
@@ -233,6 +168,34 @@ void summarise_tables(const Problem& problem, io::Job& job) {
     }
 }
 
+void report_convergence(const Problem& problem, const Device& device, io::Job& job) {
+    const std::vector<double> momenta = problem.kinematics.momenta(problem.energies);
+    const std::vector<double> converged =
+        method_with(0, problem, device)->phases(momenta, problem.convention);
+    std::vector<double> errors;
+    for (const int points : problem.study) {
+        const std::vector<double> phases =
+            method_with(points, problem, device)->phases(momenta, problem.convention);
+        errors.push_back(0);
+        for (std::size_t n = 0; n < momenta.size(); ++n) {
+            io::Row row{{"points", "1", static_cast<double>(points)},
+                        {"energy", "MeV", problem.energies[n]},
+                        {"error", "deg", 0}};
+            std::size_t place = n;
+            for (const std::string& name : phase_names(problem.channels)) {
+                row.push_back({name, "deg", phases[place]});
+                row[2].value = std::max(row[2].value, std::abs(phases[place] - converged[place]));
+                place += momenta.size();
+            }
+            job.add_row("convergence", row);
+            errors.back() = std::max(errors.back(), row[2].value);
+        }
+    }
+    job.summary().set(
+        "convergence",
+        Value::Table{{"points", Value::List(problem.study.begin(), problem.study.end())}, {"error", errors}});
+}
+
 }  // namespace
 
 bool report_phases(const Problem& problem, const Device& device, io::Job& job) {
@@ -250,7 +213,7 @@ bool report_phases(const Problem& problem, const Device& device, io::Job& job) {
         } while (done < count &&
                  job.report({.done = done, .total = count, .seconds = stopwatch.seconds(), .unit = "point"}));
         job.summary().set("phases_per_s",
-                          static_cast<double>(done * phase_count(channels)) / stopwatch.seconds());
+                          static_cast<double>(done * phase_names(channels).size()) / stopwatch.seconds());
         summarise_tables(problem, job);
         if (std::holds_alternative<Problem::Local>(problem.potential) && sweep.last_phase() > 0.01) {
             job.warn(fmt::format(
@@ -258,6 +221,7 @@ bool report_phases(const Problem& problem, const Device& device, io::Job& job) {
                 problem.j_max, sweep.last_phase()));
         }
     }
+    if (!problem.study.empty() && done == count) report_convergence(problem, device, job);
     report_threshold(problem, *resolved.method, job);
     judge_mesh("phases", resolved.error, problem.mesh, job);
     return done == count;

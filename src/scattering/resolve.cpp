@@ -165,6 +165,14 @@ Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, c
     return given;
 }
 
+std::unique_ptr<Method> method_with(int points, const Problem& problem, const Device& device) {
+    const Ladder ladder(problem, problem.channels, device);
+    if (points == 0) return ladder.climb({.tolerance = problem.mesh.tolerance / 100}, false).method;
+    MeshRequest request = problem.mesh;
+    request.points = points;
+    return ladder.on_mesh(ladder.rule(request), problem.by_lu).method;
+}
+
 ResolvedLikelihood resolve(const Model& model, const Matrix& probes, const Device& device) {
     MeshRule rule = rule_for(model, model.mesh, probes);
     if (rule.is_given) {

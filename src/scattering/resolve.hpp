@@ -20,6 +20,9 @@ struct Resolved {
 
 Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, const Device& device);
 
+/// On a mesh of the case's kind and scale, or with no points on the one that serves best.
+std::unique_ptr<Method> method_with(int points, const Problem& problem, const Device& device);
+
 struct ResolvedLikelihood {
     std::unique_ptr<Likelihood> likelihood;
     double error = 0;  ///< As above, for the predictions.

@@ -96,26 +96,6 @@ io::Plan plan_of(const Problem& problem, int threads) {
 
 }  // namespace
 
-Value describe_mesh(const std::optional<MeshRule>& rule, double error) {
-    if (!rule) return Value::Table{{"kind", "radial"}, {"points", {}}, {"scale", {}}, {"error", error}};
-    return Value::Table{{"kind", rule->kind == MeshRule::Kind::finite ? "finite" : "tangent"},
-                        {"points", rule->points},
-                        {"scale", rule->scale},
-                        {"error", error}};
-}
-
-void judge_mesh(std::string_view what, double error, const MeshRequest& mesh, io::Job& job) {
-    if (error <= mesh.tolerance) return;
-    const std::string state =
-        fmt::format("the {} are off by about {:.2g} degrees, against a mesh.tolerance of {:g}", what, error,
-                    mesh.tolerance);
-    if (mesh.points)
-        return job.warn(fmt::format("On this mesh {}; leave out [mesh] to have one chosen.", state));
-    if (error <= 1000 * mesh.tolerance) return job.warn(fmt::format("The mesh converges slowly: {}.", state));
-    throw RunError(fmt::format(
-        "the mesh has not converged: {}; soften the potential, or set a mesh or a larger tolerance", state));
-}
-
 void run_case(const Case& description, io::Job& job) {
     Problem problem = read_case(description);
     const Device device = job.admit(plan_of(problem, threads_of(job.resources())));

@@ -49,6 +49,14 @@ std::vector<std::string> phase_names(const Channel& channel) {
     return {name(channel.l), name(channel.l + 2), fmt::format("E{}", channel.j)};
 }
 
+std::vector<std::string> phase_names(const std::vector<Channel>& channels) {
+    std::vector<std::string> names;
+    for (const Channel& channel : channels) {
+        for (const std::string& name : phase_names(channel)) names.push_back(name);
+    }
+    return names;
+}
+
 std::optional<Phase> find_phase(std::string_view name, bool has_spin) {
     static const auto with_spin = all_phases(true);
     static const auto without_spin = all_phases(false);

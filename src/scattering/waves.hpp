@@ -17,6 +17,7 @@ std::vector<Channel> channels_up_to(int j_max, bool has_spin);
 
 /// Such as {"1S0"}, {"3S1", "3D1", "E1"} or {"P"}. Beyond the letters, L stands in brackets: "3(21)20".
 std::vector<std::string> phase_names(const Channel& channel);
+std::vector<std::string> phase_names(const std::vector<Channel>& channels);
 
 struct Phase {
     Channel channel;

@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "inference/diagnostics.hpp"
+#include "scattering/report.hpp"
+
+namespace undula::scattering {
+namespace {
+
+using Outcome = inference::Minimum::Outcome;
+
+/// Points twice as widely spread as the posterior, within the priors and the couplings' limits.
+Matrix probes_around(const inference::Minimum& minimum, const PosteriorRequest& request) {
+    const Index size = std::ssize(minimum.values);
+    const Matrix root = cholesky(minimum.covariance).value_or(Matrix(size, size));
+    Matrix probes(probe_count, size);
+    for (Index n = 0; n < probe_count; ++n) {
+        inference::Random random(0, n);
+        std::vector<double> z;
+        for (Index d = 0; d < size; ++d) {
+            z.push_back(2 * random.normals().re);
+            const double x =
+                std::clamp(std::inner_product(z.begin(), z.end(), root.row(d).begin(), minimum.values[d]),
+                           request.sampling.priors[d].lower, request.sampling.priors[d].upper);
+            probes(n, d) = objection(request.free[d], x).empty() ? x : minimum.values[d];
+        }
+    }
+    return probes;
+}
+
+Matrix covariance_of(const inference::Draws& draws, const std::vector<inference::Marginal>& marginals) {
+    Matrix covariance(std::ssize(marginals), std::ssize(marginals));
+    for (Index a = 0; a < covariance.rows(); ++a) {
+        for (Index b = 0; b <= a; ++b) {
+            for (std::size_t n = 0; n < draws.values[a].size(); ++n)
+                covariance(a, b) +=
+                    (draws.values[a][n] - marginals[a].mean) * (draws.values[b][n] - marginals[b].mean);
+            covariance(b, a) = covariance(a, b);
+        }
+    }
+    return covariance;
+}
+
+void tabulate_draws(inference::Draws draws, const std::vector<Coupling>& free, Table& table) {
+    table.columns = {{"sample", "1", {}}, {"chain", "1", {}}, {"draw", "1", {}}};
+    for (Index draw = 0; draw < draws.count; ++draw) {
+        for (Index chain = 0; chain < draws.chains; ++chain) {
+            table.columns[0].values.push_back(static_cast<double>(draw * draws.chains + chain));
+            table.columns[1].values.push_back(static_cast<double>(chain));
+            table.columns[2].values.push_back(static_cast<double>(draw));
+        }
+    }
+    add_coupling_columns(table, free);
+    table.columns.push_back({"chi2", "1", {}});
+    for (std::size_t d = 0; d < draws.values.size(); ++d)
+        table.columns[3 + d].values = std::move(draws.values[d]);
+}
+
+/// The bars are those of Vehtari et al. for a warning, and looser ones for a failure.
+void judge_chains(const std::vector<inference::Marginal>& marginals, const std::vector<Coupling>& free,
+                  io::Job& job) {
+    for (const auto& [most_r_hat, least_ess] : {std::pair(1.05, 100.0), std::pair(1.01, 400.0)}) {
+        const auto worst = std::ranges::find_if(
+            marginals, [&](const auto& m) { return !(m.r_hat <= most_r_hat && m.ess >= least_ess); });
+        if (worst == marginals.end()) continue;
+        const std::string state = fmt::format(
+            "{} has R-hat {:.3f} and an effective sample size of {:.0f}, where {} and {} are needed; raise "
+            "posterior.draws, or posterior.thin",
+            describe(free[worst - marginals.begin()]).name, worst->r_hat, worst->ess, most_r_hat, least_ess);
+        if (least_ess == 100) throw RunError("the chains have not converged: " + state);
+        job.warn("The posterior is rough: " + state + ".");
+    }
+}
+
+}  // namespace
+
+bool report_posterior(const Problem& problem, const Device& device, io::Job& job) {
+    const PosteriorRequest& request = *problem.posterior;
+    const inference::Sampling& sampling = request.sampling;
+    Model model = problem.model(request.free);
+    const Fit mode = best_fit(problem, model, {.priors = sampling.priors, .threads = device.threads()}, job);
+    if (mode.minimum.outcome == Outcome::stopped) return false;
+    // Against the wall of a prior, a fit may halt short of its goal, but near enough to start from.
+    const bool has_walls =
+        std::ranges::any_of(sampling.priors, [](const auto& prior) { return std::isfinite(prior.lower); });
+    if (!mode.has_converged() && (!has_walls || mode.minimum.covariance.rows() == 0))
+        throw RunError("the posterior's peak was not found: " + trouble_of(mode, model, "give priors"));
+
+    const Stopwatch stopwatch;
+    model.chiral = model.chiral.with(model.free, mode.minimum.values);
+    const auto likelihood = resolve(model, probes_around(mode.minimum, request), device).likelihood;
+    bool goes_on = true;
+    inference::Draws draws = inference::sample(
+        *likelihood, sampling, mode.minimum.values, mode.minimum.covariance, [&](Index done) {
+            return goes_on = job.report({.done = done,
+                                         .total = sampling.warmup + sampling.draws,
+                                         .seconds = stopwatch.seconds(),
+                                         .unit = "draw"});
+        });
+    if (draws.count < 4) return false;
+    const double seconds = stopwatch.seconds();
+
+    std::vector<inference::Marginal> marginals(request.free.size());
+    parallel_for(device.threads(), std::ssize(marginals),
+                 [&](Index d, int) { marginals[d] = inference::summarise(draws.values[d], draws.chains); });
+    Matrix visited(probe_count, std::ssize(marginals));
+    for (Index n = 0; n < probe_count; ++n) {
+        for (Index d = 0; d < visited.columns(); ++d)
+            visited(n, d) = draws.values[d][(draws.values[d].size() - 1) * (n + 1) / probe_count];
+    }
+    const double error = audit(*likelihood, visited);
+    const auto part = [&](double inference::Marginal::* member) {
+        return by_coupling(request.free, [&](Index d) { return marginals[d].*member; });
+    };
+    const double moves = 2.0 * static_cast<double>(sampling.warmup + draws.count) *
+                         static_cast<double>(sampling.thin * sampling.chains);
+    job.summary().set(
+        "posterior",
+        Value::Table{{"chains", draws.chains},
+                     {"draws", draws.count},
+                     {"path", path_of(model)},
+                     {"samples_per_s", moves / seconds},
+                     {"acceptance", Value::Table{{"leaps", draws.leap_rate}, {"walks", draws.walk_rate}}},
+                     {"mean", part(&inference::Marginal::mean)},
+                     {"sd", part(&inference::Marginal::sd)},
+                     {"q16", part(&inference::Marginal::lower)},
+                     {"median", part(&inference::Marginal::median)},
+                     {"q84", part(&inference::Marginal::upper)},
+                     {"r_hat", part(&inference::Marginal::r_hat)},
+                     {"ess", part(&inference::Marginal::ess)},
+                     {"correlation", correlation_of(covariance_of(draws, marginals))},
+                     {"mesh", describe_mesh(likelihood->rule(), error)}});
+    tabulate_draws(std::move(draws), request.free, job.table("posterior"));
+    if (goes_on) judge_chains(marginals, request.free, job);
+    judge_mesh("posterior's samples", error, problem.mesh, job);
+    return goes_on;
+}
+
+}  // namespace undula::scattering
