@@ -90,7 +90,7 @@ public:
             const Resolved resolved = resolve(problem, problem.channels, device_);
             const Curves curves(device_, {1, 300, count}, 5e-7,
                                 [&](auto at) { return solve(*resolved.method, at); });
-            curves.evaluate(energies.data(), count, phases.data());
+            curves.evaluate(0, energies.data(), count, phases.data());
             device_.synchronize();
             return static_cast<double>(count) / stopwatch.seconds();
         });

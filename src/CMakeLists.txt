@@ -46,7 +46,7 @@ add_library(undula_objects OBJECT
     scattering/read_potential.cpp scattering/reference.cpp scattering/report.cpp scattering/report_fit.cpp
     scattering/report_phases.cpp scattering/report_posterior.cpp scattering/report_scan.cpp
     scattering/report_threshold.cpp scattering/resolve.cpp scattering/run.cpp scattering/sample_file.cpp
-    scattering/tables.cpp scattering/waves.cpp
+    scattering/sweep.cpp scattering/tables.cpp scattering/waves.cpp
     run/info.cpp run/run.cpp run/solvers.cpp)
 target_link_libraries(undula_objects
     PUBLIC undula_settings

@@ -21,11 +21,13 @@ std::string cell(const std::string& key, const Value& value) {
     if (value.is_number() && key.ends_with("_bytes")) return describe_bytes(value.number());
     if (value.is_number() && !value.is_integer()) {
         if (key == "seconds" || key.starts_with("ms_") || key.find("_per_") != std::string::npos ||
-            key.ends_with("_drift"))
+            key.ends_with("_drift") || key == "error")
             return fmt::format("{:.{}g}", value.number(), value.number() >= 999.5 ? 4 : 3);
         return fmt::format("{:.10g}", value.number() + 0.0);  // no "-0"
     }
     if (!value.is_list()) return to_json(value);
+    if (!value.list().empty() && value.list().front().is_list())
+        return fmt::format("{} by {} values", value.list().size(), value.list().front().list().size());
     if (value.list().size() > 8) return fmt::format("{} values", value.list().size());
     std::string text;
     for (const Value& item : value.list()) {
@@ -61,13 +63,16 @@ std::string aligned(const std::vector<Line>& lines) {
 }
 
 bool same_keys(const Value& a, const Value& b) {
-    return a.is_table() && b.is_table() &&
-           std::ranges::equal(a.table(), b.table(), {}, &Value::Entry::key, &Value::Entry::key);
+    const auto is_alike = [](const Value::Entry& x, const Value::Entry& y) {
+        return x.key == y.key && (x.value.is_table() ? same_keys(x.value, y.value) : !y.value.is_table());
+    };
+    return a.is_table() && b.is_table() && !a.table().empty() &&
+           std::ranges::equal(a.table(), b.table(), is_alike);
 }
 
-/// Sections as the columns of one table, without the lines on which they hold nothing.
-std::vector<Line> side_by_side(std::span<const Value::Entry> sections) {
-    std::vector<Line> lines{{""}};
+/// Sections as the columns of one table, or many as its rows, without the keys for which they hold nothing.
+std::string side_by_side(const std::string& title, std::span<const Value::Entry> sections) {
+    std::vector<Line> lines{{title}};
     for (const auto& [name, section] : sections) {
         std::vector<Line> column;
         flatten(section, "", column);
@@ -82,7 +87,47 @@ std::vector<Line> side_by_side(std::span<const Value::Entry> sections) {
         return std::all_of(line.begin() + 1, line.end(),
                            [](const std::string& text) { return text == "0" || text == "-"; });
     });
-    return lines;
+    if (sections.size() <= 8) return aligned(lines);
+    std::vector<Line> turned(sections.size() + 1);
+    for (const Line& line : lines) {
+        for (std::size_t n = 0; n < line.size(); ++n) turned[n].push_back(line[n]);
+    }
+    return aligned(turned);
+}
+
+/// Adds the entry to `series` if it is a list of numbers as long as theirs, or a table of nothing else.
+bool join_series(const Value::Entry& entry, Value::Table& series) {
+    const Value::Table members = entry.value.is_table() ? entry.value.table() : Value::Table{entry};
+    const auto fits = [&](const Value::Entry& member) {
+        const Value& model = (series.empty() ? member : series.front()).value;
+        return member.value.is_list() && !member.value.list().empty() &&
+               member.value.list().front().is_number() && member.value.list().size() == model.list().size();
+    };
+    if (members.empty() || !std::ranges::all_of(members, fits)) return false;
+    series.insert(series.end(), members.begin(), members.end());
+    return true;
+}
+
+/// In blocks that fit a terminal, each of which repeats the first column.
+std::string as_columns(const Value::Table& series) {
+    constexpr std::size_t most_rows = 12;
+    constexpr std::size_t most_columns = 7;
+    const std::size_t rows = series.front().value.list().size();
+    const std::size_t shown = std::min(rows, most_rows);
+    std::string text;
+    for (std::size_t first = 1; first < series.size(); first += most_columns) {
+        std::vector<Line> lines(shown + 1);
+        for (std::size_t n = 0; n < std::min(first + most_columns, series.size());
+             n = std::max(n + 1, first)) {
+            lines[0].push_back(series[n].key);
+            for (std::size_t row = 0; row < shown; ++row) {
+                const Value& value = series[n].value.list()[shown == 1 ? 0 : row * (rows - 1) / (shown - 1)];
+                lines[row + 1].push_back(value.is_number() ? fmt::format("{:.8g}", value.number()) : "-");
+            }
+        }
+        text += "\n" + aligned(lines);
+    }
+    return text + (rows > shown ? fmt::format("({} of {} rows)\n", shown, rows) : "");
 }
 
 bool is_list_of_tables(const Value& value) {
@@ -105,27 +150,43 @@ std::string as_rows(const std::string& name, const Value::List& tables) {
     return aligned(lines) + (tables.size() > most ? fmt::format("and {} more\n", tables.size() - most) : "");
 }
 
+/// Single values go to `plain`, and whatever makes a table of its own to `blocks`.
+void arrange(const Value& table, const std::string& path, std::vector<Line>& plain, std::string& blocks) {
+    const std::span<const Value::Entry> entries = table.table();
+    const std::string prefix = path.empty() ? "" : path + ".";
+    for (std::size_t n = 0, end = 0; n < entries.size(); n = end) {
+        Value::Table series;
+        for (end = n; path.empty() && end < entries.size() && join_series(entries[end], series);) ++end;
+        if (series.size() > 1) {
+            blocks += as_columns(series);
+            continue;
+        }
+        const auto& [key, value] = entries[n];
+        for (end = n + 1; end < entries.size() && same_keys(value, entries[end].value);) ++end;
+        if (end > n + 1) {
+            const std::string block = side_by_side(path, entries.subspan(n, end - n));
+            if (std::ranges::count(block, '\n') > 1) blocks += "\n" + block;
+        } else if (is_list_of_tables(value)) {
+            blocks += "\n" + as_rows(prefix + key, value.list());
+        } else if (value.is_table()) {
+            arrange(value, prefix + key, plain, blocks);
+        } else {
+            plain.push_back({prefix + key, cell(key, value)});
+        }
+    }
+}
+
 }  // namespace
 
 std::string tabulate(const Value& summary) {
-    const std::span<const Value::Entry> entries = summary.table();
     std::vector<Line> plain;
-    std::string compared;
-    for (std::size_t n = 0, end = 0; n < entries.size(); n = end) {
-        for (end = n + 1; end < entries.size() && same_keys(entries[n].value, entries[end].value);) ++end;
-        if (end > n + 1) {
-            compared += "\n" + aligned(side_by_side(entries.subspan(n, end - n)));
-        } else if (is_list_of_tables(entries[n].value)) {
-            compared += "\n" + as_rows(entries[n].key, entries[n].value.list());
-        } else {
-            flatten(Value::Table{entries[n]}, "", plain);
-        }
-    }
+    std::string blocks;
+    arrange(summary, "", plain, blocks);
     // Warnings and errors have gone to standard error already.
     std::erase_if(plain, [](const Line& line) {
         return line[1] == "-" || line[0] == "warnings" || line[0] == "error" || line[0] == "format_version";
     });
-    return aligned(plain) + compared;
+    return aligned(plain) + blocks;
 }
 
 ProgressLine::ProgressLine() : terminal_(isatty(STDERR_FILENO) != 0), due_(terminal_ ? 0.5 : 2) {}

@@ -1,11 +1,13 @@
 #include "core/host.hpp"
 
 #include <omp.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <exception>
 #include <filesystem>
 #include <fstream>
@@ -89,6 +91,22 @@ void parallel_for(int threads, Index count, const std::function<void(Index, int)
         }
     }
     if (failure) std::rethrow_exception(failure);
+}
+
+std::vector<double> zeros(Index count, int threads) {
+    constexpr Index huge_page = Index{2} << 20;
+    constexpr Index page = 4096;
+    std::vector<double> values;
+    values.reserve(count);
+    char* const start = reinterpret_cast<char*>(values.data());
+    const auto skip = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(start) % huge_page);
+    const Index pieces = std::max<Index>((8 * count - skip) / huge_page, 0);
+    if (pieces > 0) madvise(start + skip, pieces * huge_page, MADV_HUGEPAGE);  // advice, free to be ignored
+    parallel_for(threads, pieces, [&](Index piece, int) {
+        for (Index byte = 0; byte < huge_page; byte += page) start[skip + piece * huge_page + byte] = 0;
+    });
+    values.resize(count);
+    return values;
 }
 
 int threads_for(Index points, int threads) {

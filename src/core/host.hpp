@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <vector>
 
 #include "core/portable.hpp"
 
@@ -20,6 +21,9 @@ void parallel_for(int threads, Index count, const std::function<void(Index, int)
 
 /// As many of `threads` as repay waking them for a cheap loop over `points` points.
 int threads_for(Index points, int threads);
+
+/// Touching fresh memory costs more than filling it, so a long array gets huge pages, on all threads.
+std::vector<double> zeros(Index count, int threads);
 
 class Stopwatch {
 public:

@@ -49,6 +49,7 @@ Job::Job(const Case& description, const RunOptions& options, const std::string& 
 
 Device Job::admit(const Plan& plan) {
     const auto [device, footprint, shortage] = place(resources(), plan.demand);
+    threads_ = device.threads();
     summary().set("device", device.gpu() ? "gpu" : "cpu");
     summary().set("hardware", device.description());
     summary().set("plan", Value::Table{{"method", plan.method},
@@ -102,7 +103,7 @@ bool Job::report(const Progress& progress) {
 }
 
 void Job::write_tables() {
-    if (folder_) folder_->write_tables(result_.tables);
+    if (folder_) folder_->write_tables(result_.tables, threads_);
     since_tables_ = {};
 }
 

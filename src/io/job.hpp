@@ -64,6 +64,7 @@ private:
     std::optional<ResultFolder> folder_;
     Stopwatch since_start_;
     Stopwatch since_tables_;
+    int threads_ = 1;
     bool stopped_ = false;
 };
 

@@ -113,7 +113,7 @@ void ResultFolder::update_file(double bytes, const std::function<void()>& write)
     }
 }
 
-void ResultFolder::write_tables(const std::map<std::string, Table>& tables) {
+void ResultFolder::write_tables(const std::map<std::string, Table>& tables, int threads) {
     for (const auto& [name, table] : tables) {
         if (table.columns.empty()) continue;
         if (!tables_.contains(name))
@@ -121,7 +121,7 @@ void ResultFolder::write_tables(const std::map<std::string, Table>& tables) {
         WrittenTable& written = tables_.at(name);
         const std::size_t first = std::exchange(written.rows, table.columns.front().values.size());
         if (first == written.rows) continue;
-        written.csv.write(table, first);
+        written.csv.write(table, first, threads);
         update_file(static_cast<double>((written.rows - first) * table.columns.size() * sizeof(double)),
                     [&] { file_.write_rows(name, table, first); });
     }

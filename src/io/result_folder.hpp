@@ -25,7 +25,7 @@ public:
                  Precision precision);
 
     /// Writes the rows that are new since the last call.
-    void write_tables(const std::map<std::string, Table>& tables);
+    void write_tables(const std::map<std::string, Table>& tables, int threads);
     void write_frame(double t, const FrameSource& source);
     void write_summary(const Value& summary);
 

@@ -2,9 +2,12 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 #include <utility>
+
+#include "core/host.hpp"
 
 namespace undula::io {
 
@@ -22,14 +25,21 @@ CsvFile::CsvFile(std::filesystem::path path, const Table& table) : path_(std::mo
     }
 }
 
-void CsvFile::write(const Table& table, std::size_t first) {
-    fmt::memory_buffer line;
-    for (std::size_t row = first; row < table.columns.front().values.size(); ++row) {
-        line.clear();
-        for (const Column& column : table.columns)
-            fmt::format_to(fmt::appender(line), FMT_COMPILE("{},"), column.values[row]);
-        line[line.size() - 1] = '\n';
-        out_.write(line.data(), static_cast<std::streamsize>(line.size()));
+void CsvFile::write(const Table& table, std::size_t first, int threads) {
+    const std::size_t rows = table.columns.front().values.size();
+    const std::size_t piece = 1 + (1 << 16) / table.columns.size();
+    std::vector<fmt::memory_buffer> texts(std::min<std::size_t>(threads, ceil_div(rows - first, piece)));
+    for (; first < rows && out_; first += texts.size() * piece) {
+        parallel_for(threads, std::ssize(texts), [&](std::size_t n, int) {
+            texts[n].clear();
+            for (std::size_t row = first + n * piece; row < std::min(first + (n + 1) * piece, rows); ++row) {
+                for (const Column& column : table.columns)
+                    fmt::format_to(fmt::appender(texts[n]), FMT_COMPILE("{},"), column.values[row]);
+                texts[n][texts[n].size() - 1] = '\n';
+            }
+        });
+        for (const fmt::memory_buffer& text : texts)
+            out_.write(text.data(), static_cast<std::streamsize>(text.size()));
     }
     if (!out_.flush()) {
         throw RunError(

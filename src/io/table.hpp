@@ -26,7 +26,7 @@ public:
     CsvFile(std::filesystem::path path, const Table& table);
 
     /// Writes the rows from `first` on, and flushes them. Throws RunError.
-    void write(const Table& table, std::size_t first);
+    void write(const Table& table, std::size_t first, int threads);
 
 private:
     std::filesystem::path path_;

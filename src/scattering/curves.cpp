@@ -82,10 +82,14 @@ Curves::Curves(const Device& device, const Domain& domain, double tolerance, con
     coefficients_ = {device, coefficients};
 }
 
-void Curves::evaluate(const double* x, Index count, double* values) const {
-    for_each(edges_.device(), {1, 1, count},
-             EvaluateCurves{edges_.data(), static_cast<int>(edges_.size() - 1), coefficients_.data(), curves_,
-                            x, count, values});
+void Curves::evaluate(int curve, const double* x, Index count, double* values) const {
+    const EvaluateCurve body{.edges = edges_.data(),
+                             .panels = static_cast<int>(edges_.size() - 1),
+                             .coefficients = coefficients_.data() + curve * terms,
+                             .stride = curves_ * terms,
+                             .x = x,
+                             .values = values};
+    for_each_item(edges_.device(), count, body, 4 * terms);
 }
 
 }  // namespace undula::scattering

@@ -32,8 +32,8 @@ public:
 
     Curves(const Device& device, const Domain& domain, double tolerance, const Solve& solve);
 
-    /// Writes [curve][x], on the device. In a panel that was given up, as at a jump, they are not numbers.
-    void evaluate(const double* x, Index count, double* values) const;
+    /// On the device. In a panel that was given up, as at a jump, the values are not numbers.
+    void evaluate(int curve, const double* x, Index count, double* values) const;
     bool has_gaps() const { return has_gaps_; }
 
 private:
@@ -43,13 +43,12 @@ private:
     Buffer<double> coefficients_;
 };
 
-struct EvaluateCurves {
+struct EvaluateCurve {
     const double* edges;
     int panels;
-    const double* coefficients;  ///< [panel][curve][term]
-    int curves;
+    const double* coefficients;  ///< Of the first panel.
+    int stride;
     const double* x;
-    Index count;
     double* values;
 
     UNDULA_HD void operator()(const Point& point) const {
@@ -61,10 +60,7 @@ struct EvaluateCurves {
             end = at < edges[middle] ? middle : end;
         }
         const double t = (2 * at - edges[panel] - edges[panel + 1]) / (edges[panel + 1] - edges[panel]);
-        for (Index curve = 0; curve < curves; ++curve) {
-            const double* const series = coefficients + (Index{panel} * curves + curve) * Curves::terms;
-            values[curve * count + point.offset] = chebyshev_sum<Curves::terms>(series, t).value;
-        }
+        values[point.offset] = chebyshev_sum<Curves::terms>(coefficients + Index{panel} * stride, t).value;
     }
 };
 

@@ -14,7 +14,7 @@ template void for_each(Context&, const Shape&, const scattering::TabulateChiral&
 template void for_each(Context&, const Shape&, const scattering::AssembleLu&);
 template void for_each(Context&, const Shape&, const scattering::ReadLu&);
 template void for_each(Context&, const Shape&, const scattering::RadialPhases&);
-template void for_each(Context&, const Shape&, const scattering::EvaluateCurves&);
+template void for_each(Context&, const Shape&, const scattering::EvaluateCurve&);
 template void for_each(Context&, const Shape&, const OneLane<scattering::Score<scattering::LowRank>>&);
 template void for_each(Context&, const Shape&, const OneLane<scattering::Score<scattering::Solved<double>>>&);
 

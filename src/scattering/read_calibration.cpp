@@ -80,7 +80,10 @@ std::pair<double, double> read_interval(const Setting& setting, Coupling couplin
 
 void read_ranges(const Setting& section, const Problem& problem, ScanRequest& scan) {
     inference::Box box;
-    for (const auto& [name, range] : section["ranges"].entries()) {
+    // The draws must not depend on the order of the keys.
+    auto ranges = section["ranges"].entries();
+    std::ranges::sort(ranges, {}, [](const auto& entry) { return find_coupling(entry.first); });
+    for (const auto& [name, range] : ranges) {
         add_free(scan.free, name, range, problem);
         const auto [lower, upper] = read_interval(range, scan.free.back());
         box.lower[box.dimensions] = lower;

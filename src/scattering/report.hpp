@@ -20,8 +20,8 @@ bool report_scan(const Problem& problem, const Device& device, io::Job& job);
 bool report_posterior(const Problem& problem, const Device& device, io::Job& job);
 /// The potential beside each row of the data.
 void report_data(const Problem& problem, const Device& device, io::Job& job);
-/// Phases, thresholds, bound states and observables.
-bool report_phases(const Problem& problem, const Device& device, io::Job& job);
+/// Phases, thresholds, bound states and observables. The energies move from the problem into the table.
+bool report_phases(Problem& problem, const Device& device, io::Job& job);
 
 // What they share.
 

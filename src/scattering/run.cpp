@@ -70,7 +70,8 @@ io::Plan plan_of(const Problem& problem, int threads) {
             estimate.gpu_work += seconds * static_cast<double>(scan->count);
         estimate.table_values +=
             static_cast<double>(std::min(scan->keep, scan->count) * (std::ssize(scan->free) + 3));
-        estimate.working_bytes += 1.2e9 + 600 * static_cast<double>(scan->keep);
+        estimate.working_bytes +=
+            std::min(400 * static_cast<double>(scan->count), 2e8) + 600 * static_cast<double>(scan->keep);
         parts.emplace_back("scan");
     }
     if (const auto& posterior = problem.posterior) {
@@ -85,13 +86,22 @@ io::Plan plan_of(const Problem& problem, int threads) {
         estimate.working_bytes += 56 * values * std::min<double>(threads, posterior->free.size());
         parts.emplace_back("Markov chains");
     }
-    const auto footprint = [=](const Device& device) {
-        return Footprint{.host_bytes = 8 * estimate.table_values + estimate.working_bytes,
-                         .device_bytes = device.gpu() ? std::min(estimate.working_bytes, 4e9) : 0};
+    const auto footprint = [estimate, has_data = problem.data != nullptr](const Device& device) {
+        return Footprint{
+            .host_bytes = 8 * estimate.table_values + estimate.working_bytes,
+            .device_bytes = device.gpu() ? std::min(estimate.working_bytes, 4e9) + (has_data ? 2e9 : 0) : 0};
     };
     return {.method = listing(parts, " and "),
             .demand = {.footprint = footprint, .gpu_pays = estimate.gpu_work > 0.7 * threads},
             .output_bytes = 28 * estimate.table_values};
+}
+
+void report_couplings(const Chiral& chiral, io::Job& job) {
+    for (int n = 0; n < coupling_count; ++n) {
+        const auto coupling = static_cast<Coupling>(n);
+        if (chiral.has(coupling))
+            job.summary().set(std::string("couplings.") + describe(coupling).name, chiral.couplings[n]);
+    }
 }
 
 }  // namespace
@@ -108,6 +118,7 @@ void run_case(const Case& description, io::Job& job) {
 
     job.begin({});
     if (problem.fit && !report_fit(problem, device, job)) return;
+    if (const auto* chiral = std::get_if<Chiral>(&problem.potential)) report_couplings(*chiral, job);
     if (problem.data) report_data(problem, device, job);
     if (!report_phases(problem, device, job)) return;
     if (problem.scan && !report_scan(problem, device, job)) return;

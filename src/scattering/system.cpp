@@ -19,7 +19,7 @@ constexpr Index fewest_register_samples = 64;
 constexpr const char* kernel_source = R"(
 #include "scattering/reduction.cuh"
 using namespace undula::scattering;
-extern "C" __global__ void __launch_bounds__({threads}) kernel(const __grid_constant__ Batch<double> batch) {{
+extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const __grid_constant__ Batch<double> batch) {{
     RegisterReduction<{waves}, {order}, {threads}> reduction(batch);
 }}
 )";
@@ -139,9 +139,12 @@ void System::solve_on_gpu(const Crew& crew, const Batch<double>& batch) {
     const Index items = crew.tasks.size() * batch.samples.count;
     if (batch.samples.stride >= fewest_register_samples && crew.order > 1 &&
         crew.order <= largest_register_order) {
-        gpu::Kernel& kernel =
-            context.kernel(fmt::format(kernel_source, fmt::arg("waves", Waves), fmt::arg("order", crew.order),
-                                       fmt::arg("threads", crew.columns)));
+        gpu::Kernel& kernel = context.kernel(fmt::format(
+            kernel_source, fmt::arg("waves", Waves), fmt::arg("order", crew.order),
+            fmt::arg("threads", crew.columns),
+            fmt::arg("blocks", std::max(65536 / (crew.columns *
+                                                 (2 * crew.order + atoi(getenv("XR") ? getenv("XR") : "48"))),
+                                        1))));
         const int numbers = 5 * (crew.order + 35) + crew.order * (crew.columns - crew.order);
         if (8 * numbers <= context.card().shared_bytes)
             return kernel({.blocks = items, .threads = crew.columns, .shared_bytes = 8 * numbers}, batch);
