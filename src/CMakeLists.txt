@@ -39,7 +39,7 @@ add_library(undula_objects OBJECT
     wave/report.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
     wave/wavefield.cpp
     quadrature/gauss.cpp
-    inference/chains.cpp inference/diagnostics.cpp inference/least_squares.cpp inference/scan.cpp
+    inference/chains.cpp inference/diagnostics.cpp inference/frame.cpp inference/least_squares.cpp inference/scan.cpp
     scattering/agenda.cpp scattering/chiral.cpp scattering/curves.cpp scattering/data.cpp scattering/fit.cpp
     scattering/local.cpp scattering/mesh.cpp scattering/mesh_method.cpp scattering/momentum_formula.cpp
     scattering/observables.cpp scattering/problem.cpp scattering/radial.cpp scattering/read_calibration.cpp

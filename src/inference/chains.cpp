@@ -19,12 +19,14 @@ public:
           dimensions_(objective.dimensions()),
           stride_(padded_to_lanes(sampling.chains)),
           walk_size_(2.38 / std::sqrt(dimensions_)),
+          covariance_(covariance),
           device_frame_(objective.device(), 1),
+          priors_(objective.device(), sampling.priors),
           state_(objective.device(), std::vector<double>(2 * (2 * dimensions_ + 1) * stride_)),
           accepted_(objective.device(), 2 * stride_) {
-        std::ranges::copy(sampling.priors, frame_.priors);
-        if (!set_frame(mean, covariance))
-            throw RunError("the posterior is too narrow in some direction to be sampled");
+        const std::optional<Frame> frame = Frame::normal(mean, covariance);
+        if (!frame) throw RunError("the posterior is too narrow in some direction to be sampled");
+        frame_ = *frame;
         scatter();
     }
 
@@ -65,19 +67,25 @@ public:
             static_cast<double>(count) * (draws.leap_rate + draws.walk_rate / dimensions_);
         const double trust = distinct / (distinct + 5 * dimensions_);
         std::vector<double> mean(dimensions_);
+        Matrix points(count, dimensions_);
         Matrix offsets(count, dimensions_);
         for (int d = 0; d < dimensions_; ++d) {
             const double found = std::reduce(draws.values[d].begin() + first, draws.values[d].end()) /
                                  static_cast<double>(count);
-            for (Index n = 0; n < count; ++n) offsets(n, d) = draws.values[d][first + n] - found;
+            for (Index n = 0; n < count; ++n)
+                offsets(n, d) = (points(n, d) = draws.values[d][first + n]) - found;
             mean[d] = std::lerp(frame_.mean[d], found, trust);
         }
         Matrix covariance = transposed_product(offsets, offsets);
         std::ranges::transform(
             covariance_.values(), covariance.values(), covariance.values().begin(),
             [&](double old, double sum) { return std::lerp(old, sum / static_cast<double>(count), trust); });
-        const std::vector<double> x = state_.read(0, dimensions_ * stride_);
-        if (set_frame(mean, covariance)) place(x);
+        if (const std::optional<Frame> frame = Frame::normal(mean, covariance)) {
+            covariance_ = covariance;
+            frame_ = *frame;
+            frame_.learn_bends(points, static_cast<double>(count) * (draws.leap_rate + draws.walk_rate));
+            place(state_.read(0, dimensions_ * stride_));
+        }
         // A walk does best when it takes about 0.3 of its steps.
         walk_size_ = std::min(walk_size_ * std::pow((draws.walk_rate + 0.01) / 0.31, 0.7), 3.0);
     }
@@ -88,41 +96,26 @@ private:
         return {.x = first, .z = first + dimensions_ * stride_, .chi2 = first + 2 * dimensions_ * stride_};
     }
 
-    bool set_frame(const std::vector<double>& mean, const Matrix& covariance) {
-        const std::optional<Matrix> root = cholesky(covariance);
-        if (!root) return false;
-        covariance_ = covariance;
-        for (int d = 0; d < dimensions_; ++d) {
-            frame_.mean[d] = mean[d];
-            for (int e = 0; e <= d; ++e) frame_.root[d][e] = (*root)(d, e);
-        }
-        device_frame_.write(0, {&frame_, 1});
-        return true;
-    }
-
+    /// Puts the chains at x, in the current frame.
     void place(const std::vector<double>& x) {
         std::vector<double> z(x.size());
-        for (int d = 0; d < dimensions_; ++d) {
-            for (Index chain = 0; chain < stride_; ++chain) {
-                double rest = x[d * stride_ + chain] - frame_.mean[d];
-                for (int e = 0; e < d; ++e) rest -= frame_.root[d][e] * z[e * stride_ + chain];
-                z[d * stride_ + chain] = rest / frame_.root[d][d];
-            }
-        }
+        for (Index chain = 0; chain < stride_; ++chain) frame_.to_z(&x[chain], &z[chain], stride_);
+        device_frame_.write(0, {&frame_, 1});
         state_.write(0, x);
         state_.write(dimensions_ * stride_, z);
     }
 
     /// Wider than the posterior, so that chains which fail to mix show it.
     void scatter() {
-        std::vector<double> x(dimensions_ * stride_);
+        std::vector<double> z(dimensions_ * stride_);
+        std::vector<double> x(z.size());
         for (Index chain = 0; chain < stride_; ++chain) {
             Random random(sampling_->seed, chain, -1);
-            std::vector<double> z;
+            for (int d = 0; d < dimensions_; ++d) z[d * stride_ + chain] = 1.5 * random.normals().re;
+            frame_.to_x(&z[chain], &x[chain], stride_);
             for (int d = 0; d < dimensions_; ++d) {
-                z.push_back(1.5 * random.normals().re);
-                const double value = std::inner_product(z.begin(), z.end(), frame_.root[d], frame_.mean[d]);
-                x[d * stride_ + chain] = std::clamp(value, frame_.priors[d].lower, frame_.priors[d].upper);
+                const Prior& prior = sampling_->priors[d];
+                x[d * stride_ + chain] = std::clamp(x[d * stride_ + chain], prior.lower, prior.upper);
             }
         }
         place(x);
@@ -132,6 +125,7 @@ private:
 
     void move(bool leaps, double* record) {
         const Move move{.frame = device_frame_.data(),
+                        .priors = priors_.data(),
                         .dimensions = dimensions_,
                         .stride = stride_,
                         .current = positions(0),
@@ -156,6 +150,7 @@ private:
     Frame frame_{};
     Matrix covariance_;
     Buffer<Frame> device_frame_;
+    Buffer<Prior> priors_;
     Buffer<double> state_;
     Buffer<double> accepted_;
 };
@@ -169,7 +164,7 @@ Draws sample(Objective& objective, const Sampling& sampling, const std::vector<d
     bool is_stopped = false;
     const auto count = [&](Index draws) { return !(is_stopped = !goes_on(done += draws)); };
     const Index window =
-        std::clamp<Index>(sampling.warmup / 10, 20, std::max<Index>(20, (1 << 18) / sampling.chains));
+        std::clamp<Index>(sampling.warmup / 16, 20, std::max<Index>(20, (1 << 18) / sampling.chains));
     while (done < sampling.warmup) {
         const Draws draws = chains.run(std::min(window, sampling.warmup - done), sampling.thin, count);
         if (is_stopped) return {};

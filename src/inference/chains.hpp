@@ -30,8 +30,8 @@ struct Draws {
 /// Samples exp(-chi^2/2) times the priors with independent chains, which start around `mean`.
 ///
 /// Between two draws lie `thin` pairs of a leap and a step of a random walk. Leaps cross a nearly normal
-/// posterior at once, and the walk copes with any other. The warm-up fits both to the draws of all chains.
-/// `goes_on` is told the draws so far, warm-up included.
+/// posterior at once, and the walk copes with any other. The warm-up fits their `Frame` to the draws of all
+/// chains. `goes_on` is told the draws so far, warm-up included.
 Draws sample(Objective& objective, const Sampling& sampling, const std::vector<double>& mean,
              const Matrix& covariance, const std::function<bool(Index)>& goes_on);
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "device/for_each.hpp"
-#include "inference/objective.hpp"
+#include "inference/frame.hpp"
 #include "inference/random.hpp"
 
 namespace undula::inference {
@@ -22,13 +22,6 @@ struct Prior {
     }
 };
 
-/// The normal distribution that resembles the posterior: x = mean + root z for a standard z.
-struct Frame {
-    double mean[max_dimensions];
-    double root[max_dimensions][max_dimensions];  ///< A lower triangle.
-    Prior priors[max_dimensions];
-};
-
 /// Where the chains are, or might go. Each array has a row for each dimension.
 struct Positions {
     double* x;
@@ -41,6 +34,7 @@ struct Move {
     static constexpr int freedom = 8;
 
     const Frame* frame;
+    const Prior* priors;
     int dimensions;
     Index stride;
     Positions current;
@@ -63,17 +57,14 @@ struct Propose {
             for (int n = 0; n < Move::freedom / 2; ++n) product *= random.uniform();
             size = square_root(Move::freedom / (-2 * logarithm(product)));
         }
-        double z[max_dimensions];
         Complex<double> normals{};
         for (int d = 0; d < move.dimensions; ++d) {
             if (d % 2 == 0) normals = random.normals();
             const Index place = d * move.stride + chain;
-            z[d] = (move.leaps ? 0 : move.current.z[place]) + size * (d % 2 == 0 ? normals.re : normals.im);
-            double x = move.frame->mean[d];
-            for (int e = 0; e <= d; ++e) x += move.frame->root[d][e] * z[e];
-            move.proposed.z[place] = z[d];
-            move.proposed.x[place] = x;
+            move.proposed.z[place] =
+                (move.leaps ? 0 : move.current.z[place]) + size * (d % 2 == 0 ? normals.re : normals.im);
         }
+        move.frame->to_x(move.proposed.z + chain, move.proposed.x + chain, move.stride);
     }
 };
 
@@ -88,7 +79,7 @@ struct Decide {
         double sum = at.chi2[chain];
         double radius2 = 0;
         for (int d = 0; d < move.dimensions; ++d) {
-            sum += move.frame->priors[d].penalty(at.x[d * move.stride + chain]);
+            sum += move.priors[d].penalty(at.x[d * move.stride + chain]);
             radius2 += at.z[d * move.stride + chain] * at.z[d * move.stride + chain];
         }
         return move.leaps ? sum - (Move::freedom + move.dimensions) * logarithm(1 + radius2 / Move::freedom)

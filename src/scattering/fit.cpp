@@ -104,6 +104,34 @@ double Comparison::chi2() const {
     return std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
 }
 
+Chiral searched(Model model, int threads) {
+    constexpr Index steps = 1024;
+    std::erase_if(model.free, [](Coupling coupling) { return coupling >= contact_count; });
+    std::vector<double> best = model.chiral.values_of(model.free);
+    const auto likelihood = resolve(model, Matrix::of_row(best), Device(threads)).likelihood;
+    for (int turn = 0; turn < 2 * contact_count; ++turn) {
+        const auto contact = static_cast<Coupling>(turn % contact_count);
+        const Index column = std::ranges::find(model.free, contact) - model.free.begin();
+        if (column == model.dimensions()) continue;
+        const double scale = describe(contact).order == Order::lo ? 0.15 : 1;
+        Matrix trials(steps, model.dimensions());
+        for (Index n = 0; n < steps; ++n) {
+            std::ranges::copy(best, &trials(n, 0));
+            if (n > 0) trials(n, column) = scale * std::tan(pi * (static_cast<double>(n) / steps - 0.5));
+        }
+        const Matrix predictions = likelihood->predict(trials);
+        double least = HUGE_VAL;
+        for (Index n = 0; n < steps; ++n) {
+            double loss = 0;  // by logarithms, so that no one exact datum decides
+            for (const double residual : Comparison(*model.data, predictions.row(n)).residuals)
+                loss += std::log1p(residual * residual);
+            if (loss < least) best[column] = trials(n, column);
+            least = std::fmin(least, loss);
+        }
+    }
+    return model.chiral.with(model.free, best);
+}
+
 Fit fit(const Model& model, const FitOptions& options) {
     constexpr int most_meshes = 6;
     Model current = model;

@@ -34,6 +34,10 @@ struct Fit {
     bool has_converged() const { return minimum.outcome == inference::Minimum::Outcome::converged; }
 };
 
+/// The potential, with each free contact in turn moved to its best value on the whole line. A scattering
+/// length has poles, and beyond them lie plateaus that no descent can leave.
+Chiral searched(Model model, int threads);
+
 /// Least squares from the model's couplings, on a mesh that is converged where they end. It runs on the CPU.
 Fit fit(const Model& model, const FitOptions& options);
 

@@ -61,6 +61,14 @@ private:
 
 /// x j_l(x)
 double riccati_bessel(int l, double x) {
+    if (x < l && x * x < 8 * l) {
+        double term = x;
+        for (int n = 1; n <= l; ++n) term *= x / (2 * n + 1);
+        double sum = 0;
+        for (int n = 1; sum + term != sum; ++n)
+            sum += std::exchange(term, -term * x * x / (2 * n * (2 * (n + l) + 1)));
+        return sum;
+    }
     if (x < l) return x * std::sph_bessel(l, x);
     double before = l == 0 ? 0 : std::cos(x);
     double value = std::sin(x);
@@ -88,7 +96,7 @@ LocalPotential::LocalPotential(RadialFunction function, double mass, double lowe
         1 + std::max(bulk >= 0 ? bulk : 30 * Survey::per_octave, Survey::last_where([&](int n) {
                          return survey.importance(n) * std::min(1.0, wavelength / Survey::radius(n)) > 1e-11;
                      }));
-    for (int n = 0; n <= std::min(end, Survey::size - 1); ++n) {
+    for (int n = 0; n <= std::min(end + Survey::per_octave / 8, Survey::size - 1); ++n) {
         if (std::isnan(survey.strength(n)))
             refuse(fmt::format("it is not a number at r = {:.4g} fm; where(r < R, ..., 0) ends a potential",
                                Survey::radius(n)));

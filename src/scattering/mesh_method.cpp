@@ -67,7 +67,7 @@ private:
         for (const Channel& channel : options_.channels) {
             for (int n = 0; n < std::ssize(momenta); ++n) equations.add(channel, n);
         }
-        System system(device_, *options_.potential, options_.rule, equations, options_.by_lu);
+        System system(device_, *options_.potential, options_.rule, equations, options_.keeps_all_nodes);
         return options_.by_lu ? system.solve_by_lu() : system.solve_once();
     }
 

@@ -36,6 +36,7 @@ struct MeshMethodOptions {
     std::vector<Channel> channels;
     double threshold = 0;
     bool by_lu = false;
+    bool keeps_all_nodes = false;  ///< Even those beyond the potential's horizon.
 };
 
 /// The Lippmann-Schwinger equation on a mesh.

@@ -18,7 +18,6 @@ std::vector<double> probe_momenta() {
     return momenta;
 }
 
-/// The momentum at which the potential does the most to a phase.
 double strongest(const std::vector<double>& momenta, const auto& diagonal) {
     const auto strength = [&](double p) {
         return std::isfinite(diagonal(p)) ? p * std::abs(diagonal(p)) : 0;
@@ -29,18 +28,20 @@ double strongest(const std::vector<double>& momenta, const auto& diagonal) {
 
 }  // namespace
 
-MomentumFormula::MomentumFormula(Formula formula, std::string label)
-    : formula_(std::move(formula)), label_(std::move(label)) {
-    const std::vector<double> momenta = probe_momenta();
-    const double typical = strongest(momenta, [&](double p) { return at(p, p); });
+MomentumFormula::MomentumFormula(Formula formula, std::string label, double highest_momentum)
+    : formula_(std::move(formula)),
+      label_(std::move(label)),
+      highest_(highest_momentum),
+      typical_(strongest(probe_momenta(), [&](double p) { return at(p, p); })) {
     for (const double x : {0.013, 0.11, 0.43, 0.9, 1.7, 5.3}) {
         for (const double y : {0.013, 0.29, 1.1, 3.1}) {
-            const double there = at(x * typical, y * typical);
-            const double back = at(y * typical, x * typical);
-            const std::string place = fmt::format("p = {:.4g} and pp = {:.4g} MeV", x * typical, y * typical);
+            const double there = at(x * typical_, y * typical_);
+            const double back = at(y * typical_, x * typical_);
+            const std::string place =
+                fmt::format("p = {:.4g} and pp = {:.4g} MeV", x * typical_, y * typical_);
             if (!std::isfinite(there + back))
                 throw InputError(fmt::format("{}: it is not finite at {}", label_, place));
-            if (std::abs(there - back) > 1e-8 * (std::abs(there) + std::abs(at(typical, typical)))) {
+            if (std::abs(there - back) > 1e-8 * (std::abs(there) + std::abs(at(typical_, typical_)))) {
                 throw InputError(
                     fmt::format("{}: it must be symmetric in p and pp, but is {:.6g} at {}, and {:.6g} with "
                                 "the two exchanged",
@@ -48,7 +49,7 @@ MomentumFormula::MomentumFormula(Formula formula, std::string label)
             }
         }
     }
-    if (typical > momenta.end()[-16]) {
+    if (typical_ > probe_momenta().end()[-16]) {
         throw InputError(label_ +
                          ": it does not fall off at high momenta, so the equation has no solution; multiply "
                          "it by a regulator such as exp(-(p/500)^4 - (pp/500)^4)");
@@ -63,24 +64,37 @@ double MomentumFormula::at(double p, double pp) const {
     return formula_(std::array{p - step, p + step});
 }
 
-Scales MomentumFormula::scales(double highest_momentum) const {
+double MomentumFormula::horizon() const {
+    const double k = std::max(typical_, highest_);
+    const auto matters = [&](double p) {
+        const double coupling =
+            std::abs(at(typical_, p)) + std::abs(at(typical_ / 7, p)) + std::abs(at(k, p));
+        return p / typical_ * std::pow(coupling / at(typical_, typical_), 2) > 1e-10;
+    };
+    double horizon = 30 * k;
+    for (int n = 0; n < 240; ++n) {
+        if (const double p = 30 * k * std::exp2(n / 8.0); matters(p)) horizon = 1.1 * p;
+    }
+    return horizon;
+}
+
+Scales MomentumFormula::scales() const {
     const std::vector<double> momenta = probe_momenta();
-    const double typical = strongest(momenta, [&](double p) { return at(p, p); });
-    const double tangent = std::max(2 * typical, highest_momentum / 2);
+    const double tangent = std::max(2 * typical_, highest_ / 2);
     Scales scales{.mesh = {.kind = MeshRule::Kind::tangent, .scale = tangent},
                   .tangent = tangent,
-                  .threshold = 0.006 * typical};
+                  .threshold = 0.006 * typical_};
 
     const auto matters = [&](double p) {
-        return std::abs(at(p, p)) > 1e-14 * std::abs(at(typical, typical));
+        return std::abs(at(p, p)) > 1e-14 * std::abs(at(typical_, typical_));
     };
     const auto last = std::find_if(momenta.rbegin(), momenta.rend(), matters);
-    if (last == momenta.rend() || *last > 16 * typical) return scales;
+    if (last == momenta.rend() || *last > 16 * typical_) return scales;
     double inside = *last;
     double outside = last[-1];
     for (int pass = 0; pass < 50; ++pass)
         (matters((inside + outside) / 2) ? inside : outside) = (inside + outside) / 2;
-    if (highest_momentum < inside) scales.mesh = {.kind = MeshRule::Kind::finite, .scale = inside};
+    if (highest_ < inside) scales.mesh = {.kind = MeshRule::Kind::finite, .scale = inside};
     return scales;
 }
 

@@ -177,6 +177,7 @@ PosteriorRequest read_posterior(const Setting& section, const Problem& problem) 
     check_determined(flat, section["free"], problem, "give it a prior");
     if (const Setting chains = section["chains"]) sampling.chains = chains.integer(1, 1 << 20);
     if (const Setting draws = section["draws"]) sampling.draws = draws.integer(4, 100'000'000);
+    sampling.warmup = std::max(sampling.warmup, 16'000 / sampling.chains);
     if (const Setting warmup = section["warmup"]) sampling.warmup = warmup.integer(0, 100'000'000);
     if (const Setting thin = section["thin"]) sampling.thin = thin.integer(1, 1'000'000);
     if (const Setting seed = section["seed"]) sampling.seed = seed.integer(0, max_seed);

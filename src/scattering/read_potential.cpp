@@ -153,8 +153,8 @@ void read_potential(const Setting& section, Problem& problem) {
             section[key].fail("only a preset has this; a formula takes its numbers from [constants]");
     }
     if (momentum) {
-        problem.potential =
-            std::make_shared<MomentumFormula>(momentum.formula({"p", "pp"}), momentum.label());
+        problem.potential = std::make_shared<MomentumFormula>(momentum.formula({"p", "pp"}), momentum.label(),
+                                                              problem.highest_momentum());
     } else {
         problem.potential = std::make_shared<LocalPotential>(
             read_local(local, problem), problem.kinematics.mass(),

@@ -27,8 +27,7 @@ bool report_phases(Problem& problem, const Device& device, io::Job& job);
 
 void report_threshold(const Problem& problem, const Method& method, io::Job& job);
 
-/// A far start ends on a plateau or in a wrong valley, so a poor fit is tried again from the preset's
-/// couplings.
+/// A far start ends on a plateau or in a wrong valley, so a poor fit is tried from other starts too.
 Fit best_fit(const Problem& problem, const Model& model, FitOptions options, io::Job& job);
 /// Why a fit has not converged, and what to do.
 std::string trouble_of(const Fit& fit, const Model& model, const char* cure);

@@ -43,21 +43,30 @@ Fit best_fit(const Problem& problem, const Model& model, FitOptions options, io:
                            .seconds = stopwatch.seconds(),
                            .unit = "iteration"});
     };
-    Fit first = fit(model, options);
+    const Fit first = fit(model, options);
+    Fit best = first;
     Model again = model;
     again.chiral = model.chiral.with(model.free, problem.preset.values_of(model.free));
-    if ((first.has_converged() && !is_poor(first, model)) || first.minimum.outcome == Outcome::stopped ||
-        again.chiral.couplings == model.chiral.couplings)
-        return first;
-    Fit second = fit(again, options);
-    if (second.minimum.outcome == Outcome::stopped) return second;
-    if (!second.has_converged() ||
-        second.minimum.chi2 > first.minimum.chi2 - (first.has_converged() ? 0.1 : -0.1))
-        return first;
-    job.warn(fmt::format(
-        "From the case's couplings the fit {} at chi2 = {:.6g}, so it was started again from the preset's.",
-        first.has_converged() ? "found a local minimum" : "did not converge, and ended", first.minimum.chi2));
-    return second;
+    bool has_restarted = false;
+    for (const bool searches : {false, true}) {
+        if (best.has_converged() ? !is_poor(best, model) : best.minimum.outcome == Outcome::stopped) break;
+        if (searches) again.chiral = searched(again, options.threads);
+        if (again.chiral.couplings == model.chiral.couplings) continue;
+        Fit next = fit(again, options);
+        if (next.minimum.outcome == Outcome::stopped) return next;
+        if (!next.has_converged() ||
+            next.minimum.chi2 > best.minimum.chi2 + (best.has_converged() ? -0.1 : 0.1))
+            continue;
+        best = std::move(next);
+        has_restarted = true;
+    }
+    if (has_restarted) {
+        job.warn(fmt::format(
+            "From the case's couplings the fit {} at chi2 = {:.6g}, so the result is from another start.",
+            first.has_converged() ? "found a local minimum" : "did not converge, and ended",
+            first.minimum.chi2));
+    }
+    return best;
 }
 
 bool report_fit(Problem& problem, const Device& device, io::Job& job) {

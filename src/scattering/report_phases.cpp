@@ -73,7 +73,9 @@ bool report_phases(Problem& problem, const Device& device, io::Job& job) {
     const Index count = std::ssize(problem.energies);
     bool goes_on = true;
     if (count > 0) {
-        Sweep sweep(problem, *resolved.method, device);
+        // On a coarse mesh a phase jumps wherever a point is added.
+        const bool is_smooth = !problem.mesh.points || resolved.error <= problem.mesh.tolerance;
+        Sweep sweep(problem, *resolved.method, device, is_smooth && !problem.by_lu);
         while (goes_on && sweep.done() < count) {
             sweep.advance();
             goes_on =

@@ -11,6 +11,17 @@ namespace {
 
 using Outcome = inference::Minimum::Outcome;
 
+/// Where one datum is far more exact than the others, a Ct is just a quadratic in the other contacts of its
+/// channel. The chains follow such a ridge if it comes after them.
+PosteriorRequest in_frame_order(const PosteriorRequest& request) {
+    PosteriorRequest sorted = request;
+    std::ranges::sort(sorted.free, std::greater());
+    for (std::size_t d = 0; d < sorted.free.size(); ++d)
+        sorted.sampling.priors[d] =
+            request.sampling.priors[std::ranges::find(request.free, sorted.free[d]) - request.free.begin()];
+    return sorted;
+}
+
 /// Points twice as widely spread as the posterior, within the priors and the couplings' limits.
 Matrix probes_around(const inference::Minimum& minimum, const PosteriorRequest& request) {
     const Index size = std::ssize(minimum.values);
@@ -77,7 +88,7 @@ void judge_chains(const std::vector<inference::Marginal>& marginals, const std::
 }  // namespace
 
 bool report_posterior(const Problem& problem, const Device& device, io::Job& job) {
-    const PosteriorRequest& request = *problem.posterior;
+    const PosteriorRequest request = in_frame_order(*problem.posterior);
     const inference::Sampling& sampling = request.sampling;
     Model model = problem.model(request.free);
     const Fit mode = best_fit(problem, model, {.priors = sampling.priors, .threads = device.threads()}, job);
@@ -101,18 +112,23 @@ bool report_posterior(const Problem& problem, const Device& device, io::Job& job
         });
     if (draws.count < 4) return false;
     const double seconds = stopwatch.seconds();
-
-    std::vector<inference::Marginal> marginals(request.free.size());
-    parallel_for(device.threads(), std::ssize(marginals),
-                 [&](Index d, int) { marginals[d] = inference::summarise(draws.values[d], draws.chains); });
-    Matrix visited(probe_count, std::ssize(marginals));
+    Matrix visited(probe_count, model.dimensions());
     for (Index n = 0; n < probe_count; ++n) {
         for (Index d = 0; d < visited.columns(); ++d)
             visited(n, d) = draws.values[d][(draws.values[d].size() - 1) * (n + 1) / probe_count];
     }
     const double error = audit(*likelihood, visited);
+
+    const std::vector<Coupling>& free = problem.posterior->free;
+    std::vector<std::vector<double>> values(free.size());
+    for (std::size_t d = 0; d < free.size(); ++d)
+        values[std::ranges::find(free, request.free[d]) - free.begin()] = std::move(draws.values[d]);
+    std::ranges::move(values, draws.values.begin());
+    std::vector<inference::Marginal> marginals(free.size());
+    parallel_for(device.threads(), std::ssize(marginals),
+                 [&](Index d, int) { marginals[d] = inference::summarise(draws.values[d], draws.chains); });
     const auto part = [&](double inference::Marginal::* member) {
-        return by_coupling(request.free, [&](Index d) { return marginals[d].*member; });
+        return by_coupling(free, [&](Index d) { return marginals[d].*member; });
     };
     const double moves = 2.0 * static_cast<double>(sampling.warmup + draws.count) *
                          static_cast<double>(sampling.thin * sampling.chains);
@@ -132,8 +148,8 @@ bool report_posterior(const Problem& problem, const Device& device, io::Job& job
                      {"ess", part(&inference::Marginal::ess)},
                      {"correlation", correlation_of(covariance_of(draws, marginals))},
                      {"mesh", describe_mesh(likelihood->rule(), error)}});
-    tabulate_draws(std::move(draws), request.free, job.table("posterior"));
-    if (goes_on) judge_chains(marginals, request.free, job);
+    tabulate_draws(std::move(draws), free, job.table("posterior"));
+    if (goes_on) judge_chains(marginals, free, job);
     judge_mesh("posterior's samples", error, problem.mesh, job);
     return goes_on;
 }

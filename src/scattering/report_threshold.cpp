@@ -55,7 +55,7 @@ void report_threshold(const Problem& problem, const Method& method, io::Job& job
         const bool has_r = has_a && std::abs(r - other_r) <= 1e-3 * (std::abs(r) + range);
         job.summary().set("threshold." + name,
                           Value::Table{{"a", has_a ? Value(a) : Value()}, {"r", has_r ? Value(r) : Value()}});
-        if (!has_r && a != 0) {
+        if (!has_r && std::abs(a) > 1e-9 * range) {
             job.warn(
                 fmt::format("The {} does not settle as k goes to 0, as under a tail that is a power of r, "
                             "and is left out.",

@@ -36,7 +36,7 @@ public:
             scales_ = (*local)->scales();
         } else {
             options_.potential = std::get<Problem::Momentum>(problem.potential);
-            scales_ = std::get<Problem::Momentum>(problem.potential)->scales(highest);
+            scales_ = std::get<Problem::Momentum>(problem.potential)->scales();
         }
         options_.threshold = scales_.threshold;
 
@@ -54,6 +54,7 @@ public:
         MeshMethodOptions options = options_;
         options.rule = rule;
         options.by_lu = by_lu;
+        options.keeps_all_nodes = by_lu && problem_->has_spin();  // as in the textbook
         return {.method = mesh_method(device_, std::move(options)), .rule = rule};
     }
 

@@ -22,7 +22,7 @@ std::vector<Channel> solved_channels(const Problem& problem) {
     return channels;
 }
 
-Sweep::Sweep(const Problem& problem, const Method& method, const Device& device)
+Sweep::Sweep(const Problem& problem, const Method& method, const Device& device, bool may_interpolate)
     : problem_(&problem),
       method_(&method),
       threads_(device.threads()),
@@ -31,7 +31,7 @@ Sweep::Sweep(const Problem& problem, const Method& method, const Device& device)
       rows_(phase_names(channels_).size()) {
     const Index count = std::ssize(problem.energies);
     const Curves::Domain domain{problem.lowest_energy, problem.highest_energy, count};
-    if (!problem.mesh.points && !problem.by_lu && Curves::pay(domain))
+    if (may_interpolate && Curves::pay(domain))
         curves_.emplace(device, domain, problem.mesh.tolerance / 20,
                         [&](auto energies) { return solve(energies); });
     batch_ = std::min<Index>(count, curves_ ? (Index{1} << 22) / phases_per_energy() : 4096);

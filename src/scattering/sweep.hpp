@@ -19,7 +19,7 @@ std::vector<Channel> solved_channels(const Problem& problem);
 class Sweep {
 public:
     /// The method is for the `solved_channels`. It and the problem must outlive the sweep.
-    Sweep(const Problem& problem, const Method& method, const Device& device);
+    Sweep(const Problem& problem, const Method& method, const Device& device, bool may_interpolate);
 
     bool is_interpolated() const { return curves_.has_value(); }
     Index done() const { return done_; }
