@@ -7,6 +7,9 @@ add_executable(undula_tests
     fft/gpu_lines_test.cpp fft/line_grid_test.cpp
     io/case_test.cpp io/table_reader_test.cpp
     gpe/dynamics_test.cpp gpe/long_range_test.cpp gpe/run_test.cpp
+    inference/inference_test.cpp
+    scattering/calibration_test.cpp scattering/cases.cpp scattering/chiral_test.cpp scattering/input_test.cpp
+    scattering/own_potential_test.cpp scattering/system_test.cpp
     fdtd/schedule_test.cpp
     wave/bits_test.cpp wave/cases.cpp wave/physics_test.cpp wave/run_test.cpp)
 set_source_files_properties(emulated_gpu.cpp PROPERTIES

@@ -129,6 +129,16 @@ T __shfl_up_sync(unsigned, T value, int distance) {
 }
 
 template <class T>
+T __shfl_sync(unsigned, T value, int lane) {
+    return emulation::shuffle(value, lane - static_cast<int>(threadIdx.x % 32));
+}
+
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, int bits) {
+    return __shfl_sync(mask, value, static_cast<int>(threadIdx.x % 32) ^ bits);
+}
+
+template <class T>
 T __shfl_down_sync(unsigned, T value, int distance) {
     return emulation::shuffle(value, distance);
 }

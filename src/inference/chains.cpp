@@ -33,24 +33,26 @@ public:
     Draws run(Index count, Index thin, const std::function<bool(Index)>& goes_on) {
         const Index chains = sampling_->chains;
         const Index draw_size = (dimensions_ + 1) * chains;
-        const Index burst =
-            std::clamp<Index>(objective_->batch() / (stride_ * thin), 1, std::min<Index>(count, 256));
+        const Index pairs = std::clamp<Index>(objective_->batch() / stride_, 1, 256);  // between two reports
+        const Index burst = std::clamp<Index>(pairs / thin, 1, count);
         const Buffer<double> record(state_.device(), burst * draw_size);
         accepted_.write(0, std::vector<double>(2 * stride_));
         Draws draws{.chains = chains, .values = std::vector<std::vector<double>>(dimensions_ + 1)};
         for (std::vector<double>& values : draws.values) values.reserve(count * chains);
-        while (draws.count < count) {
+        for (bool is_wanted = true; is_wanted && draws.count < count;) {
             const Index size = std::min(burst, count - draws.count);
-            for (Index n = 0; n < size * thin; ++n) {
+            for (Index n = 0; n < size * thin && is_wanted; ++n) {
                 move(true, nullptr);
                 move(false, record.data() + n / thin * draw_size);
+                if (n > 0 && n % pairs == 0) is_wanted = goes_on(0);
             }
+            if (!is_wanted) break;
             const std::vector<double> values = record.read(0, size * draw_size);
             for (Index row = 0; row < size * (dimensions_ + 1); ++row)
                 std::copy_n(&values[row * chains], chains,
                             std::back_inserter(draws.values[row % (dimensions_ + 1)]));
             draws.count += size;
-            if (!goes_on(size)) break;
+            is_wanted = goes_on(size);
         }
         const std::vector<double> accepted = accepted_.read();
         const auto moves = static_cast<double>(draws.count * thin * chains);
@@ -163,10 +165,12 @@ Draws sample(Objective& objective, const Sampling& sampling, const std::vector<d
     Index done = 0;
     bool is_stopped = false;
     const auto count = [&](Index draws) { return !(is_stopped = !goes_on(done += draws)); };
-    const Index window =
-        std::clamp<Index>(sampling.warmup / 16, 20, std::max<Index>(20, (1 << 18) / sampling.chains));
+    // Short windows find the posterior's extent, and long ones its shape. None is too short to learn from.
+    const Index longest = std::max<Index>(20, (1 << 18) / sampling.chains);
     while (done < sampling.warmup) {
-        const Draws draws = chains.run(std::min(window, sampling.warmup - done), sampling.thin, count);
+        const Index window = std::clamp<Index>(std::max(sampling.warmup / 32, done / 3), 20, longest);
+        const Index left = sampling.warmup - done;
+        const Draws draws = chains.run(left < 2 * window ? left : window, sampling.thin, count);
         if (is_stopped) return {};
         chains.adapt(draws);
     }

@@ -42,7 +42,7 @@ struct Agenda::Builder {
 
     void add_inputs(const Datum& datum, double k) {
         const Channel& channel = datum.phase.channel;
-        if (datum.is_observable()) {
+        if (is_observable(datum.quantity)) {
             for (const Channel& varying : varying_channels) add_input(varying, k);
             for (const Channel& constant : agenda.constant_channels_)
                 agenda.constant_slots_.push_back(slot(constant, k));
@@ -73,7 +73,7 @@ struct Agenda::Builder {
                   .stiffness = -1};
         if (is_fresh) add_inputs(datum, step.momentum);
         step.inputs = static_cast<int>(agenda.inputs.size()) - step.first_input;
-        if (datum.is_observable()) {
+        if (is_observable(datum.quantity)) {
             const auto [known, is_new] = shares_by_angle.emplace(datum.angle, agenda.shares.size());
             if (is_new)
                 std::ranges::copy(angular_shares(varying_channels, datum.angle),
@@ -96,7 +96,7 @@ Agenda::Agenda(const Model& model, double threshold_momentum) : equations{.mass 
     const auto inputs_of = [&](int row) {
         const Datum& datum = rows[row];
         const auto [spin, l, j] = datum.phase.channel;
-        return std::tuple(datum.group, datum.is_observable(), j, l, spin, datum.energy,
+        return std::tuple(datum.group, is_observable(datum.quantity), j, l, spin, datum.energy,
                           datum.energy > 0 ? 0 : row);
     };
     std::vector<int> order(rows.size());

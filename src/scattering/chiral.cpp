@@ -1,5 +1,7 @@
 #include "scattering/chiral.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "device/buffer.hpp"
@@ -50,14 +52,19 @@ std::optional<Coupling> find_coupling(std::string_view name) {
     return found == known.end() ? std::nullopt : std::optional(static_cast<Coupling>(found - known.begin()));
 }
 
+std::pair<double, double> limits(Coupling coupling) {
+    if (coupling == cutoff) return {50, 1e5};
+    if (coupling == regulator_power) return {1, 100};
+    if (coupling == spectral_cutoff) return {280, HUGE_VAL};  // two pion masses
+    return {-1e6, 1e6};
+}
+
 std::string objection(Coupling coupling, double value) {
-    if (coupling == cutoff && !(value >= 50 && value <= 1e5))
-        return "the cutoff is in MeV, from 50 to 100000";
-    if (coupling == regulator_power && !(value >= 1 && value <= 100))
-        return "the power must be from 1 to 100";
-    if (coupling == spectral_cutoff)
-        return value >= 280 ? "" : "it is in MeV, and must exceed two pion masses, 280 MeV; inf removes it";
-    return std::abs(value) <= 1e6 ? "" : "a coupling is at most 1e6 in size; check its unit";
+    const auto [least, most] = limits(coupling);
+    if (value >= least && value <= most) return {};
+    const std::string_view unit = describe(coupling).unit;
+    return fmt::format("it must be from {:g} to {:g}{}{}", least, most, unit == "1" ? "" : ", in ",
+                       unit == "1" ? "" : unit);
 }
 
 Chiral Chiral::lo450() {

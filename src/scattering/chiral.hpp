@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "scattering/pion_exchange.hpp"
@@ -22,6 +23,8 @@ const CouplingInfo& describe(Coupling coupling);
 std::vector<std::string> coupling_names();
 /// In any letter case, and with a hyphen or an underscore in C_3S1_3D1.
 std::optional<Coupling> find_coupling(std::string_view name);
+/// The least and the most that it may be.
+std::pair<double, double> limits(Coupling coupling);
 /// Why the coupling cannot have that value, or nothing.
 std::string objection(Coupling coupling, double value);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 
 namespace undula::scattering {
 namespace {
@@ -23,6 +22,23 @@ std::vector<Panel> first_panels(const Curves::Domain& domain) {
     return panels;
 }
 
+/// From the values at the nodes and at the two edges. Returns whether the series has converged; the edges
+/// show a step that lies outside all the nodes.
+bool add_series(const double* values, double tolerance, std::vector<double>& all) {
+    constexpr int terms = Curves::terms;
+    std::array<double, terms> series{};
+    for (int order = 0; order < terms; ++order) {
+        for (int j = 0; j < terms; ++j) series[order] += chebyshev_share(order, j, terms) * values[j];
+    }
+    all.insert(all.end(), series.begin(), series.end());
+    const auto miss = [&](double x, double value) {
+        return std::abs(chebyshev_sum<terms>(series.data(), x).value - value);
+    };
+    return std::abs(series[terms - 1]) + std::abs(series[terms - 2]) + std::abs(series[terms - 3]) <
+               tolerance &&
+           miss(-1, values[terms]) + miss(1, values[terms + 1]) < 4 * tolerance;
+}
+
 }  // namespace
 
 bool Curves::pay(const Domain& domain) {
@@ -32,10 +48,6 @@ bool Curves::pay(const Domain& domain) {
 
 Curves::Curves(const Device& device, const Domain& domain, double tolerance, const Solve& solve)
     : edges_(device, 0), coefficients_(device, 0) {
-    std::array<std::array<double, terms>, terms> shares{};
-    for (int order = 0; order < terms; ++order) {
-        for (int j = 0; j < terms; ++j) shares[order][j] = chebyshev_share(order, j, terms);
-    }
     const double narrowest = 2 * terms * (domain.highest - domain.lowest) / static_cast<double>(domain.count);
 
     std::map<double, std::vector<double>> done;  // by upper edge
@@ -44,6 +56,7 @@ Curves::Curves(const Device& device, const Domain& domain, double tolerance, con
         for (const auto& [from, to] : open) {
             for (int j = 0; j < terms; ++j)
                 nodes.push_back((to + from + (to - from) * chebyshev_node(j, terms)) / 2);
+            nodes.insert(nodes.end(), {from, to});
         }
         const std::vector<double> values = solve(nodes);
         curves_ = static_cast<int>(values.size() / nodes.size());
@@ -52,14 +65,9 @@ Curves::Curves(const Device& device, const Domain& domain, double tolerance, con
         for (std::size_t panel = 0; panel < open.size(); ++panel) {
             std::vector<double> series;
             bool has_converged = true;
-            for (int curve = 0; curve < curves_; ++curve) {
-                const double* const first = &values[curve * nodes.size() + panel * terms];
-                for (const auto& share : shares)
-                    series.push_back(std::inner_product(share.begin(), share.end(), first, 0.0));
+            for (int curve = 0; curve < curves_; ++curve)
                 has_converged &=
-                    std::abs(series.end()[-1]) + std::abs(series.end()[-2]) + std::abs(series.end()[-3]) <
-                    tolerance;
-            }
+                    add_series(&values[curve * nodes.size() + panel * (terms + 2)], tolerance, series);
             const auto [from, to] = open[panel];
             if (!has_converged && to - from > narrowest) {
                 halves.insert(halves.end(), {{from, (from + to) / 2}, {(from + to) / 2, to}});

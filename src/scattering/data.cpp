@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <sstream>
 
 #include "core/text.hpp"
 #include "io/table_reader.hpp"
@@ -42,6 +43,35 @@ std::string squeezed(std::string_view text) {
     return plain;
 }
 
+/// The title that a column's stands for, or nothing.
+std::string known_title(std::string_view bare) {
+    const std::string plain = squeezed(bare);
+    for (const char* other : {"tlab", "elab", "energylab"}) {
+        if (plain == other) return "energy";
+    }
+    for (const char* other : {"theta", "thetacm", "anglecm"}) {
+        if (plain == other) return "angle";
+    }
+    const std::vector<std::string> known = titles();
+    const auto found = std::ranges::find(known, plain, squeezed);
+    return found == known.end() ? "" : *found;
+}
+
+/// Whether each word in the brackets of a title says what we assume anyway.
+bool is_our_unit(const std::string& title, std::string unit) {
+    std::string allowed = " or deg degree degrees ° mb sr fm mev 1 as given stat abs absolute ";
+    if (title == "energy") allowed = " mev lab laboratory ";
+    if (title == "angle") allowed = " deg degree degrees ° cm c.m. cms ";
+    if (title == "norm_error") allowed = " 1 rel rel. relative fraction ";
+    std::ranges::replace_if(unit, [](char c) { return c == ',' || c == ';' || c == '/'; }, ' ');
+    std::istringstream words(unit);
+    for (std::string word; words >> word;) {
+        if (allowed.find(" " + word + " ") == std::string::npos)
+            return title == "group" || title == "quantity";
+    }
+    return true;
+}
+
 class Reader {
 public:
     explicit Reader(const io::TextSource& source) : table_(source, titles()), data_{.file = source.name} {
@@ -76,26 +106,25 @@ private:
     void adopt_column(std::size_t place) {
         const std::string& title = table_.titles()[place];
         const std::string bare = io::bare_title(title);
-        const std::vector<std::string> known = titles();
-        const auto found = std::ranges::find(known, squeezed(bare), squeezed);
-        if (found == known.end()) {
-            const std::string near = bare.starts_with("norm") ? "norm_error" : nearest_word(bare, known);
-            if (!near.empty() && !table_.column(near))
+        const std::string known = known_title(bare);
+        if (known.empty()) {
+            const std::string near = bare.starts_with("norm") ? "norm_error" : nearest_word(bare, titles());
+            const auto stands_for_it = [&](const std::string& other) {
+                return known_title(io::bare_title(other)) == near;
+            };
+            if (!near.empty() && std::ranges::none_of(table_.titles(), stands_for_it))
                 table_.fail_at_header(
                     fmt::format("the title \"{}\" is unknown; did you mean \"{}\"?", abridged(title), near));
             return;
         }
-        if (!columns_.emplace(*found, place).second)
-            table_.fail_at_header(fmt::format("two columns have the title \"{}\"; rename one", *found));
-        const std::string unit = io::unit_of(title);
-        const bool is_foreign =
-            (*found == "energy" && !unit.empty() && unit.find("mev") == std::string::npos) ||
-            unit.starts_with("rad") || unit == "%" || unit == "b" || unit.starts_with("barn");
-        if (is_foreign)
-            table_.fail_at_header(
-                fmt::format("\"{}\" is in another unit; convert it to MeV, degrees, mb or fm, and a "
-                            "norm_error to a fraction",
-                            abridged(title)));
+        if (!columns_.emplace(known, place).second)
+            table_.fail_at_header(fmt::format("two columns have the title \"{}\"; rename one", known));
+        if (!is_our_unit(known, io::unit_of(title))) {
+            table_.fail_at_header(fmt::format(
+                "\"{}\" is in another unit or frame; give laboratory energies in MeV, centre-of-mass angles "
+                "in degrees, values and errors in degrees, mb or fm, and norm_error as a fraction",
+                abridged(title)));
+        }
     }
 
     bool has(const char* title) const {
@@ -128,7 +157,7 @@ private:
         const auto require = [&](bool holds, std::string_view problem) {
             if (!holds) table_.fail(fmt::format("{} {}", datum.name(), problem));
         };
-        if (datum.quantity >= Quantity::length) {
+        if (datum.quantity != Quantity::phase && !is_observable(datum.quantity)) {
             require(!has("energy") || number("energy") == 0, "has no energy; leave that cell empty");
         } else {
             require(has("energy"), "needs an energy, in MeV in the laboratory");
@@ -168,12 +197,12 @@ private:
         if (!has("group")) return -1;
         const std::string& name = table_.text(columns_.at("group"));
         const auto [entry, is_new] = places_.emplace(io::lower_case(name), data_.groups.size());
-        if (is_new) data_.groups.push_back({.name = name, .error = -1});
+        if (is_new) data_.groups.push_back({.name = name});
         Group& group = data_.groups[entry->second];
-        if (has("norm_error") && group.error >= 0 && group.error != error)
+        if (error > 0 && group.error > 0 && group.error != error)
             table_.fail(fmt::format("the group \"{}\" has the norm_error {} here and {} above; give it one",
                                     abridged(name), error, group.error));
-        if (has("norm_error")) group.error = error;
+        if (error > 0) group.error = error;
         return entry->second;
     }
 

@@ -12,6 +12,10 @@ namespace undula::scattering {
 
 enum class Quantity : unsigned char { phase, sigma_total, dsigma, ay, length, range, binding };
 
+UNDULA_HD bool is_observable(Quantity quantity) {
+    return quantity == Quantity::sigma_total || quantity == Quantity::dsigma || quantity == Quantity::ay;
+}
+
 struct Datum {
     Quantity quantity = Quantity::phase;
     Phase phase;        ///< Also the S wave of a length, a range or the binding.
@@ -22,7 +26,6 @@ struct Datum {
     int group = -1;
     std::size_t line = 0;
 
-    bool is_observable() const { return quantity >= Quantity::sigma_total && quantity <= Quantity::ay; }
     /// As in a file.
     std::string name() const;
 };

@@ -6,6 +6,8 @@
 namespace undula::scattering {
 namespace {
 
+using Outcome = inference::Minimum::Outcome;
+
 /// The data's residuals and the priors', as functions of the free couplings.
 class Residuals {
 public:
@@ -78,6 +80,76 @@ private:
     std::span<const inference::Prior> priors_;
 };
 
+/// By logarithms, so that no one exact datum decides.
+double loss_of(const Data& data, std::span<const double> predictions) {
+    double loss = 0;
+    for (const double residual : Comparison(data, predictions).residuals)
+        loss += std::log1p(residual * residual);
+    return loss;
+}
+
+/// The potential, with each free contact in turn moved to its best value on the whole line. A scattering
+/// length has poles, and beyond them lie plateaus that no descent can leave.
+Chiral searched(Model model, int threads) {
+    constexpr Index steps = 1024;
+    std::erase_if(model.free, [](Coupling coupling) { return coupling >= contact_count; });
+    std::vector<double> best = model.chiral.values_of(model.free);
+    const auto likelihood = resolve(model, Matrix::of_row(best), Device(threads)).likelihood;
+    for (int turn = 0; turn < 2 * contact_count; ++turn) {
+        const auto contact = static_cast<Coupling>(turn % contact_count);
+        const Index column = std::ranges::find(model.free, contact) - model.free.begin();
+        if (column == model.dimensions()) continue;
+        const double scale = describe(contact).order == Order::lo ? 0.15 : 1;
+        const auto values = [&](Index n) {
+            return scale * std::tan(pi * ((static_cast<double>(n) + 0.5) / steps - 0.5));
+        };
+        double least = loss_of(*model.data, likelihood->predict(Matrix::of_row(best)).row(0));
+        for (Index first = 0; first < steps; first += probe_count) {
+            Matrix trials(probe_count, model.dimensions());
+            for (Index n = 0; n < probe_count; ++n) {
+                std::ranges::copy(best, &trials(n, 0));
+                trials(n, column) = values(first + n);
+            }
+            const Matrix predictions = likelihood->predict(trials);
+            for (Index n = 0; n < probe_count; ++n) {
+                const double loss = loss_of(*model.data, predictions.row(n));
+                if (loss < least) best[column] = trials(n, column);
+                least = std::fmin(least, loss);
+            }
+        }
+    }
+    return model.chiral.with(model.free, best);
+}
+
+Fit descend(const Model& model, const FitOptions& options) {
+    constexpr int most_meshes = 6;
+    Model current = model;
+    Fit result;
+    for (int round = 0; round < most_meshes; ++round) {
+        const std::vector<double> start = current.chiral.values_of(model.free);
+        const auto likelihood = resolve(current, Matrix::of_row(start), Device(options.threads)).likelihood;
+        const Residuals residuals(*likelihood, options.priors);
+        const int before = result.minimum.iterations;
+        result.minimum = inference::minimise(
+            {.residuals = [&](auto sample) { return residuals.at(sample); },
+             .linearise = [&](auto sample) { return residuals.linearise(sample); },
+             .goes_on = [&](int iteration) { return options.goes_on(before + iteration); },
+             .max_iterations = options.max_iterations - before},
+            start);
+        const bool has_moved = result.minimum.iterations > 0;
+        result.minimum.iterations += before;
+        const Matrix end = Matrix::of_row(result.minimum.values);
+        result.norms = Comparison(*model.data, likelihood->predict(end).row(0)).norms;
+        const bool is_cut_short =
+            result.minimum.outcome == Outcome::exhausted || result.minimum.outcome == Outcome::stopped;
+        if (is_cut_short || !has_moved || model.mesh.points ||
+            audit(*likelihood, end) <= model.mesh.tolerance)
+            break;
+        current.chiral = model.chiral.with(model.free, result.minimum.values);
+    }
+    return result;
+}
+
 }  // namespace
 
 Comparison::Comparison(const Data& data, std::span<const double> predictions) : norms(data.groups.size()) {
@@ -104,60 +176,28 @@ double Comparison::chi2() const {
     return std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
 }
 
-Chiral searched(Model model, int threads) {
-    constexpr Index steps = 1024;
-    std::erase_if(model.free, [](Coupling coupling) { return coupling >= contact_count; });
-    std::vector<double> best = model.chiral.values_of(model.free);
-    const auto likelihood = resolve(model, Matrix::of_row(best), Device(threads)).likelihood;
-    for (int turn = 0; turn < 2 * contact_count; ++turn) {
-        const auto contact = static_cast<Coupling>(turn % contact_count);
-        const Index column = std::ranges::find(model.free, contact) - model.free.begin();
-        if (column == model.dimensions()) continue;
-        const double scale = describe(contact).order == Order::lo ? 0.15 : 1;
-        Matrix trials(steps, model.dimensions());
-        for (Index n = 0; n < steps; ++n) {
-            std::ranges::copy(best, &trials(n, 0));
-            if (n > 0) trials(n, column) = scale * std::tan(pi * (static_cast<double>(n) / steps - 0.5));
-        }
-        const Matrix predictions = likelihood->predict(trials);
-        double least = HUGE_VAL;
-        for (Index n = 0; n < steps; ++n) {
-            double loss = 0;  // by logarithms, so that no one exact datum decides
-            for (const double residual : Comparison(*model.data, predictions.row(n)).residuals)
-                loss += std::log1p(residual * residual);
-            if (loss < least) best[column] = trials(n, column);
-            least = std::fmin(least, loss);
-        }
-    }
-    return model.chiral.with(model.free, best);
+bool is_poor(const Fit& fit, const Model& model) {
+    return fit.minimum.chi2 > 10 * static_cast<double>(model.data->rows.size()) + 20;
 }
 
-Fit fit(const Model& model, const FitOptions& options) {
-    constexpr int most_meshes = 6;
-    Model current = model;
-    Fit result;
-    for (int round = 0; round < most_meshes; ++round) {
-        const std::vector<double> start = current.chiral.values_of(model.free);
-        const auto likelihood = resolve(current, Matrix::of_row(start), Device(options.threads)).likelihood;
-        const Residuals residuals(*likelihood, options.priors);
-        const int before = result.minimum.iterations;
-        result.minimum = inference::minimise(
-            {.residuals = [&](auto sample) { return residuals.at(sample); },
-             .linearise = [&](auto sample) { return residuals.linearise(sample); },
-             .goes_on = [&](int iteration) { return options.goes_on(before + iteration); },
-             .max_iterations = options.max_iterations - before},
-            start);
-        const bool has_moved = result.minimum.iterations > 0;
-        result.minimum.iterations += before;
-        const Matrix end = Matrix::of_row(result.minimum.values);
-        result.norms = Comparison(*model.data, likelihood->predict(end).row(0)).norms;
-        result.mesh_error = audit(*likelihood, end);
-        if (result.mesh_error <= model.mesh.tolerance || model.mesh.points || !has_moved ||
-            result.minimum.outcome > inference::Minimum::Outcome::stalled)
-            break;
-        current.chiral = model.chiral.with(model.free, result.minimum.values);
+Fit fit(const Model& model, const Chiral& fallback, const FitOptions& options) {
+    Fit best = descend(model, options);
+    const inference::Minimum first = best.minimum;
+    Model again = model;
+    again.chiral = model.chiral.with(model.free, fallback.values_of(model.free));
+    for (const bool searches : {false, true}) {
+        if (best.has_converged() ? !is_poor(best, model) : best.minimum.outcome == Outcome::stopped) break;
+        if (searches) again.chiral = searched(again, options.threads);
+        if (again.chiral.couplings == model.chiral.couplings) continue;
+        Fit next = descend(again, options);
+        if (next.minimum.outcome == Outcome::stopped) return next;
+        if (!next.has_converged() ||
+            next.minimum.chi2 > best.minimum.chi2 + (best.has_converged() ? -0.1 : 0.1))
+            continue;
+        best = std::move(next);
+        best.abandoned = first;
     }
-    return result;
+    return best;
 }
 
 }  // namespace undula::scattering

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "inference/least_squares.hpp"
@@ -29,16 +30,18 @@ struct FitOptions {
 struct Fit {
     inference::Minimum minimum;
     std::vector<double> norms;
-    double mesh_error = 0;
+    /// Where the fit from the model's own couplings ended, if this one is from another start.
+    std::optional<inference::Minimum> abandoned;
 
     bool has_converged() const { return minimum.outcome == inference::Minimum::Outcome::converged; }
 };
 
-/// The potential, with each free contact in turn moved to its best value on the whole line. A scattering
-/// length has poles, and beyond them lie plateaus that no descent can leave.
-Chiral searched(Model model, int threads);
+/// Whether chi^2 is far above what the errors of the data allow.
+bool is_poor(const Fit& fit, const Model& model);
 
-/// Least squares from the model's couplings, on a mesh that is converged where they end. It runs on the CPU.
-Fit fit(const Model& model, const FitOptions& options);
+/// Least squares on the CPU, on a mesh that is converged where the couplings end. A far start ends on a
+/// plateau or in a wrong valley, so if the model's own gives a poor fit or none, `fallback`'s couplings are
+/// tried too.
+Fit fit(const Model& model, const Chiral& fallback, const FitOptions& options);
 
 }  // namespace undula::scattering

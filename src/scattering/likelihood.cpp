@@ -63,7 +63,7 @@ void Likelihood::expand_in_contacts() {
     samples.values = points.data();
     samples.count = model_.free.empty() ? 1 : LowRank::monomials;
     samples.stride = stride;
-    system_->solve(samples, solved.data());
+    system_->solve(samples, solved.data(), stride);
     const std::vector<double> results = solved.read();
 
     std::vector<Jost<double>> centres;
@@ -105,7 +105,7 @@ void Likelihood::score(const T* values, Index count, Index stride, T* chi2, T* p
     samples.values = values;
     samples.count = count;
     samples.stride = stride;
-    const auto run = [&]<class Source>(const Source& source) {
+    const auto run = [&]<class Source>(const Source& source, Index first) {
         const Score<Source, T> body{.source = source,
                                     .samples = samples,
                                     .steps = steps_.data(),
@@ -115,22 +115,27 @@ void Likelihood::score(const T* values, Index count, Index stride, T* chi2, T* p
                                     .constants = constants_.data(),
                                     .binding = {binding_table_.data()},
                                     .convention = model_.convention,
-                                    .chi2 = chi2,
-                                    .predictions = predictions};
+                                    .chi2 = chi2 + first,
+                                    .predictions = predictions ? predictions + first : nullptr};
         if constexpr (std::is_same_v<T, Dual>) {
-            for (Index sample = 0; sample < count; ++sample) body.template run<Dual>(sample);
+            for (Index sample = 0; sample < samples.count; ++sample) body.template run<Dual>(sample);
         } else {
-            for_each_lane(device_, count, 50 * (steps_.size() + inputs_.size()), body);
+            for_each_lane(device_, samples.count, 50 * (steps_.size() + inputs_.size()), body);
         }
     };
-    if (!system_) return run(LowRank{coefficients_.data()});
+    if (!system_) return run(LowRank{coefficients_.data()}, 0);
 
+    const Index most = std::min(stride, batch());
     const Index numbers =
-        system_->slots() * Jost<double>::size * stride * static_cast<Index>(sizeof(T) / sizeof(double));
+        system_->slots() * Jost<double>::size * most * static_cast<Index>(sizeof(T) / sizeof(double));
     if (results_.size() < numbers) results_ = {device_, numbers};
     T* const results = reinterpret_cast<T*>(results_.data());
-    system_->solve(samples, results);
-    run(Solved<T>{results});
+    for (Index first = 0; first < count; first += most) {
+        samples.values = values + first;
+        samples.count = std::min(most, count - first);
+        system_->solve(samples, results, most);
+        run(Solved<T>{results, most}, first);
+    }
 }
 
 void Likelihood::chi2(const inference::Points& points, double* chi2) {

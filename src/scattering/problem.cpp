@@ -57,7 +57,7 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"posterior.priors.*", "flat", "`{ normal = [mean, sd] }` or `{ uniform = [lower, upper] }`"},
     {"posterior.chains", "64", ""},
     {"posterior.draws", "1000", "For each chain, after the warm-up"},
-    {"posterior.warmup", "1000, or 16,000 over all chains", "Draws that tune the moves and are thrown away"},
+    {"posterior.warmup", "1000, or 32,000 over all chains", "Draws that tune the moves and are thrown away"},
     {"posterior.thin", "1", "Pairs of moves between two draws"},
     {"posterior.seed", "0", ""},
 });

@@ -48,7 +48,7 @@ bool is_seen(Coupling coupling, const Problem& problem) {
     const bool moves_observables =
         std::ranges::any_of(channels, [&](const Channel& channel) { return acts_on(coupling, channel); });
     return std::ranges::any_of(problem.data->rows, [&](const Datum& datum) {
-        return datum.is_observable() ? moves_observables : acts_on(coupling, datum.phase.channel);
+        return is_observable(datum.quantity) ? moves_observables : acts_on(coupling, datum.phase.channel);
     });
 }
 
@@ -102,7 +102,31 @@ void read_ranges(const Setting& section, const Problem& problem, ScanRequest& sc
     }
 }
 
-/// Reads the whole file once, so that a bad row shows before any work.
+/// Reads the whole file, so that a bad row shows before any work. The probes are a fair draw of its rows, by
+/// reservoir sampling, and the row that needs the longest mesh.
+void survey(SampleFile& file, const Chiral& chiral, ScanRequest& scan) {
+    std::vector<Matrix> probes;
+    Matrix longest;
+    double reach = 0;
+    for (Matrix row = file.read(1); row.rows() > 0; row = file.read(1)) {
+        if (const double own = chiral.with(scan.free, row.values()).scales().mesh.scale; own > reach) {
+            reach = own;
+            longest = row;
+        }
+        ++scan.count;
+        const auto lot =
+            static_cast<Index>(inference::Random(0, scan.count).uniform() * static_cast<double>(scan.count));
+        if (scan.count < probe_count) {
+            probes.push_back(row);
+        } else if (lot < std::ssize(probes)) {
+            probes[lot] = row;
+        }
+    }
+    probes.push_back(longest);
+    scan.probes = {std::ssize(probes), std::ssize(scan.free)};
+    for (Index n = 0; n < scan.probes.rows(); ++n) std::ranges::copy(probes[n].values(), &scan.probes(n, 0));
+}
+
 void read_samples(const Setting& section, const Problem& problem, ScanRequest& scan) {
     for (const char* key : {"count", "seed"}) {
         if (section[key]) section[key].fail("this goes with ranges; all the samples of a file are used");
@@ -112,21 +136,7 @@ void read_samples(const Setting& section, const Problem& problem, ScanRequest& s
     scan.free = file.couplings();
     for (const Coupling coupling : scan.free) check_may_vary(coupling, section["file"], problem);
 
-    const auto reach = [&](std::span<const double> sample) {
-        return std::get<Chiral>(problem.potential).with(scan.free, sample).scales().mesh.scale;
-    };
-    std::vector<std::vector<double>> probes;  // the one with the longest mesh, and a fair draw of the others
-    for (Matrix row = file.read(1); row.rows() > 0; row = file.read(1), ++scan.count) {
-        if (scan.count < probe_count) probes.emplace_back();
-        const auto lot =
-            static_cast<Index>(inference::Random(0, scan.count).uniform() * static_cast<double>(scan.count));
-        if (scan.count > 0 && reach(row.values()) > reach(probes.front()))
-            std::swap(probes.front(), row.values());
-        if (scan.count < probe_count || lot + 1 < probe_count)
-            probes[scan.count < probe_count ? scan.count : lot + 1] = row.values();
-    }
-    scan.probes = {std::ssize(probes), std::ssize(scan.free)};
-    for (Index n = 0; n < scan.probes.rows(); ++n) std::ranges::copy(probes[n], &scan.probes(n, 0));
+    survey(file, std::get<Chiral>(problem.potential), scan);
 }
 
 ScanRequest read_scan(const Setting& section, Problem& problem) {
@@ -177,7 +187,7 @@ PosteriorRequest read_posterior(const Setting& section, const Problem& problem) 
     check_determined(flat, section["free"], problem, "give it a prior");
     if (const Setting chains = section["chains"]) sampling.chains = chains.integer(1, 1 << 20);
     if (const Setting draws = section["draws"]) sampling.draws = draws.integer(4, 100'000'000);
-    sampling.warmup = std::max(sampling.warmup, 16'000 / sampling.chains);
+    sampling.warmup = std::max(sampling.warmup, 32'000 / sampling.chains);
     if (const Setting warmup = section["warmup"]) sampling.warmup = warmup.integer(0, 100'000'000);
     if (const Setting thin = section["thin"]) sampling.thin = thin.integer(1, 1'000'000);
     if (const Setting seed = section["seed"]) sampling.seed = seed.integer(0, max_seed);
@@ -194,6 +204,10 @@ void read_calibration(const Setting& root, Problem& problem) {
             root[name].fail("it needs measurements; add [data] with file = \"data.csv\"");
     }
     if (!root["data"]) return;
+    if (problem.by_lu)
+        problem.warnings.emplace_back(
+            "Only the phases and observables are solved by LU; the data are compared by the tridiagonal "
+            "method.");
     const Setting text = root["data"]["text"];
     if (text && root["data"]["file"]) text.fail("give either file or text");
     problem.data = std::make_shared<Data>(

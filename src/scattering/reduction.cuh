@@ -97,13 +97,16 @@ private:
         __syncthreads();
 
         double sums[2] = {};
+        double squares[2] = {};
         UNDULA_UNROLL
         for (int i = 0; i < Rows; i += 2) {
             const Two x = reinterpret_cast<const Two*>(v(k))[i / 2];
             sums[0] += x.at[0] * column_[i + 1];
             sums[1] += x.at[1] * column_[i + 2];
+            squares[0] += x.at[0] * x.at[0];
+            squares[1] += x.at[1] * x.at[1];
         }
-        const Reflection<double> reflection(v(k)[0], dot<Rows>(v(k), v(k)));
+        const Reflection<double> reflection(v(k)[0], squares[0] + squares[1]);
         const double own = reflection.tau * (sums[0] + sums[1] - reflection.beta * column_[1]);
         if (slot < length) p()[slot] = is_inner ? own : 0;
         if (place == 0) links()[k] = reflection.beta;

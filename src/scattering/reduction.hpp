@@ -24,7 +24,8 @@ struct Batch {
     const Task* tasks;
     Samples<T> samples;
     bool regulates;
-    T* results;  ///< [slot][part of a Jost][sample], with the samples' stride
+    T* results;  ///< [slot][part of a Jost][sample]
+    Index stride;
 };
 
 /// The matrix [H u1 u2 ...] of one task and one sample, or one sample in each lane.
@@ -179,7 +180,7 @@ UNDULA_HD void finish(const Bordered<Waves, V, T>& matrix, int energy, const Red
     for (int n = 0; n < minors.pairs; ++n)
         minors.form[n] +=
             minors.determinant * regulator * regulator * matrix.corner(energy, n / 2, n - n / 2);
-    const Index stride = matrix.batch.samples.stride;
+    const Index stride = matrix.batch.stride;
     close<Waves>(minors.determinant, minors.form, minors.excess, shell)
         .store(matrix.batch.results + shell.slot * Jost<V>::size * stride + matrix.sample, stride);
 }

@@ -27,7 +27,7 @@ bool report_phases(Problem& problem, const Device& device, io::Job& job);
 
 void report_threshold(const Problem& problem, const Method& method, io::Job& job);
 
-/// A far start ends on a plateau or in a wrong valley, so a poor fit is tried from other starts too.
+/// `fit`, with its progress and a warning if it had to start again.
 Fit best_fit(const Problem& problem, const Model& model, FitOptions options, io::Job& job);
 /// Why a fit has not converged, and what to do.
 std::string trouble_of(const Fit& fit, const Model& model, const char* cure);

@@ -16,10 +16,6 @@ Value::Table by_group(const Data& data, const std::vector<double>& norms) {
     return table;
 }
 
-bool is_poor(const Fit& fit, const Model& model) {
-    return fit.minimum.chi2 > 10 * static_cast<double>(model.data->rows.size()) + 20;
-}
-
 }  // namespace
 
 std::string trouble_of(const Fit& fit, const Model& model, const char* cure) {
@@ -43,28 +39,12 @@ Fit best_fit(const Problem& problem, const Model& model, FitOptions options, io:
                            .seconds = stopwatch.seconds(),
                            .unit = "iteration"});
     };
-    const Fit first = fit(model, options);
-    Fit best = first;
-    Model again = model;
-    again.chiral = model.chiral.with(model.free, problem.preset.values_of(model.free));
-    bool has_restarted = false;
-    for (const bool searches : {false, true}) {
-        if (best.has_converged() ? !is_poor(best, model) : best.minimum.outcome == Outcome::stopped) break;
-        if (searches) again.chiral = searched(again, options.threads);
-        if (again.chiral.couplings == model.chiral.couplings) continue;
-        Fit next = fit(again, options);
-        if (next.minimum.outcome == Outcome::stopped) return next;
-        if (!next.has_converged() ||
-            next.minimum.chi2 > best.minimum.chi2 + (best.has_converged() ? -0.1 : 0.1))
-            continue;
-        best = std::move(next);
-        has_restarted = true;
-    }
-    if (has_restarted) {
+    Fit best = fit(model, problem.preset, options);
+    if (const auto& first = best.abandoned) {
         job.warn(fmt::format(
             "From the case's couplings the fit {} at chi2 = {:.6g}, so the result is from another start.",
-            first.has_converged() ? "found a local minimum" : "did not converge, and ended",
-            first.minimum.chi2));
+            first->outcome == Outcome::converged ? "found a local minimum" : "did not converge, and ended",
+            first->chi2));
     }
     return best;
 }

@@ -51,11 +51,11 @@ bool report_convergence(const Problem& problem, const Device& device, io::Job& j
             std::size_t place = n;
             for (const std::string& name : phase_names(problem.channels)) {
                 row.push_back({name, "deg", phases[place]});
-                row[2].value = std::max(row[2].value, std::abs(phases[place] - converged[place]));
+                row[2].value = worse(row[2].value, std::abs(phases[place] - converged[place]));
                 place += momenta.size();
             }
             job.add_row("convergence", row);
-            errors.back() = std::max(errors.back(), row[2].value);
+            errors.back() = worse(errors.back(), row[2].value);
         }
     }
     job.summary().set(

@@ -22,7 +22,7 @@ PosteriorRequest in_frame_order(const PosteriorRequest& request) {
     return sorted;
 }
 
-/// Points twice as widely spread as the posterior, within the priors and the couplings' limits.
+/// Points twice as widely spread as the posterior, within the priors.
 Matrix probes_around(const inference::Minimum& minimum, const PosteriorRequest& request) {
     const Index size = std::ssize(minimum.values);
     const Matrix root = cholesky(minimum.covariance).value_or(Matrix(size, size));
@@ -32,10 +32,9 @@ Matrix probes_around(const inference::Minimum& minimum, const PosteriorRequest& 
         std::vector<double> z;
         for (Index d = 0; d < size; ++d) {
             z.push_back(2 * random.normals().re);
-            const double x =
+            probes(n, d) =
                 std::clamp(std::inner_product(z.begin(), z.end(), root.row(d).begin(), minimum.values[d]),
                            request.sampling.priors[d].lower, request.sampling.priors[d].upper);
-            probes(n, d) = objection(request.free[d], x).empty() ? x : minimum.values[d];
         }
     }
     return probes;
@@ -72,23 +71,25 @@ void tabulate_draws(inference::Draws draws, const std::vector<Coupling>& free, T
 /// The bars are those of Vehtari et al. for a warning, and looser ones for a failure.
 void judge_chains(const std::vector<inference::Marginal>& marginals, const std::vector<Coupling>& free,
                   io::Job& job) {
-    for (const auto& [most_r_hat, least_ess] : {std::pair(1.05, 100.0), std::pair(1.01, 400.0)}) {
-        const auto worst = std::ranges::find_if(
+    const auto shortfall = [&](double most_r_hat, double least_ess) -> std::string {
+        const auto found = std::ranges::find_if(
             marginals, [&](const auto& m) { return !(m.r_hat <= most_r_hat && m.ess >= least_ess); });
-        if (worst == marginals.end()) continue;
-        const std::string state = fmt::format(
+        if (found == marginals.end()) return {};
+        return fmt::format(
             "{} has R-hat {:.3f} and an effective sample size of {:.0f}, where {} and {} are needed; raise "
             "posterior.draws, or posterior.thin",
-            describe(free[worst - marginals.begin()]).name, worst->r_hat, worst->ess, most_r_hat, least_ess);
-        if (least_ess == 100) throw RunError("the chains have not converged: " + state);
-        job.warn("The posterior is rough: " + state + ".");
-    }
+            describe(free[found - marginals.begin()]).name, found->r_hat, found->ess, most_r_hat, least_ess);
+    };
+    if (const std::string why = shortfall(1.05, 100); !why.empty())
+        throw RunError("the chains have not converged: " + why);
+    if (const std::string why = shortfall(1.01, 400); !why.empty())
+        job.warn("The posterior is rough: " + why + ".");
 }
 
 }  // namespace
 
 bool report_posterior(const Problem& problem, const Device& device, io::Job& job) {
-    const PosteriorRequest request = in_frame_order(*problem.posterior);
+    PosteriorRequest request = in_frame_order(*problem.posterior);
     const inference::Sampling& sampling = request.sampling;
     Model model = problem.model(request.free);
     const Fit mode = best_fit(problem, model, {.priors = sampling.priors, .threads = device.threads()}, job);
@@ -98,6 +99,12 @@ bool report_posterior(const Problem& problem, const Device& device, io::Job& job
         std::ranges::any_of(sampling.priors, [](const auto& prior) { return std::isfinite(prior.lower); });
     if (!mode.has_converged() && (!has_walls || mode.minimum.covariance.rows() == 0))
         throw RunError("the posterior's peak was not found: " + trouble_of(mode, model, "give priors"));
+
+    for (std::size_t d = 0; d < request.free.size(); ++d) {
+        inference::Prior& prior = request.sampling.priors[d];
+        prior.lower = std::max(prior.lower, limits(request.free[d]).first);
+        prior.upper = std::min(prior.upper, limits(request.free[d]).second);
+    }
 
     const Stopwatch stopwatch;
     model.chiral = model.chiral.with(model.free, mode.minimum.values);

@@ -55,7 +55,7 @@ bool report_scan(const Problem& problem, const Device& device, io::Job& job) {
     Value::Table winner = by_coupling(request.free, [&](Index d) { return best.front().point[d]; });
     winner.insert(winner.begin(), {"chi2", best.front().chi2});
     job.summary().set("scan.best", std::move(winner));
-    const double worst = std::max(error, audit(*likelihood, leaders));
+    const double worst = worse(error, audit(*likelihood, leaders));
     job.summary().set("scan.mesh", describe_mesh(likelihood->rule(), worst));
     judge_mesh("scan's samples", worst, problem.mesh, job);
     return goes_on;

@@ -16,11 +16,6 @@ Scales stretched(Scales scales, double highest_momentum) {
     return scales;
 }
 
-/// A larger error, or one that is not a number, takes the place of `worst`.
-void raise(double& worst, double error) {
-    if (!(error <= worst) && !std::isnan(worst)) worst = error;
-}
-
 class Ladder {
 public:
     Ladder(const Problem& problem, const std::vector<Channel>& channels, const Device& device)
@@ -104,7 +99,7 @@ public:
 
     static double distance(const std::vector<double>& a, const std::vector<double>& b) {
         double worst = 0;
-        for (std::size_t n = 0; n < a.size(); ++n) raise(worst, std::abs(a[n] - b[n]));
+        for (std::size_t n = 0; n < a.size(); ++n) worst = worse(worst, std::abs(a[n] - b[n]));
         return worst;
     }
 
@@ -136,14 +131,14 @@ double distance(const Data& data, const Matrix& found, const Matrix& better) {
             const double change = found(n, row) - better(n, row);
             const double size = std::abs(better(n, row));
             if (datum.quantity == Quantity::phase) {
-                raise(worst, std::abs(std::remainder(change, 180)));
+                worst = worse(worst, std::abs(std::remainder(change, 180)));
             } else if (datum.quantity == Quantity::ay) {
-                raise(worst, 10 * std::abs(change));
+                worst = worse(worst, 10 * std::abs(change));
             } else if (datum.quantity != Quantity::binding ||
                        std::abs(better(n, row) / datum.value - 1) < 0.5) {
                 // A length may pass through a pole, and is then as exact as its inverse.
                 const double typical = std::abs(datum.value) + datum.error;
-                raise(worst, 10 * std::abs(change) / std::max(typical, size * size / typical));
+                worst = worse(worst, 10 * std::abs(change) / std::max(typical, size * size / typical));
             }
         }
     }
@@ -163,6 +158,7 @@ Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, c
     Resolved given = ladder.on_mesh(ladder.rule(problem.mesh), problem.by_lu);
     given.error = Ladder::distance(ladder.fingerprint(*ladder.on_mesh(*given.rule, false).method),
                                    ladder.fingerprint(*converged.method));
+    if (converged.error > problem.mesh.tolerance) given.error = worse(given.error, converged.error);
     return given;
 }
 

@@ -10,6 +10,11 @@
 
 namespace undula::scattering {
 
+/// The larger of two errors, or the one that is not a number.
+inline double worse(double a, double b) {
+    return std::isnan(a) || a > b ? a : b;
+}
+
 struct Resolved {
     std::unique_ptr<Method> method;
     std::optional<MeshRule> rule;  ///< Absent for the radial equation.

@@ -42,13 +42,13 @@ void add_phases(const Problem& problem, Estimate& estimate) {
 double add_model(const Model& model, double samples_at_once, Estimate& estimate) {
     std::set<double> energies;
     for (const Datum& datum : model.data->rows) {
-        if (datum.is_observable()) energies.insert(datum.energy);
+        if (is_observable(datum.quantity)) energies.insert(datum.energy);
     }
     const auto rows = static_cast<double>(model.data->rows.size());
     const double phases = rows + static_cast<double>(energies.size()) * phases_up_to(model.j_max, true);
     const double order = model.mesh.points.value_or(48);
-    estimate.working_bytes +=
-        phases * (model.is_low_rank() ? 32 * order + 800 : 160 * order + 48 * samples_at_once);
+    estimate.working_bytes += phases * (model.is_low_rank() ? 32 * order + 800 : 160 * order);
+    if (!model.is_low_rank()) estimate.working_bytes += std::min(48 * phases * samples_at_once, 6e8);
     return model.is_low_rank() ? (energies.empty() ? 3e-9 : 1e-8) * rows : 2e-7 * phases;
 }
 

@@ -39,11 +39,11 @@ template <class T>
 struct Solved {
     static constexpr int max_elements = 5 * max_j + 2;
     const T* results;
+    Index stride;
 
     template <class V>
-    UNDULA_HD Jost<V> read(const Input& input, const Samples<T>& samples, Index sample) const {
-        return Jost<V>::load(results + Index{input.slot} * Jost<V>::size * samples.stride + sample,
-                             samples.stride);
+    UNDULA_HD Jost<V> read(const Input& input, const Samples<T>& /*samples*/, Index sample) const {
+        return Jost<V>::load(results + Index{input.slot} * Jost<V>::size * stride + sample, stride);
     }
 };
 
@@ -155,8 +155,8 @@ struct Score {
             if (step.quantity == Quantity::phase) {
                 theory = phase(step, sample, phases);
             } else {
-                theory = step.quantity <= Quantity::ay ? observable(step, sample, elements)
-                                                       : threshold<V>(step, sample);
+                theory = is_observable(step.quantity) ? observable(step, sample, elements)
+                                                      : threshold<V>(step, sample);
             }
             if (predictions) store_lanes(predictions + step.row * samples.stride + sample, theory);
             const V residual = (theory - step.value) * step.weight;

@@ -127,7 +127,7 @@ void System::solve_on_cpu(const Crew& crew, const Batch<T>& batch) {
         solve_with.template operator()<Dual, 16>();
     } else {
         with_vector<double>(device_.instructions(), [&]<class V>() {
-            if (batch.samples.stride == 1) return solve_with.template operator()<double, sizeof(V)>();
+            if (batch.stride == 1) return solve_with.template operator()<double, sizeof(V)>();
             solve_with.template operator()<V, sizeof(V)>();
         });
     }
@@ -137,14 +137,13 @@ template <int Waves>
 void System::solve_on_gpu(const Crew& crew, const Batch<double>& batch) {
     gpu::Context& context = *device_.gpu();
     const Index items = crew.tasks.size() * batch.samples.count;
-    if (batch.samples.stride >= fewest_register_samples && crew.order > 1 &&
-        crew.order <= largest_register_order) {
-        gpu::Kernel& kernel = context.kernel(fmt::format(
-            kernel_source, fmt::arg("waves", Waves), fmt::arg("order", crew.order),
-            fmt::arg("threads", crew.columns),
-            fmt::arg("blocks", std::max(65536 / (crew.columns *
-                                                 (2 * crew.order + atoi(getenv("XR") ? getenv("XR") : "48"))),
-                                        1))));
+    if (batch.stride >= fewest_register_samples && crew.order > 1 && crew.order <= largest_register_order) {
+        // Given more registers, the compiler keeps each vector v in them too, which costs more warps than it
+        // saves loads.
+        const int blocks = std::max(65536 / (crew.columns * (2 * crew.order + 56)), 1);
+        gpu::Kernel& kernel =
+            context.kernel(fmt::format(kernel_source, fmt::arg("waves", Waves), fmt::arg("order", crew.order),
+                                       fmt::arg("threads", crew.columns), fmt::arg("blocks", blocks)));
         const int numbers = 5 * (crew.order + 35) + crew.order * (crew.columns - crew.order);
         if (8 * numbers <= context.card().shared_bytes)
             return kernel({.blocks = items, .threads = crew.columns, .shared_bytes = 8 * numbers}, batch);
@@ -159,14 +158,15 @@ void System::solve_on_gpu(const Crew& crew, const Batch<double>& batch) {
 }
 
 template <class T>
-void System::solve(const Samples<T>& samples, T* results) {
+void System::solve(const Samples<T>& samples, T* results, Index stride) {
     const Trace trace("solve");
     for (const Crew& crew : crews_) {
         const Batch<T> batch{.layout = crew.layout,
                              .tasks = crew.tasks.data(),
                              .samples = samples,
                              .regulates = regulates_,
-                             .results = results};
+                             .results = results,
+                             .stride = stride};
         if constexpr (std::is_same_v<T, double>) {
             if (device_.gpu()) {
                 crew.waves == 1 ? solve_on_gpu<1>(crew, batch) : solve_on_gpu<2>(crew, batch);
@@ -177,12 +177,12 @@ void System::solve(const Samples<T>& samples, T* results) {
     }
 }
 
-template void System::solve(const Samples<double>&, double*);
-template void System::solve(const Samples<Dual>&, Dual*);
+template void System::solve(const Samples<double>&, double*, Index);
+template void System::solve(const Samples<Dual>&, Dual*, Index);
 
 std::vector<Jost<double>> System::solve_once() {
     const Buffer<Jost<double>> results(device_, slots_);
-    solve(Samples<double>{}, reinterpret_cast<double*>(results.data()));
+    solve(Samples<double>{}, reinterpret_cast<double*>(results.data()), 1);
     return results.read();
 }
 

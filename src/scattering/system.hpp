@@ -17,10 +17,10 @@ public:
     /// Roughly the operations for one sample.
     double cost() const { return cost_; }
 
-    /// Writes [slot][part of a Jost][sample], with the samples' stride, which the CPU needs padded to whole
+    /// Writes [slot][part of a Jost][sample]. Unless it is 1, the CPU needs the stride padded to whole
     /// vectors. Derivatives are for the CPU alone.
     template <class T>
-    void solve(const Samples<T>& samples, T* results);
+    void solve(const Samples<T>& samples, T* results, Index stride);
 
     /// By slot, for a potential of which nothing varies.
     std::vector<Jost<double>> solve_once();

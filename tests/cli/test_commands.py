@@ -8,16 +8,21 @@ import subprocess
 import pytest
 from conftest import BUILD, ROOT
 
-# For each example: a summary path, its known value, and the error that the example's time step leaves.
+# For each example: a summary path, its known value, and the error that the example's resolution leaves.
 KNOWN = {
     "beyond-memory": ("receivers.0.peak", 1 / (4 * math.pi * 30), 1e-5),  # the direct wave
     "bright-soliton": ("final.center", [2], 1e-9),
+    "calibration": ("fit.values.C_1S0", 2.377555, 1e-5),
     "driven-trap": ("final.center", [(math.sin(2) - 0.5 * math.sin(4)) / 0.75, 0], 1e-8),
     # The direct wave less its ghost from the surface, from the 2D Green's function
     "layered-medium": ("receivers.112.peak", 0.016322, 1e-4),
+    "local-potential": ("bound.S.binding", 2.230688, 1e-5),
+    "mesh-convergence": ("convergence.error.37", 0.03, 0.01),  # 40 points
+    "nnlo-opt": ("bound.3S1.binding", 2.224585, 1e-5),
     "predictor-corrector": ("energy_drift", 1.654609e-7, 5e-11),
     "pyramid-paper": ("receivers.1.final", math.sin(2 * math.pi * 51 / 24), 1e-12),
     "rotating-dipolar": ("final.center", [0.67545557, 0.10773773, 0.03536860], 1e-7),
+    "singlet-phases": ("phases.1S0.699", 23.755183, 1e-5),
 }
 
 
@@ -80,6 +85,7 @@ def test_info_gives_the_version_and_the_keys_that_the_manual_lists(undula):
     ]
     assert undula("info", "gpe").stdout in (ROOT / "docs" / "condensates.md").read_text()
     assert undula("info", "wave").stdout in (ROOT / "docs" / "waves.md").read_text()
+    assert undula("info", "scattering").stdout in (ROOT / "docs" / "scattering.md").read_text()
 
 
 def test_an_outside_project_builds_against_the_installed_library(tmp_path):

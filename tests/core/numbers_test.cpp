@@ -7,6 +7,7 @@
 #include "core/grid.hpp"
 #include "core/host.hpp"
 #include "core/parameter.hpp"
+#include "quadrature/gauss.hpp"
 #include "support.hpp"
 
 namespace undula::test {
@@ -68,6 +69,29 @@ TEST(Parameter, IntegratesPolynomialsOfDegreeSevenExactly) {
     const Parameter rate({"8*t^7", {.variables = {"t"}}}, "rate");
     EXPECT_NEAR(rate.integral(1, 1), 255, 1e-12);
     EXPECT_NEAR(rate.integral(2, -1), -255, 1e-12);
+}
+
+TEST(ArgPi, IsTheArctangentToRounding) {
+    std::mt19937 random(5);
+    std::normal_distribution<double> normal;
+    for (int n = 0; n < 100000; ++n) {
+        const Complex<double> z{normal(random) * std::exp(n % 7 * normal(random)), normal(random)};
+        ASSERT_NEAR(arg_pi(z) / (std::atan2(z.im, z.re) / pi), 1, 1e-15);
+    }
+    EXPECT_EQ(arg_pi(Complex<double>{0, 0}), 0);
+    EXPECT_EQ(arg_pi(Complex<double>{-2, 0}), 1);
+    EXPECT_EQ(arg_pi(Complex<double>{0, -3}), -0.5);
+}
+
+TEST(GaussLegendre, IsExactUpToItsDegree) {
+    for (const int points : {1, 2, 7, 64, 1001}) {
+        for (const int power : {0, points, 2 * points - 1}) {
+            double sum = 0;
+            for (const auto& [x, weight] : quadrature::gauss_legendre(points))
+                sum += weight * std::pow(x, power);
+            EXPECT_NEAR(sum * (power + 1), 1, 1e-13) << points;
+        }
+    }
 }
 
 TEST(ParallelFor, RethrowsTheFailureOfTheLowestItem) {

@@ -6,6 +6,7 @@
 #include "fft/gpu_axis.hpp"
 #include "gpe/convolution_passes.hpp"
 #include "gpe/derivative_passes.hpp"
+#include "scattering/cases.hpp"
 #include "support.hpp"
 #include "wave/cases.hpp"
 
@@ -64,6 +65,16 @@ TEST(Compiler, CompilesEveryWaveKernel) {
             for (const std::string& source : kernel_sources(device))
                 EXPECT_TRUE(compiles(source, architecture));
         }
+    }
+}
+
+TEST(Compiler, CompilesTheReductionInRegisters) {
+    const Device device = emulated_gpu();
+    solve_random_samples(device, {.points = 20, .scale = 750}, {scattering::c3}, 2);
+    EXPECT_EQ(kernel_sources(device).size(), 2);
+    for (const std::string& source : kernel_sources(device)) {
+        EXPECT_TRUE(compiles(source));
+        EXPECT_TRUE(compiles(source, 75));
     }
 }
 

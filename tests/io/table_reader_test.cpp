@@ -161,7 +161,8 @@ TEST(TableReader, SaysWhyAFileIsNoTable) {
                     {"\x93NUMPY\x01", "", ".npy"},
                     {"ab\x01\x02", "1", "binary"},
                     {"1,2\n" + std::string(1 << 20, '1'), "2", "limit of 65536"}});
-    EXPECT_THAT([] { io::TableReader("missing.csv"); }, is_refused("missing.csv", "no such file"));
+    EXPECT_THAT([] { io::TableReader(std::filesystem::path("missing.csv")); },
+                is_refused("missing.csv", "no such file"));
 }
 
 TEST(TableReader, KeepsRowsAndLineNumbersBeyondItsLookAhead) {

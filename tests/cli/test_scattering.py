@@ -1,0 +1,72 @@
+"""A scattering run's files, what it prints, and how it ends."""
+
+import csv
+import json
+import re
+import signal
+import subprocess
+
+import h5py
+import pytest
+from conftest import ROOT
+
+
+@pytest.fixture
+def case(undula):
+    def write(name):
+        (undula.folder / "case.toml").write_text(undula("example", name).stdout)
+        return "case.toml"
+
+    return write
+
+
+def test_the_tables_agree_with_the_summary(undula, device, case):
+    summary = undula.summary(case=case("nnlo-opt"), flags=["--device", device])
+    folder = undula.folder / "case.out"
+    with (folder / "phases.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [float(row["E1 [deg]"]) for row in rows] == summary["phases"]["E1"]
+    with h5py.File(folder / "result.h5") as result:
+        assert result["angular/ay"][:].reshape(7, 19).tolist() == summary["ay"]
+        assert sum(result["data/residual"][:] ** 2) == pytest.approx(summary["data"]["chi2"])
+
+
+def test_a_long_table_is_written_in_order(undula, case):
+    undula.summary("kinematics.energies={from=1, to=300, count=100001}", case=case("singlet-phases"))
+    with (undula.folder / "case.out" / "phases.csv").open() as file:
+        energies = [float(row["energy [MeV]"]) for row in csv.DictReader(file)]
+    assert energies == pytest.approx([1 + 299 * n / 100000 for n in range(100001)])
+
+
+def test_the_printed_summary_is_made_of_tables(undula, case):
+    text = undula("run", case("calibration"), "--set", "scan.count=100").stdout
+    assert re.search(r"^fit +values +errors\nCt_1S0 +-0\.1510\d+ +0\.000267", text, re.MULTILINE)
+    assert re.search(r"^energies +momenta +1S0 +3S1 +3D1 +E1\n1 +0\.1097", text, re.MULTILINE)
+    assert re.search(r"^threshold +1S0 +3S1\na +-23\.", text, re.MULTILINE)
+
+
+def test_a_fit_that_has_not_converged_is_status_1(undula, case):
+    summary = undula.summary("fit.max_iterations=1", case=case("calibration"), status=1)
+    assert (summary["status"], summary["fit"]["converged"]) == ("failed", False)
+    assert "phases" not in summary
+
+
+def test_an_interrupted_scan_keeps_its_best_samples(undula, case):
+    command = [undula.path, "run", case("calibration"), "--set", "scan.count=1e10", "--json", "--device", "cpu"]
+    with subprocess.Popen(command, cwd=undula.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"samples/s" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        summary = json.loads(process.communicate(timeout=60)[0])
+    assert (process.returncode, summary["status"]) == (3, "stopped")
+    assert 0 < summary["scan"]["count"] < 1e10
+    assert len((undula.folder / "case.out" / "scan.csv").read_text().splitlines()) == 101
+
+
+def test_the_manuals_case_and_data_run(undula):
+    def block(page, language):
+        return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+    (undula.folder / "case.toml").write_text(block("scattering.md", "toml"))
+    (undula.folder / "data.csv").write_text(block("calibration.md", "csv"))
+    summary = undula.summary("data.file=data.csv", case="case.toml")
+    assert (summary["data"]["rows"], list(summary["data"]["norms"])) == (7, ["run 1"])
