@@ -46,7 +46,7 @@ std::vector<std::string> coupling_names() {
 
 std::optional<Coupling> find_coupling(std::string_view name) {
     std::string plain = io::lower_case(name);
-    std::ranges::replace(plain, '-', '_');
+    std::ranges::replace_if(plain, [](char c) { return c == '-' || c == ' '; }, '_');
     const auto found =
         std::ranges::find(known, plain, [](const auto& info) { return io::lower_case(info.name); });
     return found == known.end() ? std::nullopt : std::optional(static_cast<Coupling>(found - known.begin()));

@@ -21,7 +21,7 @@ struct CouplingInfo {
 
 const CouplingInfo& describe(Coupling coupling);
 std::vector<std::string> coupling_names();
-/// In any letter case, and with a hyphen or an underscore in C_3S1_3D1.
+/// In any letter case, and with a hyphen or a blank for an underscore.
 std::optional<Coupling> find_coupling(std::string_view name);
 /// The least and the most that it may be.
 std::pair<double, double> limits(Coupling coupling);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/text.hpp"
 
@@ -20,18 +21,21 @@ std::vector<std::string> titles() {
 SampleFile::SampleFile(const std::filesystem::path& file) : table_(file, titles()) {
     constexpr auto labels =
         std::to_array<std::string_view>({"rank", "sample", "chain", "draw", "chi2", "index", "id"});
+    std::map<Coupling, std::size_t> found;
     for (std::size_t column = 0; column < table_.width(); ++column) {
         const std::string title = io::bare_title(table_.titles()[column]);
-        if (std::ranges::count(labels, title) > 0) continue;
         const std::optional<Coupling> coupling = find_coupling(title);
+        if (!coupling && (!table_.is_numeric(column) || std::ranges::count(labels, title) > 0)) continue;
         if (!coupling) {
             table_.fail_at_header(fmt::format("the title \"{}\" is not a coupling; {}",
                                               abridged(table_.titles()[column]),
                                               suggestion(title, coupling_names())));
         }
-        if (std::ranges::count(couplings_, *coupling) > 0)
+        if (!found.emplace(*coupling, column).second)
             table_.fail_at_header(fmt::format("two columns hold {}; remove one", describe(*coupling).name));
-        couplings_.push_back(*coupling);
+    }
+    for (const auto& [coupling, column] : found) {
+        couplings_.push_back(coupling);
         columns_.push_back(column);
     }
 }

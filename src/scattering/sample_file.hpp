@@ -12,8 +12,7 @@ namespace undula::scattering {
 /// A table with a column for each of some couplings, read in constant memory.
 class SampleFile {
 public:
-    /// Throws InputError for a column that is no coupling. Those that a scan or a posterior adds are passed
-    /// over.
+    /// Throws InputError for a column of numbers that is no coupling, unless a scan or a posterior adds it.
     explicit SampleFile(const std::filesystem::path& file);
 
     const std::vector<Coupling>& couplings() const { return couplings_; }

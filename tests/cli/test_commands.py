@@ -17,7 +17,7 @@ KNOWN = {
     # The direct wave less its ghost from the surface, from the 2D Green's function
     "layered-medium": ("receivers.112.peak", 0.016322, 1e-4),
     "local-potential": ("bound.S.binding", 2.230688, 1e-5),
-    "mesh-convergence": ("convergence.error.37", 0.03, 0.01),  # 40 points
+    "mesh-convergence": ("convergence.error.37", 0.019, 5e-4),  # 40 points, at 1 MeV
     "nnlo-opt": ("bound.3S1.binding", 2.224585, 1e-5),
     "predictor-corrector": ("energy_drift", 1.654609e-7, 5e-11),
     "pyramid-paper": ("receivers.1.final", math.sin(2 * math.pi * 51 / 24), 1e-12),

@@ -87,6 +87,7 @@ TEST(SampleFile, IsCheckedWholeBeforeAnyWork) {
     EXPECT_EQ(scan("Samples\nct_3s1;C_3S1-3D1\n-0,3;0,1\n\n-0,158;0,62\n").at("best.C_3S1_3D1").number(),
               0.62);
     EXPECT_EQ(scan("Ct_3S1\n-0,3\n-0,158\n").at("best.Ct_3S1").number(), -0.158);
+    EXPECT_EQ(scan("Remarks,Ct 3S1\nfar,-0.3\n,-0.158\n").at("best.Ct_3S1").number(), -0.158);
     EXPECT_THAT([&] { scan("Ct_3S1,C_3S2\n1,1\n"); }, is_refused("s.csv:1", "C_3S2"));
     EXPECT_THAT([&] { scan("Ct_3S1,cutoff\n1,500\n1,0.5\n"); }, is_refused("s.csv:3", "MeV"));
     EXPECT_THAT([&] { scan("Ct_3S1,c3\n1,5\n1\n"); }, is_refused("s.csv:3", "c3"));
