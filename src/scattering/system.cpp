@@ -24,6 +24,11 @@ extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const _
 }}
 )";
 
+/// Five padded vectors, and the borders.
+int shared_bytes(int order, int columns) {
+    return 8 * (5 * (order + 35) + order * (columns - order));
+}
+
 struct Alone {
     static constexpr bool is_parallel = false;
 
@@ -133,22 +138,30 @@ void System::solve_on_cpu(const Crew& crew, const Batch<T>& batch) {
     }
 }
 
+gpu::Kernel* System::register_kernel(const Crew& crew, Index stride) const {
+    gpu::Context* const context = device_.gpu();
+    if (!context || stride < fewest_register_samples || crew.order < 2 ||
+        crew.order > largest_register_order ||
+        shared_bytes(crew.order, crew.columns) > context->card().shared_bytes)
+        return nullptr;
+    // Given more registers, the compiler keeps each vector v in them too, which costs more warps than it
+    // saves loads.
+    const int blocks = std::max(65536 / (crew.columns * (2 * crew.order + 56)), 1);
+    return &context->kernel(fmt::format(kernel_source, fmt::arg("waves", crew.waves),
+                                        fmt::arg("order", crew.order), fmt::arg("threads", crew.columns),
+                                        fmt::arg("blocks", blocks)));
+}
+
 template <int Waves>
 void System::solve_on_gpu(const Crew& crew, const Batch<double>& batch) {
-    gpu::Context& context = *device_.gpu();
     const Index items = crew.tasks.size() * batch.samples.count;
-    if (batch.stride >= fewest_register_samples && crew.order > 1 && crew.order <= largest_register_order) {
-        // Given more registers, the compiler keeps each vector v in them too, which costs more warps than it
-        // saves loads.
-        const int blocks = std::max(65536 / (crew.columns * (2 * crew.order + 56)), 1);
-        gpu::Kernel& kernel =
-            context.kernel(fmt::format(kernel_source, fmt::arg("waves", Waves), fmt::arg("order", crew.order),
-                                       fmt::arg("threads", crew.columns), fmt::arg("blocks", blocks)));
-        const int numbers = 5 * (crew.order + 35) + crew.order * (crew.columns - crew.order);
-        if (8 * numbers <= context.card().shared_bytes)
-            return kernel({.blocks = items, .threads = crew.columns, .shared_bytes = 8 * numbers}, batch);
-    }
+    if (gpu::Kernel* const kernel = register_kernel(crew, batch.stride))
+        return (*kernel)({.blocks = items,
+                          .threads = crew.columns,
+                          .shared_bytes = shared_bytes(crew.order, crew.columns)},
+                         batch);
     if constexpr (gpu::built_in) {
+        gpu::Context& context = *device_.gpu();
         const Index size = work_size(crew.order, crew.columns);
         const Index most = std::clamp<Index>((Index{1} << 25) / size, 1, 16 * context.card().multiprocessors);
         const gpu::Launch launch{.blocks = std::min(items, most), .threads = std::min(crew.columns, 512)};
@@ -160,6 +173,7 @@ void System::solve_on_gpu(const Crew& crew, const Batch<double>& batch) {
 template <class T>
 void System::solve(const Samples<T>& samples, T* results, Index stride) {
     const Trace trace("solve");
+    for (const Crew& crew : crews_) register_kernel(crew, stride);  // so that they compile side by side
     for (const Crew& crew : crews_) {
         const Batch<T> batch{.layout = crew.layout,
                              .tasks = crew.tasks.data(),

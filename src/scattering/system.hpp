@@ -40,6 +40,8 @@ private:
     void add_crew(const Tables& tables, int waves);
     template <int Waves, class T>
     void solve_on_cpu(const Crew& crew, const Batch<T>& batch);
+    /// That of reduction.cuh, or null where it does not serve.
+    gpu::Kernel* register_kernel(const Crew& crew, Index stride) const;
     template <int Waves>
     void solve_on_gpu(const Crew& crew, const Batch<double>& batch);
     /// At least so many bytes, which keep their place until the next call.
