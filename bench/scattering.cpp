@@ -87,14 +87,15 @@ public:
         };
         const double rate = median_of(5, [&] {
             const Stopwatch stopwatch;
-            const Resolved resolved = resolve(problem, problem.channels, device_);
+            const Resolved resolved = resolve(problem, problem.channels, device_, [] {});
             const Curves curves(device_, {1, 300, count}, 5e-7,
                                 [&](auto at) { return solve(*resolved.method, at); });
             curves.evaluate(0, energies.data(), count, phases.data());
             device_.synchronize();
             return static_cast<double>(count) / stopwatch.seconds();
         });
-        const Resolved finer = resolve(read_case(thesis(2, "mesh.points = 64")), problem.channels, device_);
+        const Resolved finer =
+            resolve(read_case(thesis(2, "mesh.points = 64")), problem.channels, device_, [] {});
         double error = 0;
         for (Index n = 0; n < count; n += count / 200 + 1)
             error = std::max(

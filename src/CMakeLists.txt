@@ -29,7 +29,7 @@ add_library(undula_objects OBJECT
     fft/fftw.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/transfer.cpp
     io/cells.cpp io/field_reader.cpp io/grid_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp io/keys.cpp io/npy.cpp
     io/result_file.cpp io/result_folder.cpp io/setting.cpp io/table.cpp io/table_layout.cpp io/table_reader.cpp
-    io/text_file.cpp io/text_lines.cpp io/toml.cpp
+    io/text_file.cpp io/text_lines.cpp io/titled_layout.cpp io/toml.cpp
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
     fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
     fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
@@ -42,7 +42,7 @@ add_library(undula_objects OBJECT
     inference/chains.cpp inference/diagnostics.cpp inference/frame.cpp inference/least_squares.cpp inference/scan.cpp
     scattering/agenda.cpp scattering/chiral.cpp scattering/curves.cpp scattering/data.cpp scattering/fit.cpp
     scattering/local.cpp scattering/mesh.cpp scattering/mesh_method.cpp scattering/momentum_formula.cpp
-    scattering/observables.cpp scattering/problem.cpp scattering/radial.cpp scattering/read_calibration.cpp
+    scattering/observables.cpp scattering/potential_file.cpp scattering/problem.cpp scattering/radial.cpp scattering/read_calibration.cpp
     scattering/read_potential.cpp scattering/reference.cpp scattering/report.cpp scattering/report_fit.cpp
     scattering/report_phases.cpp scattering/report_posterior.cpp scattering/report_scan.cpp
     scattering/report_threshold.cpp scattering/resolve.cpp scattering/run.cpp scattering/sample_file.cpp

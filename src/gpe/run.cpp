@@ -49,7 +49,8 @@ std::vector<io::FieldLayout> frame_fields(const Problem& problem) {
 
 io::Plan plan_of(const Problem& problem, const Resources& resources) {
     const auto& [grid, model, initial, evolve, output] = problem;
-    io::Plan plan{.method = "initial state only", .demand = demand_of(problem, resources)};
+    io::Plan plan{
+        .method = "initial state only", .demand = demand_of(problem, resources), .tables = {"observables"}};
     double frames = 1;
     if (evolve) {
         const bool fused = std::all_of(grid.axes.begin(), grid.axes.begin() + grid.rank,

@@ -90,10 +90,10 @@ bool may_group_thousands(std::string_view number) {
 
 bool is_unit(std::string_view cell) {
     constexpr auto units = std::to_array<std::string_view>(
-        {"arb",    "s",     "ms",     "us",     "µs",  "μs",   "ns",    "sec", "second", "seconds",
-         "m",      "km",    "cm",     "mm",     "um",  "µm",   "μm",    "nm",  "ft",     "meter",
-         "meters", "metre", "metres", "v",      "mv",  "volt", "volts", "pa",  "kpa",    "mpa",
-         "m/s",    "hz",    "a.u.",   "counts", "deg", "rad",  "mev",   "fm",  "mb"});
+        {"arb",    "s",   "ms",  "us",   "µs",    "μs",  "ns",  "sec",  "second", "seconds", "m",
+         "km",     "cm",  "mm",  "um",   "µm",    "μm",  "nm",  "ft",   "meter",  "meters",  "metre",
+         "metres", "v",   "mv",  "volt", "volts", "pa",  "kpa", "mpa",  "m/s",    "hz",      "a.u.",
+         "counts", "deg", "rad", "ev",   "kev",   "mev", "gev", "bohr", "fm",     "mb"});
     return (!cell.empty() && is_among(cell[0], "[(")) || std::ranges::count(units, lower_case(cell)) > 0;
 }
 
@@ -233,7 +233,10 @@ std::string bare_title(std::string_view title) {
 }
 
 std::string unit_of(std::string_view title) {
-    const std::string_view rest = without_leading(trimmed(title).substr(bare_title(title).size()), " _/[(");
+    title = trimmed(title);
+    const std::size_t last = title.find_last_of("[(");
+    const std::string_view rest =
+        without_leading(title.substr(last == npos ? bare_title(title).size() : last), " _/[(");
     return lower_case(rest.substr(0, rest.find_first_of("])")));
 }
 

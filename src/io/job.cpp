@@ -28,6 +28,15 @@ void check_values(const Field& field, bool may_vanish, Precision precision, int 
         throw InputError(field.label() + ": it has no mass on the grid; check that it lies in the box");
 }
 
+ResultFolder::Needs needs_of(const Plan& plan) {
+    ResultFolder::Needs needs{.bytes = plan.output_bytes, .tables = plan.tables, .inputs = {}};
+    for (const std::filesystem::path& file : plan.files) needs.inputs.emplace_back(file, file.string());
+    for (const FieldPointer& field : plan.fields) {
+        if (field) needs.inputs.emplace_back(field->file(), field->label());
+    }
+    return needs;
+}
+
 }  // namespace
 
 Value whole_bytes(double bytes) {
@@ -60,8 +69,7 @@ Device Job::admit(const Plan& plan) {
 
     const std::filesystem::path& out = options_->out;
     for (const std::string& obstacle :
-         {shortage,
-          out.empty() ? "" : ResultFolder::obstacle(out, options_->force, plan.output_bytes, plan.fields)}) {
+         {shortage, out.empty() ? "" : ResultFolder::obstacle(out, options_->force, needs_of(plan))}) {
         if (obstacle.empty()) continue;
         if (!options_->dry_run) throw InputError(obstacle);
         warn(as_sentence(obstacle));

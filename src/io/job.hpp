@@ -19,8 +19,10 @@ struct Plan {
     std::optional<Index> steps;
     Demand demand;
     double output_bytes = 0;
-    std::vector<FieldPointer> fields;  ///< The case's input; null ones are skipped.
-    FieldPointer state;                ///< One of them that must not be zero everywhere, if there is one.
+    std::vector<std::string> tables;
+    std::vector<std::filesystem::path> files;  ///< Those that the case reads, besides its fields.
+    std::vector<FieldPointer> fields;          ///< The case's input; null ones are skipped.
+    FieldPointer state;  ///< One of them that must not be zero everywhere, if there is one.
 };
 
 /// A size for the summary.

@@ -5,8 +5,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <limits>
+#include <set>
 #include <utility>
 
 #include "core/text.hpp"
@@ -46,10 +48,25 @@ std::shared_ptr<void> claim(const fs::path& folder) {
     return lock;
 }
 
+/// The files of the result that the folder holds, as far as it can be read, and those of a run with these
+/// tables.
+std::set<fs::path> files_at_stake(const fs::path& folder, const std::vector<std::string>& tables) {
+    std::set<fs::path> files{folder / summary_name, folder / file_name};
+    for (const std::string& table : tables) files.insert(folder / (table + ".csv"));
+    try {
+        const hdf5::File old = hdf5::File::open(folder / file_name);
+        for (const std::string& path : complete_frames(old) ? old.datasets() : std::vector<std::string>()) {
+            if (const std::size_t end = path.find('/'); end != std::string::npos)
+                files.insert(folder / (path.substr(0, end) + ".csv"));
+        }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): there is none, or it names no tables
+    }
+    return files;
+}
+
 ResultFile fresh_file(const fs::path& folder, const FrameLayout& layout, Precision precision) {
     try {
-        fs::remove(folder / summary_name);
-        fs::remove(folder / file_name);
+        for (const fs::path& file : files_at_stake(folder, {})) fs::remove(file);
         return {folder / file_name, layout, precision};
     } catch (const std::runtime_error& error) {
         throw InputError(fmt::format("cannot write to {}: {}", folder.string(), error.what()));
@@ -58,8 +75,8 @@ ResultFile fresh_file(const fs::path& folder, const FrameLayout& layout, Precisi
 
 }  // namespace
 
-std::string ResultFolder::obstacle(const fs::path& path, bool force, double bytes,
-                                   const std::vector<FieldPointer>& inputs) {
+std::string ResultFolder::obstacle(const fs::path& path, bool force, const Needs& needs) {
+    const double bytes = needs.bytes;
     std::error_code error;
     fs::path existing = fs::absolute(path, error);
     while (!fs::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
@@ -71,11 +88,13 @@ std::string ResultFolder::obstacle(const fs::path& path, bool force, double byte
         return fmt::format("cannot write to {}: {} is read-only; choose another folder with --out",
                            path.string(), existing.string());
     }
-    for (const FieldPointer& input : inputs) {
-        if (input && fs::equivalent(input->file(), path / file_name, error)) {
+    const std::set<fs::path> files = files_at_stake(path, needs.tables);
+    for (const auto& [input, label] : needs.inputs) {
+        if (std::ranges::any_of(files,
+                                [&](const fs::path& file) { return fs::equivalent(input, file, error); })) {
             return fmt::format(
                 "{}: this run would replace the result that it starts from; choose another folder with --out",
-                input->label());
+                label);
         }
     }
     const bool has_file = fs::exists(path / file_name, error);
@@ -83,6 +102,12 @@ std::string ResultFolder::obstacle(const fs::path& path, bool force, double byte
         return fmt::format(
             "{} holds a result already; choose another folder with --out, or replace it with --force",
             path.string());
+    }
+    for (const fs::path& file : files) {
+        if (!force && fs::exists(file, error))
+            return fmt::format(
+                "{} is in the way; choose another folder with --out, or replace it with --force",
+                file.string());
     }
     const double room =
         free_bytes(existing) + (has_file ? static_cast<double>(fs::file_size(path / file_name, error)) : 0);

@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "core/field.hpp"
 #include "io/result_file.hpp"
 #include "io/table.hpp"
 #include "undula/run.hpp"
@@ -16,9 +16,15 @@ namespace undula::io {
 /// The files of one run. Whatever a call has written survives a later failure or a kill.
 class ResultFolder {
 public:
+    struct Needs {
+        double bytes = 0;
+        std::vector<std::string> tables;
+        /// The files that the run reads, each with the label of its key.
+        std::vector<std::pair<std::filesystem::path, std::string>> inputs;
+    };
+
     /// Why results cannot go to `path`, or nothing if they can. It changes nothing on disk.
-    static std::string obstacle(const std::filesystem::path& path, bool force, double bytes,
-                                const std::vector<FieldPointer>& inputs);
+    static std::string obstacle(const std::filesystem::path& path, bool force, const Needs& needs);
 
     /// Replaces any result in `path`. Throws InputError if nothing can be written there, or another run is.
     ResultFolder(std::filesystem::path path, const Value& settings, const FrameLayout& layout,

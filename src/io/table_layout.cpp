@@ -8,8 +8,6 @@
 #include <set>
 #include <span>
 
-#include "core/text.hpp"
-
 namespace undula::io {
 namespace {
 
@@ -137,22 +135,6 @@ TableLayout layout_without_header(Rows body, const SplitLine& anchor, char separ
     return {.separator = separator, .places = {places.begin(), places.end()}};
 }
 
-void survey_columns(TableLayout& layout, Rows body) {
-    int evidence = 0;
-    for (const std::size_t place : layout.places) {
-        std::size_t numbers = 0;
-        for (const SplitLine& row : body) {
-            const std::string_view cell = row[place];
-            const bool has_slip =
-                resembles_number(cell) && cell.find_first_of("., ") != std::string_view::npos;
-            numbers += has_slip || parse_number(cell);
-            evidence += comma_evidence(cell);
-        }
-        layout.numeric.push_back(parse_number(body[0][place]) || 2 * numbers >= body.size());
-    }
-    if (evidence != 0) layout.decimal_mark = evidence > 0 ? ',' : '.';
-}
-
 struct Survey {
     TableLayout layout;
     std::vector<SplitLine> above;
@@ -217,63 +199,22 @@ bool has_doubtful_commas(const Survey& survey) {
     return !has_comma(survey.above.back());
 }
 
-struct Header {
-    Lines::const_iterator line;
-    char separator = blanks;
-    Cells titles;
-};
-
-/// The line with the most of the known titles. A caption may mention them too, but among other words.
-std::optional<Header> find_header(const Lines& lines, std::string_view separators,
-                                  const std::vector<std::string>& known) {
-    const auto is_known = [&](const std::string& title) {
-        return std::ranges::count(known, bare_title(title), lower_case) > 0;
-    };
-    std::optional<Header> best;
-    double best_score = 0;
-    for (auto line = lines.begin(); line != lines.end(); ++line) {
-        for (const char separator : separators) {
-            const SplitLine split(line->number, line->text, separator);
-            Cells titles = separator == blanks ? split_titles(split.text, blanks) : split.cells;
-            const auto matches = static_cast<double>(std::ranges::count_if(titles, is_known));
-            const double score =
-                matches * matches / std::sqrt(1 + split.filled.size()) - 0.01 * split.is_comment;
-            if (score <= best_score) continue;
-            best = Header{.line = line, .separator = separator, .titles = std::move(titles)};
-            best_score = score;
-        }
-    }
-    return best;
-}
-
 }  // namespace
 
-TableLayout find_titled_layout(const TextLines& file, const Lines& lines, std::optional<char> declared,
-                               const std::vector<std::string>& known) {
-    const auto header = find_header(lines, declared ? std::string(1, *declared) : ";\t, ", known);
-    if (!header)
-        file.fail(0,
-                  "found no header; the first row must name the columns, such as " + listing(known, " and "));
-    TableLayout layout{.separator = header->separator, .header_line = header->line->number};
-    for (std::size_t place = 0; place < header->titles.size(); ++place) {
-        if (header->titles[place].empty() || header->titles[place] == "Unnamed: 0") continue;
-        layout.places.push_back(place);
-        layout.titles.push_back(header->titles[place]);
+void survey_columns(TableLayout& layout, std::span<const SplitLine> body) {
+    int evidence = 0;
+    for (const std::size_t place : layout.places) {
+        std::size_t numbers = 0;
+        for (const SplitLine& row : body) {
+            const std::string_view cell = row[place];
+            const bool has_slip =
+                resembles_number(cell) && cell.find_first_of("., ") != std::string_view::npos;
+            numbers += has_slip || parse_number(cell);
+            evidence += comma_evidence(cell);
+        }
+        layout.numeric.push_back(parse_number(body[0][place]) || 2 * numbers >= body.size());
     }
-    layout.has_row_labels = layout.places.front() == 1;
-    if (layout.places.size() == 1 && !declared) layout.separator = blanks;
-    layout.may_end_early = layout.separator != blanks;
-
-    std::vector<SplitLine> body;
-    for (auto line = header->line + 1; line != lines.end(); ++line) {
-        const SplitLine row(line->number, line->text, layout.separator);
-        if (!row.is_comment && (!body.empty() || row.numbers > 0 || !is_decoration(row.text)))
-            body.push_back(row);
-    }
-    if (body.empty()) file.fail(layout.header_line, "there is no row below this header");
-    layout.first_row = body.front().line;
-    survey_columns(layout, body);
-    return layout;
+    if (evidence != 0) layout.decimal_mark = evidence > 0 ? ',' : '.';
 }
 
 /// Ragged tabs only line up the columns; a lone "x" above "1,5" makes it one number.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ struct TableLayout {
     std::vector<std::size_t> places;
     bool has_row_labels = false;  ///< in the first cell, as pandas writes them
     std::vector<std::string> titles;
+    std::vector<std::string> units;  ///< From a row of them under the header, if there is one.
     std::vector<bool> numeric;
     bool may_end_early = false;  ///< Whether a row may leave out its last cells.
 };
@@ -42,5 +44,8 @@ TableLayout find_layout(const TextLines& file, const std::deque<TextLine>& lines
 /// The table under the first line that has one of the `known` titles, whatever its cells hold.
 TableLayout find_titled_layout(const TextLines& file, const std::deque<TextLine>& lines,
                                std::optional<char> declared, const std::vector<std::string>& known);
+
+/// Finds, from the first rows, which columns hold numbers and what marks their decimals.
+void survey_columns(TableLayout& layout, std::span<const SplitLine> body);
 
 }  // namespace undula::io

@@ -27,7 +27,14 @@ TableReader::TableReader(const TextSource& source, const std::vector<std::string
     layout_ = known.empty() ? find_layout(lines_, lines, separator)
                             : find_titled_layout(lines_, lines, separator, known);
     line_ = layout_.first_row;
-    while (lines.front().number < line_) lines.pop_front();
+    for (; lines.front().number < line_; lines.pop_front()) {
+        if (titles().empty() || lines.front().number <= layout_.header_line) continue;
+        const SplitLine row(0, lines.front().text, layout_.separator);
+        const bool has_every_unit = layout_.separator != blanks || row.cells.size() == width();
+        if (!is_decoration(row.text) || !has_every_unit || !layout_.units.empty()) continue;
+        for (const std::size_t place : layout_.places)
+            layout_.units.push_back(unit_of("x [" + std::string(row[place])));
+    }
     ahead_ = std::move(lines);
 }
 
@@ -40,6 +47,13 @@ std::optional<std::size_t> TableReader::column(std::string_view name) const {
         if (count == 1) return std::ranges::find_if(titles(), matches) - titles().begin();
     }
     return {};
+}
+
+std::string TableReader::unit(std::size_t column) const {
+    const std::string own = titles().empty() ? "" : unit_of(titles()[column]);
+    const bool is_below =
+        !layout_.units.empty() && layout_.units[column].find_first_not_of("-=") != std::string::npos;
+    return is_below ? layout_.units[column] : own;
 }
 
 std::vector<std::size_t> TableReader::numeric_columns() const {
@@ -87,7 +101,10 @@ void TableReader::check_cell_count(std::string_view text) const {
     }
     if (!has_extra && cells_.size() > layout_.places.back()) return;
     fail(fmt::format("\"{}\" has too {} cells for the {} column{} of the table; {}", abridged(text),
-                     has_extra ? "many" : "few", width(), width() == 1 ? "" : "s", comment_hint));
+                     has_extra ? "many" : "few", width(), width() == 1 ? "" : "s",
+                     !has_extra && layout_.separator == blanks && width() > 3
+                         ? "between blanks, write - in an empty cell"
+                         : comment_hint));
 }
 
 bool TableReader::is_blank(std::size_t column) const {

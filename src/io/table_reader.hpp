@@ -27,6 +27,8 @@ public:
     /// By title, in any letter case, ignoring a unit as in "x [m]", "x (m)", "x/m" or "x_m".
     /// Throws InputError if two columns match equally well.
     std::optional<std::size_t> column(std::string_view name) const;
+    /// In lower case, from its title or a row of units; empty if neither has one.
+    std::string unit(std::size_t column) const;
     std::size_t width() const { return layout_.places.size(); }
     /// Whether the first row or half of the first rows have a number there, so that a slip in the first
     /// row does not turn a column into text.

@@ -119,7 +119,7 @@ private:
         }
         if (!columns_.emplace(known, place).second)
             table_.fail_at_header(fmt::format("two columns have the title \"{}\"; rename one", known));
-        if (!is_our_unit(known, io::unit_of(title))) {
+        if (!is_our_unit(known, table_.unit(place))) {
             table_.fail_at_header(fmt::format(
                 "\"{}\" is in another unit or frame; give laboratory energies in MeV, centre-of-mass angles "
                 "in degrees, values and errors in degrees, mb or fm, and norm_error as a fraction",
@@ -178,6 +178,8 @@ private:
         require(datum.error >= 1e-100, fmt::format("has the error {}, which must be positive", datum.error));
         require(datum.quantity != Quantity::binding || (datum.value >= 0.01 && datum.value <= 100),
                 "is a positive energy, from 0.01 to 100 MeV");
+        require(datum.quantity != Quantity::ay || std::abs(datum.value) < 2,
+                "is a fraction from -1 to 1, not in per cent");
         datum.group = read_group();
         return datum;
     }

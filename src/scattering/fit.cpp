@@ -142,7 +142,7 @@ Fit descend(const Model& model, const FitOptions& options) {
         result.norms = Comparison(*model.data, likelihood->predict(end).row(0)).norms;
         const bool is_cut_short =
             result.minimum.outcome == Outcome::exhausted || result.minimum.outcome == Outcome::stopped;
-        if (is_cut_short || !has_moved || model.mesh.points ||
+        if (is_cut_short || !has_moved || model.mesh.sets_its_error() ||
             audit(*likelihood, end) <= model.mesh.tolerance)
             break;
         current.chiral = model.chiral.with(model.free, result.minimum.values);

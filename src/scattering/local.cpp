@@ -110,7 +110,7 @@ LocalPotential::LocalPotential(RadialFunction function, double mass, double lowe
                         function_.value(r), r));
     }
     if (survey.strength(0) < 0 && survey.importance(0) > 1e-3)
-        refuse("it attracts as 1/r^2 or more at the origin, so it has no lowest state; soften it there");
+        refuse("it attracts as 1/r^2 or more at the origin, where only 1/r is allowed; soften it there");
 
     edges_.push_back(Survey::radius(survey.start(k, end)));
     while (edges_.back() < Survey::radius(end))

@@ -17,8 +17,11 @@ public:
         for (const Channel& channel : options_.channels) curves += channel.phases();
         const Index count = std::ssize(momenta);
         std::vector<double> all(curves * count);
-        const Index piece = std::max<Index>((Index{1} << 23) / (curves * (options_.rule.points + 8)), 32);
+        const Index order = options_.rule.points + 8;
+        const Index piece = std::max<Index>(
+            (Index{1} << 23) / (curves * order * (options_.by_lu && !device_.gpu() ? order : 1)), 32);
         for (Index first = 0; first < count; first += piece) {
+            options_.poll();
             const Index size = std::min(piece, count - first);
             const std::vector<Jost<double>> results = solve(momenta.subspan(first, size));
             auto result = results.begin();

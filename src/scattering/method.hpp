@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -29,11 +30,15 @@ public:
     virtual double threshold_momentum() const = 0;
 };
 
+/// Called now and then during long work, which it may end by throwing.
+using Poll = std::function<void()>;
+
 struct MeshMethodOptions {
     std::shared_ptr<const Potential> potential;
     MeshRule rule;
     double mass = 0;
     std::vector<Channel> channels;
+    Poll poll;
     double threshold = 0;
     bool by_lu = false;
     bool keeps_all_nodes = false;  ///< Even those beyond the potential's horizon.

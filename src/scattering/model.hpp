@@ -19,6 +19,8 @@ struct MeshRequest {
     double tolerance = 1e-5;  ///< In degrees.
 
     bool is_given() const { return kind || points || scale; }
+    /// Whether no refinement could remove the error: the points are given, or the end of the mesh is.
+    bool sets_its_error() const { return points || (scale && kind == MeshRule::Kind::finite); }
     /// What is not given comes from `scales`, and the points are 0.
     MeshRule rule(const Scales& scales) const {
         const MeshRule::Kind chosen = kind.value_or(scales.mesh.kind);

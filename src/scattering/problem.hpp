@@ -63,6 +63,7 @@ struct Problem {
     std::optional<ScanRequest> scan;
     std::optional<PosteriorRequest> posterior;
 
+    std::vector<std::filesystem::path> inputs;
     std::vector<std::string> warnings;
 
     bool has_spin() const { return std::holds_alternative<Chiral>(potential); }

@@ -9,6 +9,6 @@ namespace undula::scattering {
 /// Null if they would be too many.
 std::unique_ptr<Method> radial_method(const Device& device, const LocalPotential& potential, double mass,
                                       const std::vector<Channel>& channels, double highest_momentum,
-                                      int level);
+                                      int level, const Poll& poll);
 
 }  // namespace undula::scattering

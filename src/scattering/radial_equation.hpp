@@ -75,16 +75,18 @@ struct RadialGrid {
     }
 };
 
-/// Its items are [wave][momentum].
+/// Its items are [wave][momentum], from `first` on.
 struct RadialPhases {
     RadialGrid grid;
     const int* waves;
     const double* momenta;
     Index count;
+    Index first;
     double* phases;
 
     UNDULA_HD void operator()(const Point& point) const {
-        phases[point.offset] = grid.phase(waves[point.offset / count], momenta[point.offset % count]);
+        const Index item = first + point.offset;
+        phases[item] = grid.phase(waves[item / count], momenta[item % count]);
     }
 };
 

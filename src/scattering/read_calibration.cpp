@@ -212,6 +212,13 @@ void read_calibration(const Setting& root, Problem& problem) {
     if (text && root["data"]["file"]) text.fail("give either file or text");
     problem.data = std::make_shared<Data>(
         read_data(text ? io::TextSource(text.label(), text.text()) : root["data"]["file"].file()));
+    if (!text) problem.inputs.push_back(problem.data->file);
+    for (const Group& group : problem.data->groups) {
+        if (group.error >= 1 && group.error < 100)
+            problem.warnings.push_back(
+                fmt::format("The group \"{}\" has a norm_error of {:g} %; write 0.03 for 3 %.",
+                            abridged(group.name), 100 * group.error));
+    }
     if (const Setting fit = root["fit"]) {
         problem.fit = {.free = read_free(fit["free"], problem)};
         check_determined(problem.fit->free, fit["free"], problem, "leave it out");
@@ -220,6 +227,7 @@ void read_calibration(const Setting& root, Problem& problem) {
     }
     if (const Setting posterior = root["posterior"]) problem.posterior = read_posterior(posterior, problem);
     if (const Setting scan = root["scan"]) problem.scan = read_scan(scan, problem);
+    if (const Setting file = root["scan"]["file"]) problem.inputs.push_back(file.file());
 }
 
 }  // namespace undula::scattering

@@ -43,7 +43,7 @@ void judge_mesh(std::string_view what, double error, const MeshRequest& mesh, io
     const std::string state =
         fmt::format("the {} are off by about {:.2g} degrees, against a mesh.tolerance of {:g}", what, error,
                     mesh.tolerance);
-    if (mesh.points)
+    if (mesh.sets_its_error())
         return job.warn(fmt::format("On this mesh {}; leave out [mesh] to have one chosen.", state));
     if (error <= 1000 * mesh.tolerance) return job.warn(fmt::format("The mesh converges slowly: {}.", state));
     throw RunError(fmt::format(

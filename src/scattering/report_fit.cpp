@@ -100,15 +100,15 @@ void report_data(const Problem& problem, const Device& device, io::Job& job) {
             sums.emplace_back();
         }
         sums[kind] = {sums[kind].first + 1, sums[kind].second + std::pow(comparison.residuals[row], 2)};
-        job.add_row("data", {{"line", "1", static_cast<double>(datum.line)},
-                             {"quantity", "1", static_cast<double>(kind)},
-                             {"energy", "MeV", datum.energy},
-                             {"angle", "deg", datum.angle},
-                             {"value", "as given", datum.value},
-                             {"error", "as given", datum.error},
-                             {"theory", "as given", predictions(0, row)},
-                             {"norm", "1", datum.group < 0 ? 1 : comparison.norms[datum.group]},
-                             {"residual", "1", comparison.residuals[row]}});
+        job.add_row("residuals", {{"line", "1", static_cast<double>(datum.line)},
+                                  {"quantity", "1", static_cast<double>(kind)},
+                                  {"energy", "MeV", datum.energy},
+                                  {"angle", "deg", datum.angle},
+                                  {"value", "as given", datum.value},
+                                  {"error", "as given", datum.error},
+                                  {"theory", "as given", predictions(0, row)},
+                                  {"norm", "1", datum.group < 0 ? 1 : comparison.norms[datum.group]},
+                                  {"residual", "1", comparison.residuals[row]}});
     }
     Value::Table quantities;
     for (std::size_t kind = 0; kind < names.size(); ++kind)

@@ -29,20 +29,15 @@ void summarise_tables(const Problem& problem, io::Job& job) {
     }
 }
 
-bool report_convergence(const Problem& problem, const Device& device, io::Job& job) {
+void report_convergence(const Problem& problem, const Device& device, const Poll& poll, io::Job& job) {
     const std::vector<double> momenta = problem.kinematics.momenta(problem.energies);
-    const std::vector<double> converged =
-        method_with(0, problem, device)->phases(momenta, problem.convention);
-    const Stopwatch stopwatch;
+    const auto phases_with = [&](int points) {
+        return method_with(points, problem, device, poll)->phases(momenta, problem.convention);
+    };
+    const std::vector<double> converged = phases_with(0);
     std::vector<double> errors;
     for (const int points : problem.study) {
-        if (!job.report({.done = std::ssize(errors),
-                         .total = std::ssize(problem.study),
-                         .seconds = stopwatch.seconds(),
-                         .unit = "trial"}))
-            return false;
-        const std::vector<double> phases =
-            method_with(points, problem, device)->phases(momenta, problem.convention);
+        const std::vector<double> phases = phases_with(points);
         errors.push_back(0);
         for (std::size_t n = 0; n < momenta.size(); ++n) {
             io::Row row{{"points", "1", static_cast<double>(points)},
@@ -61,44 +56,60 @@ bool report_convergence(const Problem& problem, const Device& device, io::Job& j
     job.summary().set(
         "convergence",
         Value::Table{{"points", Value::List(problem.study.begin(), problem.study.end())}, {"error", errors}});
-    return true;
 }
+
+/// The waves of np fall off slowly and smoothly, and J = 12 serves to 300 MeV, so more is allowed there.
+void judge_last_wave(const Problem& problem, double phase, io::Job& job) {
+    if (phase <= (problem.has_spin() ? 0.5 : 0.01) ||
+        std::holds_alternative<Problem::Momentum>(problem.potential))
+        return;
+    job.warn(
+        fmt::format("The observables end at {} = {}, where a phase is still {:.2g} degrees; raise "
+                    "channels.j_max, and list the phases you want in channels.names.",
+                    problem.has_spin() ? "J" : "L", problem.j_max, phase));
+}
+
+struct Stopped : std::exception {};
 
 }  // namespace
 
 bool report_phases(Problem& problem, const Device& device, io::Job& job) {
     const Stopwatch stopwatch;
-    const Resolved resolved = resolve(problem, solved_channels(problem), device);
-    job.summary().set("mesh", describe_mesh(resolved.rule, resolved.error));
     const Index count = std::ssize(problem.energies);
-    bool goes_on = true;
-    if (count > 0) {
+    Resolved resolved;
+    std::optional<Sweep> sweep;
+    const Poll poll = [&] {
+        const Index total = std::max<Index>(count, 1);
+        const Index done = std::min(sweep ? sweep->done() : 0, total - 1);
+        if (!job.report({.done = done, .total = total, .seconds = stopwatch.seconds(), .unit = "point"}))
+            throw Stopped{};
+    };
+    bool is_whole = true;
+    try {
+        resolved = resolve(problem, solved_channels(problem), device, poll);
+        job.summary().set("mesh", describe_mesh(resolved.rule, resolved.error));
         // On a coarse mesh a phase jumps wherever a point is added.
         const bool is_smooth = !problem.mesh.points || resolved.error <= problem.mesh.tolerance;
-        Sweep sweep(problem, *resolved.method, device, is_smooth && !problem.by_lu);
-        while (goes_on && sweep.done() < count) {
-            sweep.advance();
-            goes_on =
-                sweep.done() == count ||
-                job.report(
-                    {.done = sweep.done(), .total = count, .seconds = stopwatch.seconds(), .unit = "point"});
+        if (count > 0) {
+            sweep = Sweep(problem, *resolved.method, device, is_smooth && !problem.by_lu);
+            for (; sweep->done() < count; sweep->advance()) poll();
+            job.summary().set("mesh.interpolated", sweep->is_interpolated());
+            job.summary().set("phases_per_s",
+                              static_cast<double>(count * sweep->phases_per_energy()) / stopwatch.seconds());
+            judge_last_wave(problem, sweep->last_phase(), job);
         }
-        job.summary().set("mesh.interpolated", sweep.is_interpolated());
-        job.summary().set("phases_per_s", static_cast<double>(sweep.done() * sweep.phases_per_energy()) /
-                                              stopwatch.seconds());
-        if (std::holds_alternative<Problem::Local>(problem.potential) && sweep.last_phase() > 0.01) {
-            job.warn(fmt::format(
-                "The observables end at L = {}, whose phase is still {:.2g} degrees; raise channels.j_max.",
-                problem.j_max, sweep.last_phase()));
-        }
-        if (goes_on && !problem.study.empty()) goes_on = report_convergence(problem, device, job);
-        for (auto& [name, table] : std::move(sweep).tables(std::move(problem.energies)))
+        if (!problem.study.empty()) report_convergence(problem, device, poll, job);
+        report_threshold(problem, *resolved.method, job);
+    } catch (const Stopped&) {
+        is_whole = false;
+    }
+    if (sweep && sweep->done() > 0) {
+        for (auto& [name, table] : std::move(*sweep).tables(std::move(problem.energies)))
             job.table(name) = std::move(table);
         summarise_tables(problem, job);
     }
-    report_threshold(problem, *resolved.method, job);
-    judge_mesh("phases", resolved.error, problem.mesh, job);
-    return goes_on;
+    if (is_whole) judge_mesh("phases", resolved.error, problem.mesh, job);
+    return is_whole;
 }
 
 }  // namespace undula::scattering

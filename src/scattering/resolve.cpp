@@ -18,10 +18,11 @@ Scales stretched(Scales scales, double highest_momentum) {
 
 class Ladder {
 public:
-    Ladder(const Problem& problem, const std::vector<Channel>& channels, const Device& device)
+    Ladder(const Problem& problem, const std::vector<Channel>& channels, const Device& device,
+           const Poll& poll)
         : problem_(&problem),
           device_(device),
-          options_{.mass = problem.kinematics.mass(), .channels = channels} {
+          options_{.mass = problem.kinematics.mass(), .channels = channels, .poll = poll} {
         const double highest = problem.highest_momentum();
         if (const auto* chiral = std::get_if<Chiral>(&problem.potential)) {
             options_.potential = std::make_shared<ChiralPotential>(*chiral);
@@ -63,7 +64,7 @@ public:
             if (local && !needs_mesh) {
                 if (level > 8) return {};
                 return {radial_method(device_, **local, options_.mass, options_.channels,
-                                      problem_->highest_momentum(), level)};
+                                      problem_->highest_momentum(), level, options_.poll)};
             }
             if (level == std::ssize(ladder) || (ladder[level] > 220 && (local || problem_->has_spin())))
                 return {};
@@ -147,23 +148,25 @@ double distance(const Data& data, const Matrix& found, const Matrix& better) {
 
 }  // namespace
 
-Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, const Device& device) {
-    const Ladder ladder(problem, channels, device);
-    if (!problem.mesh.points) {
-        Resolved found = ladder.climb(problem.mesh, problem.mesh.is_given() || problem.by_lu);
-        if (problem.by_lu) found.method = ladder.on_mesh(*found.rule, true).method;
-        return found;
+Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, const Device& device,
+                 const Poll& poll) {
+    const Ladder ladder(problem, channels, device, poll);
+    const MeshRequest& mesh = problem.mesh;
+    Resolved found = mesh.points ? ladder.on_mesh(ladder.rule(mesh), false)
+                                 : ladder.climb(mesh, mesh.is_given() || problem.by_lu);
+    if (mesh.sets_its_error()) {
+        const Resolved converged = ladder.climb({.tolerance = mesh.tolerance / 4}, false);
+        found.error =
+            Ladder::distance(ladder.fingerprint(*found.method), ladder.fingerprint(*converged.method));
+        if (converged.error > mesh.tolerance) found.error = worse(found.error, converged.error);
     }
-    const Resolved converged = ladder.climb({.tolerance = problem.mesh.tolerance / 4}, false);
-    Resolved given = ladder.on_mesh(ladder.rule(problem.mesh), problem.by_lu);
-    given.error = Ladder::distance(ladder.fingerprint(*ladder.on_mesh(*given.rule, false).method),
-                                   ladder.fingerprint(*converged.method));
-    if (converged.error > problem.mesh.tolerance) given.error = worse(given.error, converged.error);
-    return given;
+    if (problem.by_lu) found.method = ladder.on_mesh(*found.rule, true).method;
+    return found;
 }
 
-std::unique_ptr<Method> method_with(int points, const Problem& problem, const Device& device) {
-    const Ladder ladder(problem, problem.channels, device);
+std::unique_ptr<Method> method_with(int points, const Problem& problem, const Device& device,
+                                    const Poll& poll) {
+    const Ladder ladder(problem, problem.channels, device, poll);
     if (points == 0) return ladder.climb({.tolerance = problem.mesh.tolerance / 100}, false).method;
     MeshRequest request = problem.mesh;
     request.points = points;
@@ -190,6 +193,7 @@ ResolvedLikelihood resolve(const Model& model, const Matrix& probes, const Devic
         best.likelihood = std::move(next);
         last = std::move(predictions);
     }
+    if (model.mesh.sets_its_error()) best.error = audit(*best.likelihood, probes);
     return best;
 }
 

@@ -23,10 +23,12 @@ struct Resolved {
     double error = 0;
 };
 
-Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, const Device& device);
+Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, const Device& device,
+                 const Poll& poll);
 
 /// On a mesh of the case's kind and scale, or with no points on the one that serves best.
-std::unique_ptr<Method> method_with(int points, const Problem& problem, const Device& device);
+std::unique_ptr<Method> method_with(int points, const Problem& problem, const Device& device,
+                                    const Poll& poll);
 
 struct ResolvedLikelihood {
     std::unique_ptr<Likelihood> likelihood;

@@ -91,9 +91,12 @@ io::Plan plan_of(const Problem& problem, int threads) {
             .host_bytes = 8 * estimate.table_values + estimate.working_bytes,
             .device_bytes = device.gpu() ? std::min(estimate.working_bytes, 4e9) + (has_data ? 2e9 : 0) : 0};
     };
-    return {.method = listing(parts, " and "),
-            .demand = {.footprint = footprint, .gpu_pays = estimate.gpu_work > 0.7 * threads},
-            .output_bytes = 28 * estimate.table_values};
+    return {
+        .method = listing(parts, " and "),
+        .demand = {.footprint = footprint, .gpu_pays = estimate.gpu_work > 0.7 * threads},
+        .output_bytes = 28 * estimate.table_values,
+        .tables = {"phases", "cross_sections", "angular", "convergence", "residuals", "scan", "posterior"},
+        .files = problem.inputs};
 }
 
 void report_couplings(const Chiral& chiral, io::Job& job) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "core/text.hpp"
@@ -10,15 +11,21 @@
 namespace undula::scattering {
 namespace {
 
-std::vector<std::string> titles() {
-    std::vector<std::string> names = coupling_names();
-    names.emplace_back("C_3S1-3D1");
-    return names;
+/// What the spellings of one unit share: "1e4/GeV^2" and "10^4 GeV^-2" both give "4gev2".
+std::string plain(std::string_view unit) {
+    std::string text = io::lower_case(unit);
+    for (const auto& [power, digit] : {std::pair("²", "2"), std::pair("⁴", "4")}) {
+        for (auto at = text.find(power); at != std::string::npos; at = text.find(power))
+            text.replace(at, std::strlen(power), digit);
+    }
+    if (text.starts_with("1e")) text.erase(0, 2);
+    std::erase_if(text, [](char c) { return (c < 'a' || c > 'z') && (c < '2' || c > '9'); });
+    return text;
 }
 
 }  // namespace
 
-SampleFile::SampleFile(const std::filesystem::path& file) : table_(file, titles()) {
+SampleFile::SampleFile(const std::filesystem::path& file) : table_(file, coupling_names()) {
     constexpr auto labels =
         std::to_array<std::string_view>({"rank", "sample", "chain", "draw", "chi2", "index", "id"});
     std::map<Coupling, std::size_t> found;
@@ -30,6 +37,12 @@ SampleFile::SampleFile(const std::filesystem::path& file) : table_(file, titles(
             table_.fail_at_header(fmt::format("the title \"{}\" is not a coupling; {}",
                                               abridged(table_.titles()[column]),
                                               suggestion(title, coupling_names())));
+        }
+        if (const std::string unit = table_.unit(column);
+            !unit.empty() && plain(unit) != plain(describe(*coupling).unit)) {
+            table_.fail_at_header(fmt::format(
+                "\"{}\" is in another unit; convert it to {}, or if it is so already, write that or no unit",
+                abridged(table_.titles()[column]), describe(*coupling).unit));
         }
         if (!found.emplace(*coupling, column).second)
             table_.fail_at_header(fmt::format("two columns hold {}; remove one", describe(*coupling).name));

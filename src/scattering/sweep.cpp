@@ -34,7 +34,8 @@ Sweep::Sweep(const Problem& problem, const Method& method, const Device& device,
     if (may_interpolate && Curves::pay(domain))
         curves_.emplace(device, domain, problem.mesh.tolerance / 20,
                         [&](auto energies) { return solve(energies); });
-    batch_ = std::min<Index>(count, curves_ ? (Index{1} << 22) / phases_per_energy() : 4096);
+    batch_ = std::min<Index>(
+        count, curves_ ? (Index{1} << 22) / phases_per_energy() : (problem.has_spin() ? 4096 : 512));
     if (curves_ && device.gpu()) staged_ = {device, 2 * batch_};
 
     phases_.columns = {{"energy", "MeV", {}}, {"momentum", "1/fm", zeros(count, threads_)}};
@@ -67,11 +68,11 @@ void Sweep::advance() {
         }
         for (Index n = first; n < end && problem_->angles; ++n) observe(n);
     });
-    if (problem_->angles && !problem_->has_spin()) {
-        const double* const last =
-            rows_[std::ranges::find(channels_, problem_->j_max, &Channel::l) - channels_.begin()];
-        for (Index n = 0; n < count; ++n)
-            last_phase_ = std::max(last_phase_, std::abs(std::remainder(last[n], 180)));
+    auto row = rows_.begin();
+    for (const Channel& channel : channels_) {
+        for (Index n = 0; n < count && problem_->angles && channel.j == problem_->j_max; ++n)
+            last_phase_ = std::max(last_phase_, std::abs(std::remainder((*row)[n], 180)));
+        row += channel.phases();
     }
     done_ += count;
 }

@@ -24,7 +24,7 @@ public:
     bool is_interpolated() const { return curves_.has_value(); }
     Index done() const { return done_; }
     Index phases_per_energy() const { return std::ssize(rows_); }
-    /// The largest phase so far of the last wave in the observables.
+    /// The largest phase so far of the last J in the observables.
     double last_phase() const { return last_phase_; }
 
     /// Throws RunError if a phase is not finite.

@@ -40,6 +40,7 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
                   .steps = scheme.steps,
                   .demand = demand_of(scheme, resources, 16 * traced + 1000 * summarised),
                   .output_bytes = 32 * traced + 250 * summarised,
+                  .tables = {"traces"},
                   .fields = {problem.speed, problem.initial}};
     if (problem.output.has_frames) {
         const Shape shape = problem.grid.shape();

@@ -28,7 +28,7 @@ def test_the_tables_agree_with_the_summary(undula, device, case):
     assert [float(row["E1 [deg]"]) for row in rows] == summary["phases"]["E1"]
     with h5py.File(folder / "result.h5") as result:
         assert result["angular/ay"][:].reshape(7, 19).tolist() == summary["ay"]
-        assert sum(result["data/residual"][:] ** 2) == pytest.approx(summary["data"]["chi2"])
+        assert sum(result["residuals/residual"][:] ** 2) == pytest.approx(summary["data"]["chi2"])
 
 
 def test_a_long_table_is_written_in_order(undula, case):
@@ -51,13 +51,38 @@ def test_a_fit_that_has_not_converged_is_status_1(undula, case):
     assert "phases" not in summary
 
 
-def test_an_interrupted_scan_keeps_its_best_samples(undula, case):
-    command = [undula.path, "run", case("calibration"), "--set", "scan.count=1e10", "--json", "--device", "cpu"]
-    with subprocess.Popen(command, cwd=undula.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert b"samples/s" in process.stderr.readline()
+def interrupted(undula, *arguments):
+    command = [undula.path, "run", *arguments, "--json", "--device", "cpu", "--threads", "1"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=undula.folder, **pipes) as process:
+        assert b"left" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         summary = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, summary["status"]) == (3, "stopped")
+    return summary
+
+
+def test_an_interrupted_sweep_keeps_its_rows(undula, case):
+    sets = ["--set", "scheme.method=lu", "--set", "kinematics.energies.count=1e7"]
+    interrupted(undula, case("singlet-phases"), *sets)
+    assert 1000 < len((undula.folder / "case.out" / "phases.csv").read_text().splitlines()) < 1e7
+
+
+def test_force_replaces_old_tables_and_never_an_input(undula, case):
+    undula.summary("scan.count=100", "posterior.draws=400", case=case("calibration"))
+    folder = undula.folder / "case.out"
+    (folder / "notes.csv").write_text("mine")
+    rescan = ["run", "case.toml", "--force", "--set", "scan={file='case.out/posterior.csv'}"]
+    assert "would replace" in undula(*rescan, status=2).stderr
+    undula.summary(case=case("local-potential"))
+    assert {path.name for path in folder.glob("*.csv")} == {"notes.csv", "phases.csv"}
+
+    (undula.folder / "scan.csv").write_text("mine")
+    assert "scan.csv is in the way" in undula("run", "case.toml", "--out", ".", status=2).stderr
+
+
+def test_an_interrupted_scan_keeps_its_best_samples(undula, case):
+    summary = interrupted(undula, case("calibration"), "--set", "scan.count=1e10")
     assert 0 < summary["scan"]["count"] < 1e10
     assert len((undula.folder / "case.out" / "scan.csv").read_text().splitlines()) == 101
 

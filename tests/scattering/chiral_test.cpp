@@ -144,6 +144,9 @@ TEST(ChiralRun, SaysWhatItCannotVouchFor) {
                 testing::HasSubstr("above the cutoff"));
     EXPECT_THAT(warning(summary_of(chiral({"potential.order=lo", "potential.couplings.c3=1"}))),
                 testing::HasSubstr("no effect"));
+    EXPECT_GT(summary_of(chiral({"mesh.scale=400"})).at("mesh.error").number(), 0.1);
+    EXPECT_THAT(warning(summary_of(chiral({"channels.j_max=1", "observables={}"}))),
+                testing::HasSubstr("end at J = 1"));
     const Value single = summary_of(chiral({}), {.device = "cpu", .precision = Precision::f32});
     EXPECT_THAT(warning(single), testing::HasSubstr("f32"));
     EXPECT_EQ(single.at("precision").text(), "f64");

@@ -64,6 +64,9 @@ TEST(DataFile, NamesTheLineOfABadRow) {
             },
             is_refused("d.csv:4", cause))
             << row;
+    EXPECT_THAT([] { digest("energy,quantity,value,error\nkeV,,deg,deg\n1,1S0,62,1\n"); },
+                is_refused("another unit"));
+    EXPECT_EQ(digest("energy\tquantity\tvalue\terror\n1\t\t1S0\t\t62\t1\n"), "1S0 1 0 62 1 0\n");
     EXPECT_THAT([] { digest("1,1S0,,62,1\n"); }, is_refused("no header"));
     EXPECT_THAT([] { digest("energy,quantity,value,error\n"); }, is_refused("no row"));
     EXPECT_THAT([] { digest("energy,quantity,value\n1,1S0,62\n"); }, is_refused("d.csv:1", "error"));
@@ -88,6 +91,8 @@ TEST(SampleFile, IsCheckedWholeBeforeAnyWork) {
               0.62);
     EXPECT_EQ(scan("Ct_3S1\n-0,3\n-0,158\n").at("best.Ct_3S1").number(), -0.158);
     EXPECT_EQ(scan("Remarks,Ct 3S1\nfar,-0.3\n,-0.158\n").at("best.Ct_3S1").number(), -0.158);
+    EXPECT_EQ(scan("Ct_3S1 (10^4 GeV^-2),c1 [GeV⁻¹]\n-0.158,-1\n").at("count").integer(), 1);
+    EXPECT_THAT([&] { scan("Ct_3S1 [GeV^-2]\n-1580\n"); }, is_refused("1e4/GeV^2"));
     EXPECT_THAT([&] { scan("Ct_3S1,C_3S2\n1,1\n"); }, is_refused("s.csv:1", "C_3S2"));
     EXPECT_THAT([&] { scan("Ct_3S1,cutoff\n1,500\n1,0.5\n"); }, is_refused("s.csv:3", "MeV"));
     EXPECT_THAT([&] { scan("Ct_3S1,c3\n1,5\n1\n"); }, is_refused("s.csv:3", "c3"));

@@ -153,6 +153,11 @@ TEST(OwnTable, GivesWhatItsFormulaGives) {
     EXPECT_THAT(numbers(well.at("phases.S")),
                 are_near({150.3741845, 84.7592888, 47.1480110, 22.4787135}, 1e-5));
     EXPECT_THAT(well.at("warnings").list(), testing::IsEmpty());
+    const Value typed = tabulated("r,V\n0,-35\n1,-35\n2,-35\n2.04999,-35\n2.05001,0\n3,0\n5,0\n");
+    EXPECT_THAT(numbers(typed.at("phases.S")), are_near(numbers(well.at("phases.S")), 1e-5));
+    EXPECT_THAT(to_json(tabulated("r,V\n0,-35\n2,-35\n2.01,-20\n2.02,0\n5,0\n").at("warnings")),
+                testing::HasSubstr("swings"));
+    EXPECT_THAT([&] { tabulated("r,V(r)\nfm,GeV\n0,1\n2,1\n"); }, is_refused("v.csv:1", "MeV"));
     EXPECT_THAT(to_json(tabulated("0 -35\n1 -20\n2 -10\n").at("warnings")), testing::HasSubstr("drops to 0"));
     EXPECT_THAT([&] { tabulated("r,V\n0,1\n2,1\n1,1\n"); }, is_refused("v.csv:4", "sort"));
     EXPECT_THAT([&] { tabulated("r [nm],V\n0,1\n2,1\n"); }, is_refused("v.csv:1", "fm"));
