@@ -26,7 +26,8 @@ public:
     const Device& device() const { return data_.get_deleter().device; }
 
     void write(Index first, std::span<const T> values) {
-        device().copy(data() + first, values.data(), values.size_bytes());
+        device().copy(static_cast<void*>(data() + first), static_cast<const void*>(values.data()),
+                      values.size_bytes());
     }
 
     std::vector<T> read() const { return read(0, size_); }
@@ -39,7 +40,7 @@ public:
 private:
     struct Release {
         Device device;
-        void operator()(T* memory) const { device.release(memory); }
+        void operator()(T* memory) const { device.release(static_cast<void*>(memory)); }
     };
 
     std::unique_ptr<T, Release> data_;

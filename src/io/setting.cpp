@@ -103,6 +103,11 @@ void Setting::reject(std::string_view wanted) const {
 Formula Setting::formula(std::vector<std::string> variables, bool complex) const {
     if (value_ && value_->is_number() && std::isfinite(value_->number())) return {value_->number()};
     if (!is_text()) reject("a finite number, or a formula in quotes");
+    for (const std::string& variable : variables) {
+        if (scope_->constants.contains(variable))
+            fail(fmt::format("{} is a variable here, and a name in [constants] too; rename the constant",
+                             variable));
+    }
     try {
         return {value_->text(),
                 {.variables = std::move(variables), .constants = scope_->constants, .complex = complex}};

@@ -126,9 +126,8 @@ void Likelihood::score(const T* values, Index count, Index stride, T* chi2, T* p
     if (!system_) return run(LowRank{coefficients_.data()}, 0);
 
     const Index most = std::min(stride, batch());
-    const Index numbers =
-        system_->slots() * Jost<double>::size * most * static_cast<Index>(sizeof(T) / sizeof(double));
-    if (results_.size() < numbers) results_ = {device_, numbers};
+    const Index bytes = system_->slots() * Jost<double>::size * most * static_cast<Index>(sizeof(T));
+    if (results_.size() < bytes) results_ = {device_, bytes};
     T* const results = reinterpret_cast<T*>(results_.data());
     for (Index first = 0; first < count; first += most) {
         samples.values = values + first;

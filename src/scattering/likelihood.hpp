@@ -51,7 +51,7 @@ private:
     Buffer<double> binding_table_;
     Buffer<SpinMatrix<double>> constants_;
     Buffer<LowRank::Coefficient> coefficients_;
-    Buffer<double> results_;
+    Buffer<std::byte> results_;
 };
 
 }  // namespace undula::scattering

@@ -20,6 +20,7 @@ Value::Table by_group(const Data& data, const std::vector<double>& norms) {
 
 std::string trouble_of(const Fit& fit, const Model& model, const char* cure) {
     std::vector<std::string> loose;
+    loose.reserve(fit.minimum.loose.size());
     for (const int n : fit.minimum.loose) loose.emplace_back(describe(model.free[n]).name);
     if (fit.minimum.outcome == Outcome::degenerate)
         return fmt::format("the data do not fix {}; add data of another kind or energy, or {}",

@@ -10,6 +10,8 @@
 namespace undula::scattering {
 namespace {
 
+constexpr double gpu_start_seconds = 0.3;
+
 /// What a run takes: the time on one core to within a factor of a few, and its numbers.
 struct Estimate {
     double gpu_work = 0;  ///< Seconds that a GPU would take off the CPU.
@@ -29,7 +31,7 @@ void add_phases(const Problem& problem, Estimate& estimate) {
     const auto energies = static_cast<double>(problem.energies.size());
     const double order = problem.mesh.points.value_or(26);
     if (problem.by_lu) {
-        estimate.gpu_work += energies * solved * 1e-9 * std::pow(order, 3);
+        estimate.gpu_work += energies * solved * 4e-9 * std::pow(order, 3);
     } else if (problem.mesh.points && problem.has_spin()) {
         estimate.gpu_work += energies * order * (2e-6 + solved * 4e-9 * order);
     }
@@ -93,7 +95,7 @@ io::Plan plan_of(const Problem& problem, int threads) {
     };
     return {
         .method = listing(parts, " and "),
-        .demand = {.footprint = footprint, .gpu_pays = estimate.gpu_work > 0.7 * threads},
+        .demand = {.footprint = footprint, .gpu_pays = estimate.gpu_work > gpu_start_seconds * threads},
         .output_bytes = 28 * estimate.table_values,
         .tables = {"phases", "cross_sections", "angular", "convergence", "residuals", "scan", "posterior"},
         .files = problem.inputs};

@@ -99,6 +99,8 @@ TEST(SampleFile, IsCheckedWholeBeforeAnyWork) {
 }
 
 TEST(ScatteringCase, RefusesWhatCannotRunAndNamesTheKey) {
+    EXPECT_THAT([] { summary_of(spinless({"constants.r=2", "potential.local=exp(-r)"})); },
+                is_refused("rename the constant"));
     using Refusals = std::vector<std::pair<std::string, std::string>>;
     for (const auto& [assignment, cause] :
          Refusals{{"kinematics.energies=[10, 0]", "positive"},
