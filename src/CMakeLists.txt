@@ -42,7 +42,7 @@ add_library(undula_objects OBJECT
     inference/chains.cpp inference/diagnostics.cpp inference/frame.cpp inference/least_squares.cpp inference/scan.cpp
     scattering/agenda.cpp scattering/chiral.cpp scattering/curves.cpp scattering/data.cpp scattering/fit.cpp
     scattering/local.cpp scattering/mesh.cpp scattering/mesh_method.cpp scattering/momentum_formula.cpp
-    scattering/observables.cpp scattering/potential_file.cpp scattering/problem.cpp scattering/radial.cpp scattering/read_calibration.cpp
+    scattering/observables.cpp scattering/plan.cpp scattering/potential_file.cpp scattering/problem.cpp scattering/radial.cpp scattering/read_calibration.cpp
     scattering/read_potential.cpp scattering/reference.cpp scattering/report.cpp scattering/report_fit.cpp
     scattering/report_phases.cpp scattering/report_posterior.cpp scattering/report_scan.cpp
     scattering/report_threshold.cpp scattering/resolve.cpp scattering/run.cpp scattering/sample_file.cpp

@@ -9,8 +9,6 @@
 namespace undula::scattering {
 namespace {
 
-using Outcome = inference::Minimum::Outcome;
-
 /// Where one datum is far more exact than the others, a Ct is just a quadratic in the other contacts of its
 /// channel. The chains follow such a ridge if it comes after them.
 PosteriorRequest in_frame_order(const PosteriorRequest& request) {
@@ -86,6 +84,55 @@ void judge_chains(const std::vector<inference::Marginal>& marginals, const std::
         job.warn("The posterior is rough: " + why + ".");
 }
 
+/// Against the wall of a prior, a fit may halt short of its goal, but near enough to start from.
+bool can_start_from(const Fit& peak, const std::vector<inference::Prior>& priors) {
+    const bool has_walls =
+        std::ranges::any_of(priors, [](const auto& prior) { return std::isfinite(prior.lower); });
+    return peak.has_converged() || (has_walls && peak.minimum.covariance.rows() > 0);
+}
+
+void cut_priors_to_limits(PosteriorRequest& request) {
+    for (std::size_t d = 0; d < request.free.size(); ++d) {
+        inference::Prior& prior = request.sampling.priors[d];
+        prior.lower = std::max(prior.lower, limits(request.free[d]).first);
+        prior.upper = std::min(prior.upper, limits(request.free[d]).second);
+    }
+}
+
+Matrix probes_among(const inference::Draws& draws) {
+    Matrix visited(probe_count, std::ssize(draws.values) - 1);
+    for (Index n = 0; n < probe_count; ++n) {
+        for (Index d = 0; d < visited.columns(); ++d)
+            visited(n, d) = draws.values[d][(draws.values[d].size() - 1) * (n + 1) / probe_count];
+    }
+    return visited;
+}
+
+void reorder(inference::Draws& draws, const std::vector<Coupling>& from, const std::vector<Coupling>& to) {
+    std::vector<std::vector<double>> values(to.size());
+    for (std::size_t d = 0; d < to.size(); ++d)
+        values[std::ranges::find(to, from[d]) - to.begin()] = std::move(draws.values[d]);
+    std::ranges::move(values, draws.values.begin());
+}
+
+Value summary_of(const inference::Draws& draws, const std::vector<inference::Marginal>& marginals,
+                 const std::vector<Coupling>& free) {
+    const auto part = [&](double inference::Marginal::* member) {
+        return by_coupling(free, [&](Index d) { return marginals[d].*member; });
+    };
+    return Value::Table{{"chains", draws.chains},
+                        {"draws", draws.count},
+                        {"acceptance", Value::Table{{"leaps", draws.leap_rate}, {"walks", draws.walk_rate}}},
+                        {"mean", part(&inference::Marginal::mean)},
+                        {"sd", part(&inference::Marginal::sd)},
+                        {"q16", part(&inference::Marginal::lower)},
+                        {"median", part(&inference::Marginal::median)},
+                        {"q84", part(&inference::Marginal::upper)},
+                        {"r_hat", part(&inference::Marginal::r_hat)},
+                        {"ess", part(&inference::Marginal::ess)},
+                        {"correlation", correlation_of(covariance_of(draws, marginals))}};
+}
+
 }  // namespace
 
 bool report_posterior(const Problem& problem, const Device& device, io::Job& job) {
@@ -93,18 +140,10 @@ bool report_posterior(const Problem& problem, const Device& device, io::Job& job
     const inference::Sampling& sampling = request.sampling;
     Model model = problem.model(request.free);
     const Fit mode = best_fit(problem, model, {.priors = sampling.priors, .threads = device.threads()}, job);
-    if (mode.minimum.outcome == Outcome::stopped) return false;
-    // Against the wall of a prior, a fit may halt short of its goal, but near enough to start from.
-    const bool has_walls =
-        std::ranges::any_of(sampling.priors, [](const auto& prior) { return std::isfinite(prior.lower); });
-    if (!mode.has_converged() && (!has_walls || mode.minimum.covariance.rows() == 0))
+    if (mode.minimum.outcome == inference::Minimum::Outcome::stopped) return false;
+    if (!can_start_from(mode, sampling.priors))
         throw RunError("the posterior's peak was not found: " + trouble_of(mode, model, "give priors"));
-
-    for (std::size_t d = 0; d < request.free.size(); ++d) {
-        inference::Prior& prior = request.sampling.priors[d];
-        prior.lower = std::max(prior.lower, limits(request.free[d]).first);
-        prior.upper = std::min(prior.upper, limits(request.free[d]).second);
-    }
+    cut_priors_to_limits(request);
 
     const Stopwatch stopwatch;
     model.chiral = model.chiral.with(model.free, mode.minimum.values);
@@ -118,43 +157,20 @@ bool report_posterior(const Problem& problem, const Device& device, io::Job& job
                                          .unit = "draw"});
         });
     if (draws.count < 4) return false;
-    const double seconds = stopwatch.seconds();
-    Matrix visited(probe_count, model.dimensions());
-    for (Index n = 0; n < probe_count; ++n) {
-        for (Index d = 0; d < visited.columns(); ++d)
-            visited(n, d) = draws.values[d][(draws.values[d].size() - 1) * (n + 1) / probe_count];
-    }
-    const double error = audit(*likelihood, visited);
+    const double moves = 2 * static_cast<double>(sampling.warmup + draws.count) *
+                         static_cast<double>(sampling.thin * sampling.chains);
+    const double rate = moves / stopwatch.seconds();
+    const double error = audit(*likelihood, probes_among(draws));
 
     const std::vector<Coupling>& free = problem.posterior->free;
-    std::vector<std::vector<double>> values(free.size());
-    for (std::size_t d = 0; d < free.size(); ++d)
-        values[std::ranges::find(free, request.free[d]) - free.begin()] = std::move(draws.values[d]);
-    std::ranges::move(values, draws.values.begin());
+    reorder(draws, request.free, free);
     std::vector<inference::Marginal> marginals(free.size());
     parallel_for(device.threads(), std::ssize(marginals),
                  [&](Index d, int) { marginals[d] = inference::summarise(draws.values[d], draws.chains); });
-    const auto part = [&](double inference::Marginal::* member) {
-        return by_coupling(free, [&](Index d) { return marginals[d].*member; });
-    };
-    const double moves = 2.0 * static_cast<double>(sampling.warmup + draws.count) *
-                         static_cast<double>(sampling.thin * sampling.chains);
-    job.summary().set(
-        "posterior",
-        Value::Table{{"chains", draws.chains},
-                     {"draws", draws.count},
-                     {"path", path_of(model)},
-                     {"samples_per_s", moves / seconds},
-                     {"acceptance", Value::Table{{"leaps", draws.leap_rate}, {"walks", draws.walk_rate}}},
-                     {"mean", part(&inference::Marginal::mean)},
-                     {"sd", part(&inference::Marginal::sd)},
-                     {"q16", part(&inference::Marginal::lower)},
-                     {"median", part(&inference::Marginal::median)},
-                     {"q84", part(&inference::Marginal::upper)},
-                     {"r_hat", part(&inference::Marginal::r_hat)},
-                     {"ess", part(&inference::Marginal::ess)},
-                     {"correlation", correlation_of(covariance_of(draws, marginals))},
-                     {"mesh", describe_mesh(likelihood->rule(), error)}});
+    job.summary().set("posterior", summary_of(draws, marginals, free));
+    job.summary().set("posterior.path", path_of(model));
+    job.summary().set("posterior.samples_per_s", rate);
+    job.summary().set("posterior.mesh", describe_mesh(likelihood->rule(), error));
     tabulate_draws(std::move(draws), free, job.table("posterior"));
     if (goes_on) judge_chains(marginals, free, job);
     judge_mesh("posterior's samples", error, problem.mesh, job);

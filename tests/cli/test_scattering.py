@@ -77,8 +77,8 @@ def test_force_replaces_old_tables_and_never_an_input(undula, case):
     undula.summary(case=case("local-potential"))
     assert {path.name for path in folder.glob("*.csv")} == {"notes.csv", "phases.csv"}
 
-    (undula.folder / "scan.csv").write_text("mine")
-    assert "scan.csv is in the way" in undula("run", "case.toml", "--out", ".", status=2).stderr
+    (undula.folder / "phases.csv").write_text("mine")
+    assert "phases.csv is in the way" in undula("run", "case.toml", "--out", ".", status=2).stderr
 
 
 def test_an_interrupted_scan_keeps_its_best_samples(undula, case):

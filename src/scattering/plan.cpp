@@ -1,0 +1,122 @@
+#include "scattering/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+
+namespace undula::scattering {
+namespace {
+
+constexpr double gpu_start_seconds = 0.3;
+
+/// What a run takes. Times are for one core, to within a factor of a few.
+struct Estimate {
+    double gpu_work = 0;  ///< Seconds that a GPU would take off the CPU.
+    double table_values = 0;
+    double working_bytes = 2e8;
+    std::vector<std::string> methods;
+    std::vector<std::string> tables;
+};
+
+double phases_up_to(int j_max, bool has_spin) {
+    return has_spin ? 5 * j_max + 2 : j_max + 1;
+}
+
+void add_phases(const Problem& problem, Estimate& estimate) {
+    double listed = 0;
+    for (const Channel& channel : problem.channels) listed += channel.phases();
+    const double solved =
+        std::max(listed, problem.angles ? phases_up_to(problem.j_max, problem.has_spin()) : 0);
+    const auto energies = static_cast<double>(problem.energies.size());
+    const double order = problem.mesh.points.value_or(26);
+    if (problem.by_lu) {
+        estimate.gpu_work += energies * solved * 4e-9 * std::pow(order, 3);
+    } else if (problem.mesh.points && problem.has_spin()) {
+        estimate.gpu_work += energies * order * (2e-6 + solved * 4e-9 * order);
+    }
+    estimate.table_values +=
+        energies * (2 + listed + (problem.angles ? 2 + 4 * static_cast<double>(problem.angles->size()) : 0));
+    estimate.working_bytes += 8 * energies + 64 * solved * order * order;
+
+    const bool is_radial =
+        std::holds_alternative<Problem::Local>(problem.potential) && !problem.mesh.is_given();
+    estimate.methods.emplace_back(problem.by_lu ? "complex LU"
+                                                : (is_radial ? "radial equation" : "tridiagonal reduction"));
+    if (energies > 0) estimate.tables.emplace_back("phases");
+    if (problem.angles) estimate.tables.insert(estimate.tables.end(), {"cross_sections", "angular"});
+    if (!problem.study.empty()) estimate.tables.emplace_back("convergence");
+}
+
+/// Adds the tables of a likelihood, and returns the seconds for one sample.
+double add_model(const Model& model, double samples_at_once, Estimate& estimate) {
+    std::set<double> energies;
+    for (const Datum& datum : model.data->rows) {
+        if (is_observable(datum.quantity)) energies.insert(datum.energy);
+    }
+    const auto rows = static_cast<double>(model.data->rows.size());
+    const double phases = rows + static_cast<double>(energies.size()) * phases_up_to(model.j_max, true);
+    const double order = model.mesh.points.value_or(48);
+    estimate.working_bytes += phases * (model.is_low_rank() ? 32 * order + 800 : 160 * order);
+    if (!model.is_low_rank()) estimate.working_bytes += std::min(48 * phases * samples_at_once, 6e8);
+    return model.is_low_rank() ? (energies.empty() ? 3e-9 : 1e-8) * rows : 2e-7 * phases;
+}
+
+void add_scan(const Problem& problem, Estimate& estimate) {
+    const ScanRequest& scan = *problem.scan;
+    const auto count = static_cast<double>(scan.count);
+    const double kept = std::min(static_cast<double>(scan.keep), count);
+    const double seconds = add_model(problem.model(scan.free), probe_count, estimate);
+    const bool waits_for_file = std::holds_alternative<std::filesystem::path>(scan.source) && seconds < 1e-6;
+    if (!waits_for_file) estimate.gpu_work += seconds * count;
+    estimate.table_values += kept * static_cast<double>(scan.free.size() + 3);
+    estimate.working_bytes += std::min(400 * count, 2e8) + 600 * kept;
+    estimate.methods.emplace_back("scan");
+    estimate.tables.emplace_back("scan");
+}
+
+void add_posterior(const Problem& problem, int threads, Estimate& estimate) {
+    constexpr double gpu_move_seconds = 3e-4;  // however few the chains are
+    const auto& [free, sampling] = *problem.posterior;
+    const auto chains = static_cast<double>(sampling.chains);
+    const double seconds = add_model(problem.model(free), chains, estimate) + 2e-7;
+    const double moves =
+        2 * static_cast<double>(sampling.draws + sampling.warmup) * static_cast<double>(sampling.thin);
+    estimate.gpu_work += moves * std::max(0.0, seconds * chains - threads * gpu_move_seconds);
+    const double draws = chains * static_cast<double>(sampling.draws);
+    estimate.table_values += draws * static_cast<double>(free.size() + 4);
+    estimate.working_bytes += 56 * draws * std::min<double>(threads, free.size());
+    estimate.methods.emplace_back("Markov chains");
+    estimate.tables.emplace_back("posterior");
+}
+
+}  // namespace
+
+io::Plan plan_of(const Problem& problem, int threads) {
+    Estimate estimate;
+    add_phases(problem, estimate);
+    if (problem.data) {
+        add_model(problem.model({}), 1, estimate);
+        estimate.tables.emplace_back("residuals");
+    }
+    if (problem.fit) {
+        add_model(problem.model(problem.fit->free), probe_count, estimate);
+        estimate.methods.emplace_back("least squares");
+    }
+    if (problem.scan) add_scan(problem, estimate);
+    if (problem.posterior) add_posterior(problem, threads, estimate);
+
+    const double host_bytes = 8 * estimate.table_values + estimate.working_bytes;
+    const double gpu_bytes = std::min(estimate.working_bytes, 4e9) + (problem.data ? 2e9 : 0);
+    return {.method = listing(estimate.methods, " and "),
+            .demand = {.footprint =
+                           [=](const Device& device) {
+                               return Footprint{host_bytes, device.gpu() ? gpu_bytes : 0};
+                           },
+                       .gpu_pays = estimate.gpu_work > gpu_start_seconds * threads},
+            .output_bytes = 28 * estimate.table_values,
+            .tables = estimate.tables,
+            .files = problem.inputs};
+}
+
+}  // namespace undula::scattering
