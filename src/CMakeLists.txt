@@ -16,14 +16,14 @@ target_compile_options(undula_settings INTERFACE
 set(line_kernels
     fft/tile.cpp
     gpe/convolution.cpp gpe/hamiltonian.cpp gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
-set(sample_kernels scattering/likelihood.cpp scattering/system.cpp)
+set(sample_kernels pair/tabulate.cpp scattering/likelihood.cpp scattering/system.cpp)
 set_source_files_properties(${line_kernels} ${sample_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VERSION="${PROJECT_VERSION}")
 
 add_library(undula_objects OBJECT
     ${line_kernels} ${sample_kernels} wave/box_step.cpp core/dense.cpp
     core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
-    core/host.cpp core/parameter.cpp core/spline.cpp core/text.cpp core/value.cpp
+    core/host.cpp core/interval.cpp core/parameter.cpp core/spline.cpp core/text.cpp core/value.cpp
     device/batched_lu.cpp device/device.cpp device/device_field.cpp device/host_buffer.cpp device/kernel_cache.cpp
     device/placement.cpp device/simd.cpp device/trace.cpp
     fft/fftw.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/transfer.cpp
@@ -38,7 +38,13 @@ add_library(undula_objects OBJECT
     wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp
     wave/report.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
     wave/wavefield.cpp
-    quadrature/gauss.cpp
+    quadrature/adaptive.cpp quadrature/cubature.cpp quadrature/doubling.cpp quadrature/effort.cpp quadrature/ends.cpp
+    quadrature/gauss.cpp quadrature/integrand.cpp quadrature/lattice_sum.cpp quadrature/region_rule.cpp
+    quadrature/survey.cpp
+    integrate/run.cpp
+    pair/curve.cpp pair/density.cpp pair/density_file.cpp pair/hartree_fock.cpp pair/lammps.cpp pair/potential.cpp
+    pair/problem.cpp pair/radial_basis.cpp pair/report.cpp pair/run.cpp pair/species.cpp pair/strand_bonham.cpp
+    pair/uniform.cpp
     inference/chains.cpp inference/diagnostics.cpp inference/frame.cpp inference/least_squares.cpp inference/scan.cpp
     scattering/agenda.cpp scattering/chiral.cpp scattering/curves.cpp scattering/data.cpp scattering/fit.cpp
     scattering/local.cpp scattering/mesh.cpp scattering/mesh_method.cpp scattering/momentum_formula.cpp
@@ -59,7 +65,7 @@ undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 if(UNDULA_WITH_CUDA)
     target_sources(undula_objects PRIVATE
         device/compiler.cpp device/cublas.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp
-        gpe/kernels.cu inference/kernels.cu scattering/kernels.cu wave/kernels.cu)
+        gpe/kernels.cu inference/kernels.cu pair/kernels.cu quadrature/kernels.cu scattering/kernels.cu wave/kernels.cu)
     target_link_libraries(undula_objects PRIVATE CUDA::cudart_static)
     set_source_files_properties(device/shared_library.cpp PROPERTIES
         COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
@@ -68,6 +74,7 @@ if(UNDULA_WITH_CUDA)
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp
         gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp
         fdtd/planes.hpp fdtd/probe.hpp
+        quadrature/comb.hpp quadrature/formula_kernels.cuh quadrature/launches.hpp quadrature/node.hpp
         scattering/channel.hpp scattering/jost.hpp scattering/reduction.cuh scattering/reduction.hpp
         scattering/samples.hpp scattering/sheet.hpp
         wave/brick.cuh wave/footprint.cuh wave/launch.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh
@@ -86,6 +93,6 @@ target_include_directories(undula INTERFACE
 set_target_properties(undula PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # The program holds its own copy of the library, so it runs wherever it is moved to.
-add_executable(undula_program cli/commands.cpp cli/display.cpp cli/main.cpp)
+add_executable(undula_program cli/commands.cpp cli/display.cpp cli/main.cpp cli/shorthands.cpp)
 target_link_libraries(undula_program PRIVATE undula_objects CLI11::CLI11)
 set_target_properties(undula_program PROPERTIES OUTPUT_NAME undula)

@@ -60,14 +60,12 @@ void complain(const char* kind, const std::string& message) {
     std::fputs(fmt::format("undula: {}: {}\n", kind, message).c_str(), stderr);
 }
 
-int run_command(const RunArguments& arguments, const Style& style) {
+int run_command(Case description, const RunArguments& arguments, const Style& style) {
     io::hdf5::skip_cleanup_at_exit();
-    Case description = load_case(arguments.file);
     for (const std::string& assignment : arguments.assignments) io::assign(description, assignment);
 
     ProgressLine progress_line;
     RunOptions options = arguments.options;
-    if (options.out.empty()) options.out = stem_of(arguments.file) + ".out";
     options.on_warning = [&](const std::string& warning) {
         progress_line.clear();
         complain("warning", warning);
@@ -79,14 +77,22 @@ int run_command(const RunArguments& arguments, const Style& style) {
 
     catch_interrupts();
     try {
-        const Value summary = run(description, options).summary;
+        const Result result = run(description, options);
         progress_line.clear();
-        print(summary, style);
-        if (!style.json && !style.quiet && !options.dry_run)
-            fmt::print("\nThe results are in {}\n", options.out.string());
-        if (summary.at("status").text() == "done") return exit_done;
-        complain("stopped",
-                 "the run ended early, and its last state is in " + (options.out / "result.h5").string());
+        print(result.summary, style);
+        if (!style.json && !style.quiet && !options.dry_run) {
+            if (!options.out.empty()) {
+                fmt::print("\nThe results are in {}\n", options.out.string());
+            } else if (result.tables.contains("curves")) {
+                fmt::print("{}\nWith --out DIR, the whole curve and a LAMMPS table are written there.\n",
+                           excerpt(result.tables.at("curves")));
+            }
+        }
+        if (result.summary.at("status").text() == "done") return exit_done;
+        complain("stopped", "the run ended early" +
+                                (options.out.empty()
+                                     ? ""
+                                     : ", and its last state is in " + (options.out / "result.h5").string()));
         return exit_stopped;
     } catch (const RunFailure& failure) {
         progress_line.clear();

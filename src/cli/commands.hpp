@@ -19,12 +19,11 @@ struct Style {
 };
 
 struct RunArguments {
-    std::string file;
     std::vector<std::string> assignments;
     RunOptions options;
 };
 
-int run_command(const RunArguments& arguments, const Style& style);
+int run_command(Case description, const RunArguments& arguments, const Style& style);
 /// An empty `name` lists the examples.
 int example_command(const std::string& name);
 /// A `solver` gives that solver's keys instead.

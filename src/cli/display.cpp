@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <span>
 #include <vector>
@@ -20,8 +21,10 @@ std::string cell(const std::string& key, const Value& value) {
     if (value.is_text()) return value.text();
     if (value.is_number() && key.ends_with("_bytes")) return describe_bytes(value.number());
     if (value.is_number() && !value.is_integer()) {
-        if (key == "seconds" || key.starts_with("ms_") || key.find("_per_") != std::string::npos ||
-            key.ends_with("_drift") || key == "error")
+        if (key == "value") return fmt::format("{:.15g}", value.number());
+        if (key == "seconds" || key.starts_with("ms_") || key.find("_per_s") != std::string::npos ||
+            key.starts_with("points_per_") || key.starts_with("steps_per_") || key.ends_with("_drift") ||
+            key == "error")
             return fmt::format("{:.{}g}", value.number(), value.number() >= 999.5 ? 4 : 3);
         return fmt::format("{:.10g}", value.number() + 0.0);  // no "-0"
     }
@@ -134,20 +137,39 @@ bool is_list_of_tables(const Value& value) {
     return value.is_list() && !value.list().empty() && value.list().front().is_table();
 }
 
-/// A line for each of the first few tables. What has more structure than a list of numbers is left to the
-/// files.
-std::string as_rows(const std::string& name, const Value::List& tables) {
+/// A line for each of the first few tables. What has more structure than a plain list is left to the files.
+std::string as_rows(const std::string& name, const Value::List& tables, bool with_numbers) {
     constexpr std::size_t most = 10;
     std::vector<Line> lines{{name}};
     for (std::size_t n = 0; n < std::min(tables.size(), most); ++n) {
         lines.push_back({std::to_string(n)});
-        for (const auto& [key, value] : tables[n].table()) {
-            if (value.is_list() && (value.list().empty() || !value.list().front().is_number())) continue;
+        for (const auto& [key, model] : tables.front().table()) {
+            const Value& first = model.is_list() && !model.list().empty() ? model.list().front() : model;
+            if (first.is_list() || first.is_table() || (model.is_list() && !first.is_text() && !with_numbers))
+                continue;
             if (n == 0) lines.front().push_back(key);
-            lines.back().push_back(cell(key, value));
+            lines.back().push_back(cell(key, tables[n].at(key)));
         }
     }
     return aligned(lines) + (tables.size() > most ? fmt::format("and {} more\n", tables.size() - most) : "");
+}
+
+/// Tables with tables inside are too wide for a line each, so a few of them stand side by side.
+std::string as_list(const std::string& name, const Value::List& tables) {
+    const bool is_nested =
+        std::ranges::any_of(tables.front().table(), &Value::is_table, &Value::Entry::value);
+    if (!is_nested || tables.size() > 3) return as_rows(name, tables, !is_nested);
+    Value::Table sections;
+    for (const Value& table : tables) sections.push_back({std::to_string(sections.size()), table});
+    return side_by_side(name, sections);
+}
+
+/// Input for another program, to be copied as it stands.
+std::string as_lines(const std::string& name, const Value::List& lines) {
+    constexpr std::size_t most = 30;
+    std::string text = name + "\n";
+    for (std::size_t n = 0; n < std::min(lines.size(), most); ++n) text += "  " + lines[n].text() + "\n";
+    return text + (lines.size() > most ? fmt::format("and {} more\n", lines.size() - most) : "");
 }
 
 /// Single values go to `plain`, and whatever makes a table of its own to `blocks`.
@@ -167,7 +189,9 @@ void arrange(const Value& table, const std::string& path, std::vector<Line>& pla
             const std::string block = side_by_side(path, entries.subspan(n, end - n));
             if (std::ranges::count(block, '\n') > 1) blocks += "\n" + block;
         } else if (is_list_of_tables(value)) {
-            blocks += "\n" + as_rows(prefix + key, value.list());
+            blocks += "\n" + as_list(prefix + key, value.list());
+        } else if (key == "commands" && value.is_list()) {
+            blocks += "\n" + as_lines(prefix + key, value.list());
         } else if (value.is_table()) {
             arrange(value, prefix + key, plain, blocks);
         } else {
@@ -183,10 +207,20 @@ std::string tabulate(const Value& summary) {
     std::string blocks;
     arrange(summary, "", plain, blocks);
     // Warnings and errors have gone to standard error already.
-    std::erase_if(plain, [](const Line& line) {
-        return line[1] == "-" || line[0] == "warnings" || line[0] == "error" || line[0] == "format_version";
+    std::erase_if(plain, [&](const Line& line) {
+        return line[1] == "-" || line[0] == "warnings" || line[0] == "failure" ||
+               line[0] == "format_version" || (line[0] == "error" && summary.at("error").is_text());
     });
     return aligned(plain) + blocks;
+}
+
+std::string excerpt(const Table& table) {
+    Value::Table series;
+    for (const auto& [name, unit, values] : table.columns) {
+        if (std::ranges::any_of(values, [&](double value) { return std::abs(value - values.front()) > 0; }))
+            series.push_back({fmt::format("{} [{}]", name, unit), values});
+    }
+    return series.empty() ? "" : as_columns(series);
 }
 
 ProgressLine::ProgressLine() : terminal_(isatty(STDERR_FILENO) != 0), due_(terminal_ ? 0.5 : 2) {}

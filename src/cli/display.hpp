@@ -10,6 +10,9 @@ namespace undula::cli {
 /// A summary as a short table. Neighbouring sections with the same keys stand side by side.
 std::string tabulate(const Value& summary);
 
+/// A few rows of a table, without the columns that are the same in all rows.
+std::string excerpt(const Table& table);
+
 /// The rate and the time left, on standard error: one line that is rewritten on a terminal, and a
 /// new line now and then in a log. Runs that are over in a moment show nothing.
 class ProgressLine {

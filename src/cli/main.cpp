@@ -1,15 +1,27 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 
 #include "cli/commands.hpp"
+#include "cli/shorthands.hpp"
 
 namespace undula::cli {
 namespace {
 
 /// The flags of every command that computes.
-void add_computing_flags(CLI::App& command, RunOptions& options, Style& style) {
+void add_computing_flags(CLI::App& command, RunArguments& arguments, Style& style) {
+    RunOptions& options = arguments.options;
     Resources& resources = options.resources;
+    command.add_option("--set", arguments.assignments, "Change a key of the case; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false)
+        ->take_all();
+    command
+        .add_option_function<std::string>(
+            "--out", [&](const std::string& folder) { options.out = folder; }, "The folder for the results")
+        ->type_name("DIR");
+    command.add_flag("--dry-run", options.dry_run, "Check the case and print the plan");
     command.add_option("--device", resources.device, "auto (default), cpu, gpu or gpu:N");
     command.add_option("--threads", resources.threads, "CPU threads (default: all cores)");
     command
@@ -25,6 +37,37 @@ void add_computing_flags(CLI::App& command, RunOptions& options, Style& style) {
     command.add_flag("--quiet", style.quiet, "Print no progress and no table");
 }
 
+void add_integral_flags(CLI::App& command, IntegralWords& words) {
+    command.add_option("formula", words.formula, "Such as 'exp(-x^2)*cos(y)'")->required();
+    command.add_option("limits", words.limits, "For each variable, such as x=0:inf y=-pi:pi")
+        ->required()
+        ->take_all();
+    const auto add = [&](std::string key, const char* type, const char* meaning) {
+        std::string flag = "--" + key;
+        std::ranges::replace(flag, '_', '-');
+        command
+            .add_option_function<std::string>(
+                flag, [&words, key](const std::string& text) { words.keys[key] = text; }, meaning)
+            ->type_name(type);
+    };
+    add("rule", "R", "adaptive (default), midpoint, trapezoid, simpson, boole or gauss");
+    add("intervals", "N", "A fixed grid, with this many on each axis (for gauss, points)");
+    add("atol", "E", "The absolute error allowed (default 1e-10)");
+    add("rtol", "E", "Or the relative error, if that is more (default 1e-10)");
+    add("max_evaluations", "N", "The budget (default 2e8)");
+}
+
+/// Last first, as the parser takes them. A formula may begin with a minus sign, which a blank hides from it.
+std::vector<std::string> words_of(int argc, char** argv) {
+    std::vector<std::string> words(argv + 1, argv + argc);
+    for (std::string& word : words) {
+        if (words.front() == "integrate" && word.starts_with('-') && !word.starts_with("--") && word != "-h")
+            word.insert(0, " ");
+    }
+    std::ranges::reverse(words);
+    return words;
+}
+
 int dispatch(int argc, char** argv) {
     CLI::App app("Undula: wave and quantum physics on CPU and GPU", "undula");
     app.option_defaults()->take_last();
@@ -33,18 +76,22 @@ int dispatch(int argc, char** argv) {
     Style style;
 
     RunArguments arguments;
-    CLI::App& run = *app.add_subcommand("run", "Run a case file");
-    run.add_option("case", arguments.file, "The case, in TOML")->required();
-    run.add_option("--set", arguments.assignments, "Change a key, as in model.contact=10; may be repeated")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false)
+    std::string file;
+    CLI::App& run = *app.add_subcommand("run", "Run a case file, by default into <case name>.out");
+    run.add_option("case", file, "The case, in TOML")->required();
+    add_computing_flags(run, arguments, style);
+
+    std::vector<std::string> atoms;
+    CLI::App& pair = *app.add_subcommand("pair", "The electron-gas potential of two atoms");
+    pair.add_option("atoms", atoms, "Such as Ar Kr, or Na+ Cl-; more than two give every pair of them")
+        ->required()
         ->take_all();
-    run.add_option_function<std::string>(
-           "--out", [&](const std::string& folder) { arguments.options.out = folder; },
-           "The folder for the results (default: <case name>.out)")
-        ->type_name("DIR");
-    run.add_flag("--dry-run", arguments.options.dry_run, "Check the case and print the plan");
-    add_computing_flags(run, arguments.options, style);
+    add_computing_flags(pair, arguments, style);
+
+    IntegralWords integral;
+    CLI::App& integrate = *app.add_subcommand("integrate", "Integrate a formula over a box");
+    add_integral_flags(integrate, integral);
+    add_computing_flags(integrate, arguments, style);
 
     std::string name;
     CLI::App& example = *app.add_subcommand("example", "List the built-in cases, or print one");
@@ -56,11 +103,15 @@ int dispatch(int argc, char** argv) {
     info.add_flag("--json", style.json, "Print one JSON object");
 
     try {
-        app.parse(argc, argv);
+        app.parse(words_of(argc, argv));
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? exit_done : exit_bad_input;
     }
-    if (run) return run_command(arguments, style);
+    if (run && arguments.options.out.empty())
+        arguments.options.out = std::filesystem::path(file).stem() += ".out";
+    if (run) return run_command(load_case(file), arguments, style);
+    if (pair) return run_command(pair_case(atoms, !arguments.options.out.empty()), arguments, style);
+    if (integrate) return run_command(integral_case(integral), arguments, style);
     if (example) return example_command(name);
     if (info) return info_command(name, style);
     std::fputs(app.help().c_str(), stderr);

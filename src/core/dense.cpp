@@ -2,6 +2,7 @@
 
 #define EIGEN_DONT_PARALLELIZE  // callers say how many threads there are
 #include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <Eigen/SVD>
 
@@ -56,6 +57,26 @@ std::optional<Eigenpair> lowest_negative(const Matrix& a) {
         vector /= growth;
     }
     return Eigenpair{.value = 1 / growth - shift, .vector = {vector.begin(), vector.end()}};
+}
+
+/// The vectors come from inverse iteration, which keeps their small components where the matrix is graded.
+std::vector<Eigenpair> lowest_eigenpairs(const Matrix& a, int count) {
+    const Dense matrix = view(a);
+    const Eigen::VectorXd values =
+        Eigen::SelfAdjointEigenSolver<Dense>(matrix, Eigen::EigenvaluesOnly).eigenvalues();
+    std::vector<Eigenpair> pairs;
+    for (int n = 0; n < count; ++n) {
+        const double shift = values[n] - 1e-10 * std::abs(values[n]) - 1e-100;
+        const Eigen::PartialPivLU<Dense> factors(matrix - shift * Dense::Identity(a.rows(), a.rows()));
+        Eigen::VectorXd vector = Eigen::VectorXd::LinSpaced(a.rows(), 1, 2);
+        for (int pass = 0; pass < 4; ++pass) vector = factors.solve(vector).normalized();
+        pairs.push_back({.value = vector.dot(matrix * vector), .vector = {vector.begin(), vector.end()}});
+    }
+    return pairs;
+}
+
+Matrix inverse(const Matrix& a) {
+    return from(Eigen::PartialPivLU<Dense>(view(a)).inverse());
 }
 
 SingularValues singular_values(const Matrix& a) {

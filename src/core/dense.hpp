@@ -48,6 +48,11 @@ struct Eigenpair {
 /// The lowest of a symmetric matrix, if it is negative. A huge diagonal costs it no digits.
 std::optional<Eigenpair> lowest_negative(const Matrix& a);
 
+/// The `count` lowest of a symmetric matrix, from the lowest up. No two of them may coincide.
+std::vector<Eigenpair> lowest_eigenpairs(const Matrix& a, int count);
+
+Matrix inverse(const Matrix& a);
+
 /// a = left diag(values) right^T, largest value first, for at least as many rows as columns.
 struct SingularValues {
     Matrix left;

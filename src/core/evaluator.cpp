@@ -1,6 +1,7 @@
 #include "core/evaluator.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "core/portable.hpp"
@@ -13,6 +14,11 @@ extern "C" {
 [[gnu::simd("notinbranch")]] double sin(double) noexcept;
 [[gnu::simd("notinbranch")]] double cos(double) noexcept;
 [[gnu::simd("notinbranch")]] double pow(double, double) noexcept;
+[[gnu::simd("notinbranch")]] float expf(float) noexcept;
+[[gnu::simd("notinbranch")]] float logf(float) noexcept;
+[[gnu::simd("notinbranch")]] float sinf(float) noexcept;
+[[gnu::simd("notinbranch")]] float cosf(float) noexcept;
+[[gnu::simd("notinbranch")]] float powf(float, float) noexcept;
 }
 #define UNDULA_EACH_INSTRUCTION_SET [[gnu::flatten, gnu::target_clones("avx512f", "avx2", "default")]]
 #else
@@ -22,12 +28,12 @@ extern "C" {
 namespace undula {
 namespace {
 
-constexpr int widest_vector = 8;
+template <class Real>
+constexpr int widest_vector = 64 / sizeof(Real);
 
 /// Calls `use` with the function that `op` stands for. A NaN is passed on, so that it gets noticed.
-template <class Use>
+template <class D, class Use>
 void with_function(Op op, Use use) {
-    using D = double;
     switch (op) {
     case Op::add: return use([](D a, D b, D) { return a + b; });
     case Op::subtract: return use([](D a, D b, D) { return a - b; });
@@ -35,10 +41,10 @@ void with_function(Op op, Use use) {
     case Op::divide: return use([](D a, D b, D) { return a / b; });
     case Op::negate: return use([](D a, D, D) { return -a; });
     case Op::pow: return use([](D a, D b, D) { return std::pow(a, b); });
-    case Op::less: return use([](D a, D b, D) { return a < b ? 1.0 : 0.0; });
-    case Op::less_equal: return use([](D a, D b, D) { return a <= b ? 1.0 : 0.0; });
-    case Op::equal: return use([](D a, D b, D) { return a == b ? 1.0 : 0.0; });
-    case Op::not_equal: return use([](D a, D b, D) { return a != b ? 1.0 : 0.0; });
+    case Op::less: return use([](D a, D b, D) { return a < b ? D{1} : D{0}; });
+    case Op::less_equal: return use([](D a, D b, D) { return a <= b ? D{1} : D{0}; });
+    case Op::equal: return use([](D a, D b, D) { return a == b ? D{1} : D{0}; });
+    case Op::not_equal: return use([](D a, D b, D) { return a != b ? D{1} : D{0}; });
     case Op::where: return use([](D a, D b, D c) { return std::isnan(a) ? a : (a != 0 ? b : c); });
     case Op::min: return use([](D a, D b, D) { return a < b || std::isnan(a) ? a : b; });
     case Op::max: return use([](D a, D b, D) { return a > b || std::isnan(a) ? a : b; });
@@ -70,16 +76,22 @@ void with_function(Op op, Use use) {
     }
 }
 
-UNDULA_EACH_INSTRUCTION_SET
-void operate_on_vectors(Op op, const double* a, const double* b, const double* c, double* out, int vectors) {
-    with_function(op, [=](auto function) {
-        for (int first = 0; first < vectors * widest_vector; first += widest_vector) {
+template <class Real>
+UNDULA_EACH_INSTRUCTION_SET void operate_on_vectors(Op op, const Real* a, const Real* b, const Real* c,
+                                                    Real* out, int count) {
+    with_function<Real>(op, [=](auto function) {
+        for (int first = 0; first < count; first += widest_vector<Real>) {
 #pragma omp simd
-            for (int lane = 0; lane < widest_vector; ++lane) {
+            for (int lane = 0; lane < widest_vector<Real>; ++lane) {
                 out[first + lane] = function(a[first + lane], b[first + lane], c[first + lane]);
             }
         }
     });
+}
+
+template <class Real>
+int padded(int count) {
+    return ceil_div(count, widest_vector<Real>) * widest_vector<Real>;
 }
 
 template <class Result>
@@ -93,7 +105,7 @@ double value_of(const Node& node, std::span<const double> variables, Result resu
 
 double operate(Op op, double a, double b, double c) {
     double result = 0;
-    with_function(op, [&](auto function) { result = function(a, b, c); });
+    with_function<double>(op, [&](auto function) { result = function(a, b, c); });
     return result;
 }
 
@@ -106,35 +118,58 @@ double evaluate(const Expression& expression, std::span<const double> variables)
     return results[expression.real];
 }
 
-BlockEvaluator::BlockEvaluator(const Expression& expression, int varying)
+template <class Real>
+BlockEvaluator<Real>::BlockEvaluator(const Expression& expression, std::uint32_t varying)
     : expression_(&expression),
-      varying_(1U << varying),
-      blocks_(expression.nodes.size() * block_size),
+      varying_(varying),
+      blocks_((expression.nodes.size() + std::bit_width(varying)) * block_size),
+      places_(expression.nodes.size()),
       spread_(expression.nodes.size()) {
     spread_[expression.real] = true;
     if (expression.imaginary >= 0) spread_[expression.imaginary] = true;
-    for (const Node& node : expression.nodes) {
-        if (node.op == Op::variable || (node.variables & varying_) == 0) continue;
+    for (std::size_t id = 0; id < places_.size(); ++id) {
+        const Node& node = expression.nodes[id];
+        const bool varies = (node.variables & varying) != 0;
+        const bool is_input = varies && node.op == Op::variable;
+        places_[id] = (is_input ? places_.size() + node.variable : id) * block_size;
+        if (!varies || is_input) continue;
         for (const int operand : node.operands) spread_[operand] = true;
     }
 }
 
-void BlockEvaluator::run(std::span<const double> variables, std::span<const double> values) {
-    const int vectors = ceil_div(static_cast<int>(values.size()), widest_vector);
-    const int padded = vectors * widest_vector;
-    for (int id = 0; id < std::ssize(expression_->nodes); ++id) {
+template <class Real>
+void BlockEvaluator<Real>::run_node(int id, int count) {
+    const Node& node = expression_->nodes[id];
+    Real* const out = result(id);
+    if (node.op == Op::variable) {
+        std::fill(out + count, out + padded<Real>(count), out[count - 1]);
+    } else {
+        const auto [a, b, c] = node.operands;
+        operate_on_vectors<Real>(node.op, result(a), result(b), result(c), out, count);
+    }
+}
+
+template <class Real>
+void BlockEvaluator<Real>::run(int count, std::span<const double> variables) {
+    for (int id = 0; id < std::ssize(places_); ++id) {
         const Node& node = expression_->nodes[id];
-        double* const out = block(id);
-        if ((node.variables & varying_) == 0) {
-            const double value = value_of(node, variables, [&](int operand) { return *block(operand); });
-            std::fill_n(out, spread_[id] ? padded : 1, value);
-        } else if (node.op == Op::variable) {
-            std::fill(std::ranges::copy(values, out).out, out + padded, values.back());
+        if ((node.variables & varying_) != 0) {
+            run_node(id, count);
         } else {
-            const auto [a, b, c] = node.operands;
-            operate_on_vectors(node.op, block(a), block(b), block(c), out, vectors);
+            const double value = value_of(node, variables, [&](int operand) { return *result(operand); });
+            std::fill_n(result(id), spread_[id] ? padded<Real>(count) : 1, static_cast<Real>(value));
         }
     }
 }
+
+template <class Real>
+void BlockEvaluator<Real>::rerun(int count, int changed) {
+    for (int id = 0; id < std::ssize(places_); ++id) {
+        if ((expression_->nodes[id].variables >> changed & 1U) != 0) run_node(id, count);
+    }
+}
+
+template class BlockEvaluator<float>;
+template class BlockEvaluator<double>;
 
 }  // namespace undula

@@ -104,7 +104,8 @@ Expression ExpressionBuilder::finish(int real, int imaginary) const {
     return expression;
 }
 
-std::string print_cuda(const Expression& expression, std::span<const std::string> variables) {
+std::string print_cuda(const Expression& expression, std::span<const std::string> variables,
+                       std::string_view real) {
     std::string source;
     for (std::size_t id = 0; id < expression.nodes.size(); ++id) {
         const Node& node = expression.nodes[id];
@@ -117,7 +118,7 @@ std::string print_cuda(const Expression& expression, std::span<const std::string
         } else {
             value = fmt::format(fmt::runtime(cuda_pattern(node.op)), operand(0), operand(1), operand(2));
         }
-        source += fmt::format("const double v{} = {};\n", id, value);
+        source += fmt::format("const {} v{} = {};\n", real, id, value);
     }
     return source;
 }

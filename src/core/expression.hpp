@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -58,8 +59,9 @@ private:
     std::map<std::tuple<Op, Operands, std::uint64_t, int>, int> known_;
 };
 
-/// CUDA statements that define `const double v0, v1, ...`, one for each node, given the names of the
+/// CUDA statements that define `const real v0, v1, ...`, one for each node, given the names of the
 /// variables. The text comes from the operations alone, never from what the user typed.
-std::string print_cuda(const Expression& expression, std::span<const std::string> variables);
+std::string print_cuda(const Expression& expression, std::span<const std::string> variables,
+                       std::string_view real = "double");
 
 }  // namespace undula

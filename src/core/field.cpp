@@ -41,7 +41,7 @@ std::vector<std::string> FormulaField::variables(int rank, bool with_time) {
 }
 
 void FormulaField::read(const IndexBox& box, double t, int threads, const Consumer& consume) const {
-    constexpr Index block = BlockEvaluator::block_size;
+    constexpr Index block = BlockEvaluator<>::block_size;
     const auto& axes = grid().axes;
     const int last = grid().rank - 1;
     const Index row_length = box.shape[last];
@@ -55,7 +55,7 @@ void FormulaField::read(const IndexBox& box, double t, int threads, const Consum
             along[j] = axes[last].node(box.first[last] + j);
     });
 
-    std::vector<std::optional<BlockEvaluator>> evaluators(threads);
+    std::vector<std::optional<BlockEvaluator<>>> evaluators(threads);
     parallel_for(threads, rows * blocks_per_row, [&](Index item, int worker) {
         const Index row = item / blocks_per_row;
         const Index first = item % blocks_per_row * block;
@@ -68,8 +68,9 @@ void FormulaField::read(const IndexBox& box, double t, int threads, const Consum
             rest /= box.shape[a];
         }
         auto& evaluator = evaluators[worker];
-        if (!evaluator) evaluator.emplace(formula_.expression(), last);
-        evaluator->run(position, std::span<const double>(&along[first], count));
+        if (!evaluator) evaluator.emplace(formula_.expression(), 1U << last);
+        std::copy_n(&along[first], count, evaluator->input(last));
+        evaluator->run(static_cast<int>(count), position);
         consume({row * row_length + first, count, evaluator->real(), evaluator->imaginary()});
     });
 }

@@ -121,6 +121,17 @@ UNDULA_HD V absolute(const V& v) {
     return v < 0 ? -v : v;
 }
 
+template <class V>
+UNDULA_HD RealOf<V> sum_of_lanes(const V& v) {
+    if constexpr (Lanes<V>::count == 1) {
+        return v;
+    } else {
+        RealOf<V> sum = 0;
+        for (int lane = 0; lane < Lanes<V>::count; ++lane) sum += v[lane];
+        return sum;
+    }
+}
+
 /// As many neighbours as V has lanes, from any address.
 template <class V, class T>
 UNDULA_HD V load_lanes(const T* from) {

@@ -122,6 +122,18 @@ void Object::set_attribute(const std::string& name, int number) const {
     write_attribute(id(), name, H5T_NATIVE_INT, &number);
 }
 
+std::optional<std::string> Object::text_attribute(const std::string& name) const {
+    if (check(H5Aexists(id(), name.c_str())) == 0) return {};
+    const Handle attribute(H5Aopen(id(), name.c_str(), H5P_DEFAULT));
+    const Handle type(H5Aget_type(attribute));
+    if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1 || H5Tis_variable_str(type) <= 0)
+        return {};
+    char* characters = nullptr;
+    check(H5Aread(attribute, type, static_cast<void*>(&characters)));
+    const std::unique_ptr<char, decltype(&H5free_memory)> owner(characters, H5free_memory);
+    return characters ? characters : "";
+}
+
 std::optional<int> Object::integer_attribute(const std::string& name) const {
     if (check(H5Aexists(id(), name.c_str())) == 0) return {};
     const Handle attribute(H5Aopen(id(), name.c_str(), H5P_DEFAULT));

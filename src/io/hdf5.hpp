@@ -24,6 +24,7 @@ class Object {
 public:
     void set_attribute(const std::string& name, const std::string& text) const;
     void set_attribute(const std::string& name, int number) const;
+    std::optional<std::string> text_attribute(const std::string& name) const;
     std::optional<int> integer_attribute(const std::string& name) const;
 
 protected:

@@ -29,7 +29,8 @@ void check_values(const Field& field, bool may_vanish, Precision precision, int 
 }
 
 ResultFolder::Needs needs_of(const Plan& plan) {
-    ResultFolder::Needs needs{.bytes = plan.output_bytes, .tables = plan.tables, .inputs = {}};
+    ResultFolder::Needs needs{.bytes = plan.output_bytes, .outputs = plan.exports, .inputs = {}};
+    for (const std::string& table : plan.tables) needs.outputs.push_back(table + ".csv");
     for (const std::filesystem::path& file : plan.files) needs.inputs.emplace_back(file, file.string());
     for (const FieldPointer& field : plan.fields) {
         if (field) needs.inputs.emplace_back(field->file(), field->label());
@@ -91,6 +92,12 @@ void Job::warn(const std::string& warning) {
     if (options_->on_warning) options_->on_warning(warning);
 }
 
+void Job::insist_on_f64(const std::string& reason) {
+    if (resources().precision == Precision::f64) return;
+    summary().set("precision", "f64");
+    warn(reason + "; it runs in f64.");
+}
+
 void Job::add_row(const std::string& table, const Row& row) {
     const bool is_first = !result_.tables.contains(table);
     append(result_.tables[table], row);
@@ -101,6 +108,10 @@ void Job::add_row(const std::string& table, const Row& row) {
 void Job::add_frame(double t, const FrameSource& source) {
     write_tables();
     if (folder_) folder_->write_frame(t, source);
+}
+
+void Job::export_file(const std::string& name, std::string_view text) {
+    if (folder_) folder_->export_file(name, text);
 }
 
 bool Job::report(const Progress& progress) {
@@ -130,7 +141,8 @@ Result Job::finish() {
 
 void Job::fail(const std::string& reason) {
     conclude("failed");
-    summary().set("error", reason);
+    summary().set("failure", reason);
+    if (!summary().find("error")) summary().set("error", reason);  // an integral has a number there
     std::string message = reason;
     const auto attempt = [&](const auto& write) {
         try {

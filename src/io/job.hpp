@@ -20,6 +20,7 @@ struct Plan {
     Demand demand;
     double output_bytes = 0;
     std::vector<std::string> tables;
+    std::vector<std::string> exports;          ///< The names of the files that `Job::export_file` will write.
     std::vector<std::filesystem::path> files;  ///< Those that the case reads, besides its fields.
     std::vector<FieldPointer> fields;          ///< The case's input; null ones are skipped.
     FieldPointer state;  ///< One of them that must not be zero everywhere, if there is one.
@@ -35,6 +36,8 @@ public:
     const Resources& resources() const { return options_->resources; }
 
     bool is_dry_run() const { return options_->dry_run; }
+    bool writes_files() const { return !options_->out.empty(); }
+    bool is_stopped() const { return stopped_; }
 
     /// The device to work on. Throws InputError if memory or disk fall short, of which a dry run only warns.
     Device admit(const Plan& plan);
@@ -43,10 +46,14 @@ public:
 
     Value& summary() { return result_.summary; }
     void warn(const std::string& warning);
+    /// If f32 was asked for, warns with this reason.
+    void insist_on_f64(const std::string& reason);
     void add_row(const std::string& table, const Row& row);
     /// For a solver that fills a table's columns itself. Rows may only be added.
     Table& table(const std::string& name) { return result_.tables[name]; }
     void add_frame(double t, const FrameSource& source);
+    /// Puts a file for another program beside the results.
+    void export_file(const std::string& name, std::string_view text);
     /// Returns whether to go on. If not, the solver writes its last state and returns.
     bool report(const Progress& progress);
 

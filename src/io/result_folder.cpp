@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <limits>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include "core/text.hpp"
@@ -48,17 +49,18 @@ std::shared_ptr<void> claim(const fs::path& folder) {
     return lock;
 }
 
-/// The files of the result that the folder holds, as far as it can be read, and those of a run with these
-/// tables.
-std::set<fs::path> files_at_stake(const fs::path& folder, const std::vector<std::string>& tables) {
+/// The files of the result that the folder holds, as far as it can be read, and these.
+std::set<fs::path> files_at_stake(const fs::path& folder, const std::vector<std::string>& outputs) {
     std::set<fs::path> files{folder / summary_name, folder / file_name};
-    for (const std::string& table : tables) files.insert(folder / (table + ".csv"));
+    for (const std::string& name : outputs) files.insert(folder / name);
     try {
         const hdf5::File old = hdf5::File::open(folder / file_name);
         for (const std::string& path : complete_frames(old) ? old.datasets() : std::vector<std::string>()) {
             if (const std::size_t end = path.find('/'); end != std::string::npos)
                 files.insert(folder / (path.substr(0, end) + ".csv"));
         }
+        std::istringstream exports(old.text_attribute("exports").value_or(""));
+        for (std::string name; std::getline(exports, name, '/');) files.insert(folder / name);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): there is none, or it names no tables
     }
     return files;
@@ -88,7 +90,7 @@ std::string ResultFolder::obstacle(const fs::path& path, bool force, const Needs
         return fmt::format("cannot write to {}: {} is read-only; choose another folder with --out",
                            path.string(), existing.string());
     }
-    const std::set<fs::path> files = files_at_stake(path, needs.tables);
+    const std::set<fs::path> files = files_at_stake(path, needs.outputs);
     for (const auto& [input, label] : needs.inputs) {
         if (std::ranges::any_of(files,
                                 [&](const fs::path& file) { return fs::equivalent(input, file, error); })) {
@@ -154,6 +156,12 @@ void ResultFolder::write_tables(const std::map<std::string, Table>& tables, int 
 
 void ResultFolder::write_frame(double t, const FrameSource& source) {
     update_file(frame_bytes_, [&] { file_.write_frame(t, source); });
+}
+
+void ResultFolder::export_file(const std::string& name, std::string_view text) {
+    exports_ += name + "/";
+    update_file(static_cast<double>(text.size()), [&] { file_.set_attribute("exports", exports_); });
+    write_file(path_ / name, text);
 }
 
 void ResultFolder::write_summary(const Value& summary) {

@@ -18,7 +18,7 @@ class ResultFolder {
 public:
     struct Needs {
         double bytes = 0;
-        std::vector<std::string> tables;
+        std::vector<std::string> outputs;  ///< The names of its tables' files and exports.
         /// The files that the run reads, each with the label of its key.
         std::vector<std::pair<std::filesystem::path, std::string>> inputs;
     };
@@ -33,6 +33,7 @@ public:
     /// Writes the rows that are new since the last call.
     void write_tables(const std::map<std::string, Table>& tables, int threads);
     void write_frame(double t, const FrameSource& source);
+    void export_file(const std::string& name, std::string_view text);
     void write_summary(const Value& summary);
 
 private:
@@ -49,6 +50,7 @@ private:
     double frame_bytes_;
     ResultFile file_;
     std::map<std::string, WrittenTable> tables_;
+    std::string exports_;  ///< Their names, each followed by a slash.
 };
 
 }  // namespace undula::io

@@ -13,6 +13,7 @@
 
 #include "core/grid.hpp"
 #include "core/text.hpp"
+#include "io/cells.hpp"
 #include "undula/error.hpp"
 
 namespace undula::io {
@@ -116,9 +117,39 @@ Formula Setting::formula(std::vector<std::string> variables, bool complex) const
     }
 }
 
+Setting Setting::measured_in(double base, std::span<const Unit> units) const {
+    Setting result = *this;
+    result.units_ = units;
+    result.base_unit_ = base;
+    return result;
+}
+
+/// A unit is a last word that follows an amount, and not an operator.
+double Setting::number_with_unit() const {
+    const std::string whole = text().substr(0, text().find_last_not_of(' ') + 1);
+    std::vector<std::string> names;
+    for (const Unit& unit : units_) {
+        names.emplace_back(unit.name);
+        if (!lower_case(whole).ends_with(lower_case(unit.name))) continue;
+        const Value amount = whole.substr(0, whole.size() - names.back().size());
+        const std::size_t last = amount.text().find_last_not_of(' ');
+        if (last == std::string::npos || std::string_view("+-*/^").find(whole[last]) != std::string::npos ||
+            std::isalpha(static_cast<unsigned char>(amount.text().back())) != 0)
+            continue;
+        Setting bare = *this;
+        bare.value_ = &amount;
+        return bare.formula({})() * (unit.size / base_unit_);
+    }
+    try {
+        return formula({})();
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}. A unit here may be {}", error.what(), listing(names)));
+    }
+}
+
 double Setting::number() const {
     if (!value_) reject("a number");
-    const double value = formula({})();
+    const double value = is_text() && !units_.empty() ? number_with_unit() : formula({})();
     if (!std::isfinite(value)) reject("finite");
     return value;
 }
@@ -226,8 +257,13 @@ std::vector<Setting> Setting::items(std::size_t count, std::string_view example)
     return items(example);
 }
 
-bool Setting::is_infinity() const {
-    return is_text() ? text() == "inf" : value_ && value_->is_number() && value_->number() == HUGE_VAL;
+std::optional<double> Setting::infinity() const {
+    if (value_ && value_->is_number() && std::isinf(value_->number())) return value_->number();
+    std::string word = is_text() ? lower_case(text()) : "";
+    std::erase(word, ' ');
+    const double sign = word.starts_with('-') ? -1 : 1;
+    word.erase(0, word.starts_with('-') || word.starts_with('+') ? 1 : 0);
+    return word == "inf" || word == "infinity" ? std::optional(sign * HUGE_VAL) : std::nullopt;
 }
 
 std::vector<std::pair<std::string, Setting>> Setting::entries() const {

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +11,7 @@
 
 #include "core/parameter.hpp"
 #include "core/portable.hpp"
+#include "core/units.hpp"
 #include "undula/case.hpp"
 
 namespace undula::io {
@@ -24,12 +27,15 @@ public:
     bool is_text() const { return value_ && value_->is_text(); }
     bool is_list() const { return value_ && value_->is_list(); }
     bool is_table() const { return value_ && value_->is_table(); }
-    /// Whether it is `inf`, bare or in quotes, which no other reading accepts.
-    bool is_infinity() const;
+    /// Its value if it is `inf` or `-inf`, bare or in quotes, which no other reading accepts.
+    std::optional<double> infinity() const;
     Setting operator[](std::string_view key) const;
     /// Such as "case.toml:7: model.contact".
     std::string label() const;
     [[noreturn]] void fail(std::string_view problem) const;
+
+    /// The same place, where numbers are in `base`, unless they end in another of `units`, as "3 nm" does.
+    Setting measured_in(double base, std::span<const Unit> units) const;
 
     /// A finite number, or a formula of constants.
     double number() const;
@@ -67,11 +73,14 @@ private:
     Setting child(const Value* value, std::string_view key) const;
     [[noreturn]] void reject(std::string_view wanted) const;
     void read_constants();
+    double number_with_unit() const;
 
     std::shared_ptr<Scope> scope_;
     const Value* value_;
     std::string path_;
     std::string origin_;  ///< Of the value, or else of the nearest table around it.
+    std::span<const Unit> units_;
+    double base_unit_ = 1;
 };
 
 }  // namespace undula::io

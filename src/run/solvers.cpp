@@ -4,6 +4,9 @@
 
 #include "gpe/read_case.hpp"
 #include "gpe/run.hpp"
+#include "integrate/run.hpp"
+#include "pair/problem.hpp"
+#include "pair/run.hpp"
 #include "scattering/problem.hpp"
 #include "scattering/run.hpp"
 #include "wave/problem.hpp"
@@ -16,6 +19,8 @@ std::span<const Solver> solvers() {
         Solver{.name = "gpe", .keys = gpe::keys, .run = gpe::run_case},
         Solver{.name = "wave", .keys = wave::keys, .run = wave::run_case},
         Solver{.name = "scattering", .keys = scattering::keys, .run = scattering::run_case},
+        Solver{.name = "pair", .keys = pair::keys, .run = pair::run_case},
+        Solver{.name = "integrate", .keys = integral::keys, .run = integral::run_case},
     };
     return all;
 }

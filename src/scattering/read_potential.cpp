@@ -28,7 +28,7 @@ Chiral read_chiral(const Setting& section, Problem& problem) {
         if (std::ranges::count(seen, *coupling) > 0) setting.fail("this coupling is given twice");
         seen.push_back(*coupling);
         const double value =
-            *coupling == spectral_cutoff && setting.is_infinity() ? HUGE_VAL : setting.number();
+            *coupling == spectral_cutoff && setting.infinity() == HUGE_VAL ? HUGE_VAL : setting.number();
         if (const std::string why = objection(*coupling, value); !why.empty())
             setting.fail(fmt::format("found {}, but {}", value, why));
         if (!chiral.has(*coupling))

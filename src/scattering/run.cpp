@@ -19,10 +19,7 @@ void report_couplings(const Chiral& chiral, io::Job& job) {
 void run_case(const Case& description, io::Job& job) {
     Problem problem = read_case(description);
     const Device device = job.admit(plan_of(problem, threads_of(job.resources())));
-    if (job.resources().precision == Precision::f32) {
-        job.summary().set("precision", "f64");
-        job.warn("Scattering has no f32, which could not hold its phases to 1e-5 degrees; it runs in f64.");
-    }
+    job.insist_on_f64("Scattering has no f32, which could not hold its phases to 1e-5 degrees");
     for (const std::string& warning : problem.warnings) job.warn(warning);
     if (job.is_dry_run()) return;
 

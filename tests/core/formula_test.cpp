@@ -18,8 +18,9 @@ Formula parse(const std::string& text, bool complex = false) {
 
 std::complex<double> value_of(const std::string& text, double x = 0, double y = 0) {
     const Formula formula = parse(text, true);
-    BlockEvaluator evaluator(formula.expression(), 0);
-    evaluator.run(std::array{x, y}, std::array{x});
+    BlockEvaluator evaluator(formula.expression(), 1);
+    *evaluator.input(0) = x;
+    evaluator.run(1, std::array{x, y});
     return {*evaluator.real(), evaluator.imaginary() ? *evaluator.imaginary() : 0};
 }
 

@@ -1,0 +1,55 @@
+#include "cli/shorthands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "undula/error.hpp"
+
+namespace undula::cli {
+namespace {
+
+std::string trimmed(std::string text) {
+    text.erase(text.find_last_not_of(' ') + 1);
+    return text.erase(0, text.find_first_not_of(' '));
+}
+
+}  // namespace
+
+Case pair_case(const std::vector<std::string>& atoms, bool with_table) {
+    Case description;
+    description.settings.set("solver", "pair");
+    if (atoms.size() > 2) {
+        description.settings.set("elements", Value::List(atoms.begin(), atoms.end()));
+    } else {
+        description.settings.set("pairs", Value::List(1, Value::List{atoms.front(), atoms.back()}));
+    }
+    if (with_table) description.settings.set("lammps", Value::Table{});
+    return description;
+}
+
+Case integral_case(const IntegralWords& words) {
+    Value::Table limits;
+    for (const std::string& word : words.limits) {
+        const std::size_t equals = word.find('=');
+        const std::size_t colon = word.find(':');
+        if (equals >= colon || std::ranges::count(word, ':') != 1) {
+            throw InputError(
+                fmt::format("\"{}\" gives no limits; write them as in x=0:1, after the formula, and put the "
+                            "formula in quotes",
+                            abridged(trimmed(word))));
+        }
+        const std::string name = trimmed(word.substr(0, equals));
+        if (std::ranges::count(limits, name, &Value::Entry::key) > 0)
+            throw InputError(fmt::format("{} has limits twice", abridged(name)));
+        limits.push_back(
+            {name, Value::List{word.substr(equals + 1, colon - equals - 1), word.substr(colon + 1)}});
+    }
+    Case description{.settings = Value::Table{
+                         {"solver", "integrate"}, {"formula", trimmed(words.formula)}, {"limits", limits}}};
+    for (const auto& [key, text] : words.keys) description.settings.set(key, trimmed(text));
+    return description;
+}
+
+}  // namespace undula::cli

@@ -1,0 +1,125 @@
+#include "integrate/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "io/setting.hpp"
+#include "quadrature/cubature.hpp"
+
+namespace undula::integral {
+namespace {
+
+using io::Setting;
+using quadrature::Rule;
+
+constexpr auto known_keys = std::to_array<io::Key>({
+    {"solver", "required", "`\"integrate\"`"},
+    {"constants.*", "", "A number that formulas may use by its name"},
+    {"formula", "required", "The integrand, which is real"},
+    {"limits.*", "required",
+     "`[lower, upper]` for each variable; numbers, formulas of constants, `inf` or `-inf`"},
+    {"rule", "`\"adaptive\"`",
+     "Or `\"midpoint\"`, `\"trapezoid\"`, `\"simpson\"`, `\"boole\"` or `\"gauss\"`"},
+    {"intervals", "doubled until converged", "On each axis; for `gauss`, points, up to 10,000"},
+    {"atol", "1e-10", "The goal is error ≤ max(`atol`, `rtol` × the size of the value)"},
+    {"rtol", "1e-10", ""},
+    {"max_evaluations", "2e8", "Up to 10¹⁴, which also limits a fixed grid"},
+});
+
+struct Problem {
+    quadrature::Integrand integrand;
+    std::vector<Limits> limits;
+    IntegrateOptions options;
+};
+
+double read_limit(const Setting& limit, const std::vector<std::string>& variables) {
+    if (const std::optional<double> infinity = limit.infinity()) return *infinity;
+    for (const std::string& name :
+         limit.is_text() ? Formula::names_in(limit.text()) : std::vector<std::string>()) {
+        if (std::ranges::count(variables, name) > 0)
+            limit.fail(
+                fmt::format("a limit cannot use the variable {}; substitute, or multiply the integrand by a "
+                            "condition such as (y < x)",
+                            name));
+    }
+    return limit.number();
+}
+
+Problem read_case(const Case& description) {
+    io::check_keys(description.settings, known_keys);
+    const Setting top(description);
+    Problem problem;
+    std::vector<std::string>& names = problem.integrand.names;
+    const auto ranges = top["limits"].entries();
+    if (ranges.empty() || ranges.size() > quadrature::max_dimensions)
+        top["limits"].fail(fmt::format("an integral has 1 to {} variables, each with its limits",
+                                       quadrature::max_dimensions));
+    for (const auto& [name, range] : ranges) {
+        if (!Formula::is_name(name))
+            range.fail("a variable's name is ASCII letters, digits and _, and starts with no digit");
+        if (Formula::is_built_in(name) && name != "i")
+            range.fail("formulas already give this name a meaning; choose another");
+        names.push_back(name);
+    }
+    for (const auto& [name, range] : ranges) {
+        const std::vector<Setting> ends = range.items(2, "[0, \"2*pi\"]");
+        problem.limits.push_back({read_limit(ends[0], names), read_limit(ends[1], names)});
+    }
+    problem.integrand.formula = top["formula"].formula(names);
+
+    IntegrateOptions& options = problem.options;
+    constexpr Index most = 100'000'000'000'000;
+    if (top["rule"]) options.rule = static_cast<Rule>(top["rule"].choice(quadrature::rule_names()));
+    if (top["intervals"]) options.intervals = top["intervals"].integer(1, most);
+    if (top["atol"]) options.atol = top["atol"].number();
+    if (top["rtol"]) options.rtol = top["rtol"].number();
+    if (top["max_evaluations"]) options.max_evaluations = top["max_evaluations"].integer(1, most);
+    quadrature::check(problem.integrand, problem.limits, options);
+    return problem;
+}
+
+/// Most integrals are done long before a GPU has started and compiled their formula. So without a fixed grid,
+/// only a budget well above the default speaks for it.
+io::Plan plan_of(const Problem& problem, int threads) {
+    const IntegrateOptions& options = problem.options;
+    const double seconds = 1e-10 * static_cast<double>(problem.integrand.cost()) *
+                           quadrature::most_evaluations(options, problem.limits.size());
+    const double bytes = options.rule == Rule::adaptive
+                             ? std::min(1e7 + 10 * static_cast<double>(options.max_evaluations), 7e8)
+                             : 1e7;
+    return {.method = quadrature::rule_names()[static_cast<int>(options.rule)],
+            .demand = {
+                .footprint = [=](const Device& device) { return Footprint{bytes, device.gpu() ? bytes : 0}; },
+                .gpu_pays = seconds > (options.intervals > 0 ? 0.8 : 8) * threads}};
+}
+
+}  // namespace
+
+std::span<const io::Key> keys() {
+    return known_keys;
+}
+
+void run_case(const Case& description, io::Job& job) {
+    Problem problem = read_case(description);
+    const Device device = job.admit(plan_of(problem, threads_of(job.resources())));
+    if (problem.options.rule == Rule::adaptive)
+        job.insist_on_f64("The adaptive rule has no f32, in which it could not judge its error");
+    if (job.is_dry_run()) return;
+
+    job.begin({});
+    problem.options.on_progress = [&](const Progress& progress) { return job.report(progress); };
+    const Integral integral = quadrature::integrate(problem.integrand, problem.limits, problem.options,
+                                                    device, job.resources().precision);
+    const auto finite = [](double number) { return std::isfinite(number) ? Value(number) : Value(); };
+    job.summary().set("value", finite(integral.value));
+    job.summary().set("error", finite(integral.error.value_or(NAN)));
+    job.summary().set("evaluations", integral.evaluations);
+    job.summary().set("converged",
+                      integral.error || !integral.failure.empty() ? Value(integral.converged()) : Value());
+    if (!integral.failure.empty() && !job.is_stopped()) throw RunError(integral.failure);
+}
+
+}  // namespace undula::integral

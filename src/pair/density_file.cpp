@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/spline.hpp"
+#include "core/text.hpp"
+#include "io/table_reader.hpp"
+#include "pair/supplied.hpp"
+#include "undula/error.hpp"
+
+namespace undula::pair {
+namespace {
+
+constexpr std::size_t max_rows = 1'000'000;
+
+struct Samples {
+    std::vector<double> r;
+    std::vector<double> log_rho;
+};
+
+std::pair<std::size_t, std::size_t> find_columns(const io::TableReader& table, const std::string& file) {
+    const auto either = [&](const char* one, const char* other) {
+        return table.column(one) ? table.column(one) : table.column(other);
+    };
+    const std::optional<std::size_t> r = either("r", "radius");
+    const std::optional<std::size_t> rho = either("rho", "density");
+    const std::vector<std::size_t> numeric = table.numeric_columns();
+    if (!(r && rho) && numeric.size() != 2)
+        throw InputError(
+            fmt::format("{}: a density has two columns of numbers, or two with the titles r and rho", file));
+    const std::pair columns =
+        r && rho ? std::pair(*r, *rho)
+                 : (r == numeric[1] || rho == numeric[0] ? std::pair(numeric[1], numeric[0])
+                                                         : std::pair(numeric[0], numeric[1]));
+    for (const std::size_t column : {columns.first, columns.second}) {
+        const std::string unit = table.titles().empty() ? "" : table.unit(column);
+        const auto mentions = [&](const char* word) { return unit.find(word) != std::string::npos; };
+        if (!unit.empty() && unit != "r" &&
+            std::ranges::none_of(std::array{"bohr", "a0", "a_0", "au", "a.u"}, mentions))
+            table.fail_at_header(
+                fmt::format("\"{}\" is in another unit; give r in bohr and rho in electrons/bohr^3",
+                            abridged(table.titles()[column])));
+    }
+    return columns;
+}
+
+/// With r rising, and without the zeros that a tail has been rounded to.
+Samples read_samples(const std::filesystem::path& file) {
+    io::TableReader table(file);
+    const auto [radius, density] = find_columns(table, file.string());
+    std::vector<std::pair<double, double>> rows;
+    while (table.next()) {
+        const std::pair row(table.number(radius), table.number(density));
+        if (row.first < 0) table.fail(fmt::format("r is {}, but it cannot be negative", row.first));
+        if (row.second < 0)
+            table.fail(fmt::format("the density is negative ({}) at r = {}", row.second, row.first));
+        if (rows.size() == max_rows) table.fail(fmt::format("a density has at most {} rows", max_rows));
+        if (!rows.empty() && row == rows.back()) continue;
+        if (!rows.empty() &&
+            (row.first == rows.back().first ||
+             (rows.size() > 1 && (row.first < rows.back().first) != (rows[1].first < rows[0].first))))
+            table.fail(fmt::format("r = {} follows {}; sort the rows by r, and give each r once", row.first,
+                                   rows.back().first));
+        rows.push_back(row);
+    }
+    std::ranges::sort(rows);
+    while (!rows.empty() && rows.back().second == 0) rows.pop_back();
+    Samples samples;
+    for (const auto& [r, rho] : rows) {
+        if (rho == 0) {
+            throw InputError(fmt::format(
+                "{}: the density is 0 at r = {}, but it must be positive up to its tail{}", file.string(), r,
+                samples.r.empty() ? "; if the column is 4 pi r^2 rho, divide that out" : ""));
+        }
+        samples.r.push_back(r);
+        samples.log_rho.push_back(std::log(rho));
+    }
+    if (rows.size() < 8) throw InputError(file.string() + ": a density needs at least 8 rows that are not 0");
+    return samples;
+}
+
+/// How far each row lies off the cubic through its four neighbours. That shows both rounded digits and a
+/// coarse grid.
+std::vector<double> scatter_of(const Samples& samples) {
+    const auto& [r, y] = samples;
+    const Index count = std::ssize(r);
+    std::vector<double> scatter(count);
+    for (Index n = 2; n + 2 < count; ++n) {
+        double guess = 0;
+        for (const Index j : {n - 2, n - 1, n + 1, n + 2}) {
+            double term = y[j];
+            for (const Index k : {n - 2, n - 1, n + 1, n + 2})
+                term *= k == j ? 1 : (r[n] - r[k]) / (r[j] - r[k]);
+            guess += term;
+        }
+        for (Index near = std::max<Index>(n - 4, 0); near < std::min(n + 5, count); ++near)
+            scatter[near] = std::max(scatter[near], std::abs(guess - y[n]));
+    }
+    return scatter;
+}
+
+/// That of the last stretch over which the density falls by a factor of 20, which rounded digits do not
+/// upset.
+double tail_slope(const Samples& samples) {
+    const auto& [r, y] = samples;
+    std::size_t n = r.size() - 2;
+    while (n > 0 && y[n] < y.back() + 3) --n;
+    return (y.back() - y[n]) / (r.back() - r[n]);
+}
+
+Density read(const std::filesystem::path& file, int z, std::vector<std::string>& warnings) {
+    const Samples samples = read_samples(file);
+    const std::vector<double>& r = samples.r;
+    const std::vector<double> scatter = scatter_of(samples);
+    const Spline spline(r, samples.log_rho);
+    const double step = 1e-4 * (r[1] - r[0]);
+    const double inner_slope = (spline(r[0] + step) - spline(r[0])) / step;
+    const double outer_slope = tail_slope(samples);
+    Density density(
+        z,
+        [&](double x) {
+            return spline(std::clamp(x, r.front(), r.back())) + inner_slope * std::min(x - r.front(), 0.0) +
+                   outer_slope * std::max(x - r.back(), 0.0);
+        },
+        [&](double x) {
+            return std::min(scatter[std::lower_bound(r.begin(), r.end() - 1, x) - r.begin()] / 4, 0.1) +
+                   1e-30;
+        });
+
+    const double electrons = density.electrons();
+    if (!(outer_slope < 0) || density.reach() > max_reach)
+        throw InputError(fmt::format(
+            "{}: the density has not died away by {} bohr; extend the table, and check that r is in bohr",
+            file.string(), max_reach));
+    const double miss = std::abs(electrons - std::round(electrons));
+    if (!(miss <= std::min(0.05, 0.004 * electrons)) || electrons > z + 3.5) {
+        throw InputError(
+            fmt::format("{}: the density is not normalised: it holds {:.6g} electrons, where z is {}. It "
+                        "must be a whole number, from 1 to z + 3; check that r is in "
+                        "bohr, that rho is in electrons/bohr^3 without a factor 4 pi r^2, and that the rows "
+                        "resolve the core",
+                        file.string(), electrons, z));
+    }
+    const std::string name = file.filename().string();
+    if (miss > 1e-4 * electrons)
+        warnings.push_back(fmt::format("{} holds {:.6g} electrons, and is scaled to {}.", name, electrons,
+                                       std::round(electrons)));
+    if (density.beyond(r.back()) > 1e-3)
+        warnings.push_back(
+            fmt::format("{} ends at {:g} bohr with {:.1g} electrons still outside, so the well rests on a "
+                        "guessed tail; add rows.",
+                        name, r.back(), density.beyond(r.back())));
+    density.normalise();
+    return density;
+}
+
+}  // namespace
+
+Density read_density_file(const io::Setting& file, int z, std::vector<std::string>& warnings) {
+    const std::filesystem::path path = file.file();
+    try {
+        return read(path, z, warnings);
+    } catch (const InputError& error) {
+        file.fail(error.what());
+    }
+}
+
+}  // namespace undula::pair

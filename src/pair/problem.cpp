@@ -1,0 +1,273 @@
+#include "pair/problem.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "pair/supplied.hpp"
+
+namespace undula::pair {
+namespace {
+
+using io::Setting;
+
+constexpr std::size_t max_atoms = 200;
+constexpr double max_rows = 5e7;
+
+constexpr auto known_keys = std::to_array<io::Key>({
+    {"solver", "required", "`\"pair\"`"},
+    {"constants.*", "", "A number that formulas may use by its name"},
+    {"pairs", "", "Such as `[[\"Ar\", \"Ar\"], [\"Na+\", \"Cl-\"]]`"},
+    {"elements", "", "Or a list of atoms, for every pair of them"},
+    {"distances", "1 to 20 by 0.05", "In bohr: a list, `{ from, to, count }` or `{ from, to, step }`"},
+    {"atom.*.term", "`\"hund\"`", "Or `\"average\"`, for the configuration average"},
+    {"atom.*.z", "", "The nuclear charge of an atom with a density of your own"},
+    {"atom.*.a", "", "Strand and Bonham's first sum, `[[gamma, lambda], ...]`"},
+    {"atom.*.b", "none", "Their second sum"},
+    {"atom.*.density", "", "Or a table, `{ file = \"rho.csv\" }`"},
+    {"model.correlation", "`\"gordon-kim\"`", "Or `\"pw92\"` (Perdew and Wang) or `\"none\"`"},
+    {"model.scale.kinetic", "1", "A factor on that part"},
+    {"model.scale.exchange", "1", ""},
+    {"model.scale.correlation", "1", ""},
+    {"model.rae_electrons", "none", "Scales the exchange by Rae's factor for so many electrons"},
+    {"model.dispersion.b", "required with the others",
+     "The damping, in 1/bohr. Dispersion replaces the correlation"},
+    {"model.dispersion.c6", "required with `b`", "In atomic units"},
+    {"model.dispersion.c8", "0", ""},
+    {"model.dispersion.c10", "0", ""},
+    {"quadrature.rule", "`\"gauss\"`",
+     "Or, for `distances` alone, `\"midpoint\"`, `\"trapezoid\"` or `\"simpson\"`"},
+    {"quadrature.tolerance", "1e-10", "In Ha, down to 10⁻¹²"},
+    {"quadrature.max_evaluations", "2e10", "For each integral of a uniform rule"},
+    {"virial.temperatures", "required", "In K: a list"},
+    {"lammps.units", "`\"metal\"`", "Or `\"real\"`"},
+    {"lammps.from", "0.5", "In Å"},
+    {"lammps.to", "12", "The cut-off"},
+    {"lammps.points", "2000", ""},
+    {"lammps.spacing", "`\"r\"`", "Or `\"rsq\"`"},
+    {"lammps.switch", "`[10, 12]` if `to` is left out", "Energy and force go smoothly to 0 between these"},
+    {"lammps.charges", "`\"included\"`", "Or `\"long-range\"`, which leaves the ions' 1/R to LAMMPS"},
+});
+
+/// Gives each name its place among the atoms.
+class Roster {
+public:
+    Roster(const Setting& sections, Problem& problem) : sections_(sections.entries()), problem_(&problem) {
+        for (auto& [name, section] : sections_) {
+            if (!section.is_table())
+                section.fail("an atom is a table: write the heading [atom.NAME], with its keys below it");
+            section.allow_only({"term", "z", "a", "b", "density"});
+            if (!Species::named(name) && !section["z"])
+                section.fail("no element from H to Xe has this name, so it needs z and a density");
+            name = plain_name(name);
+        }
+        for (const auto& [name, section] : sections_) {
+            if (std::ranges::count(sections_, name, &Section::first) > 1)
+                section.fail(name + " has two sections");
+        }
+    }
+
+    int place_of(const Setting& mention) {
+        std::vector<Atom>& atoms = problem_->atoms;
+        const std::string name = plain_name(mention.text());
+        const auto place = static_cast<int>(std::ranges::find(atoms, name, &Atom::name) - atoms.begin());
+        if (place < std::ssize(atoms)) return place;
+        if (atoms.size() == max_atoms) mention.fail(fmt::format("a case has at most {} atoms", max_atoms));
+        const auto section = std::ranges::find(sections_, name, &Section::first);
+        const bool has_section = section != sections_.end();
+        atoms.push_back(has_section && section->second["z"] ? supplied(name, section->second)
+                                                            : built_in(name, mention));
+        if (has_section && !section->second["z"]) atoms.back().term = read_term(section->second);
+        return place;
+    }
+
+    void warn_of_unused() const {
+        for (const auto& [name, section] : sections_) {
+            if (std::ranges::count(problem_->atoms, name, &Atom::name) == 0)
+                problem_->warnings.push_back(
+                    fmt::format("No pair has the atom {}, so its section has no effect.", abridged(name)));
+        }
+    }
+
+private:
+    using Section = std::pair<std::string, Setting>;
+
+    /// An atom of the user's keeps its spelling.
+    std::string plain_name(const std::string& name) const {
+        const auto section = std::ranges::find(sections_, name, &Section::first);
+        const std::optional<Species> species = Species::named(name);
+        if (!species || (section != sections_.end() && section->second["z"])) return name;
+        return species->name();
+    }
+
+    Atom built_in(const std::string& name, const Setting& mention) const {
+        const std::optional<Species> species = Species::named(name);
+        if (!species) {
+            std::vector<std::string> names(sections_.size());
+            std::ranges::transform(sections_, names.begin(), &Section::first);
+            const std::string near = nearest_word(name, names);
+            mention.fail(fmt::format("there is no atom \"{}\"; {}", abridged(name),
+                                     near.empty() ? "write a symbol from H to Xe, as in Ar, Na+ or Mg2+, or "
+                                                    "give it z and a density under [atom.NAME]"
+                                                  : "did you mean " + near + "?"));
+        }
+        if (!species->obstacle().empty()) mention.fail(species->obstacle());
+        return {.name = name, .species = *species};
+    }
+
+    static Term read_term(const Setting& section) {
+        if (section["a"] || section["b"] || section["density"])
+            section["z"].fail("a density of your own needs the nuclear charge");
+        return section["term"] ? static_cast<Term>(section["term"].choice({"hund", "average"})) : Term::hund;
+    }
+
+    Atom supplied(const std::string& name, const Setting& section) const {
+        const auto z = static_cast<int>(section["z"].integer(1, 200));
+        const Setting table = section["density"];
+        if (section["term"])
+            section["term"].fail("it is for Hartree-Fock densities; leave out either term or z");
+        if (!table == !(section["a"] || section["b"]))
+            section.fail("beside z, give either a (and b) or density");
+        if (table) {
+            if (!table.is_table()) table.fail("write it as { file = \"rho.csv\" }");
+            table.allow_only({"file"});
+            problem_->inputs.push_back(table["file"].file());
+        }
+        Density density =
+            table ? read_density_file(table["file"], z, problem_->warnings) : read_strand_bonham(section, z);
+        const Species species{.z = z, .charge = static_cast<int>(density.charge())};
+        if (const std::optional<Species> named = Species::named(name);
+            named ? named->charge != species.charge : species.charge != 0)
+            problem_->warnings.push_back(fmt::format("The density of {} gives it a net charge of {:+}.",
+                                                     abridged(name), species.charge));
+        return {.name = name, .species = species, .supplied = std::move(density)};
+    }
+
+    std::vector<Section> sections_;
+    Problem* problem_;
+};
+
+void read_pairs(const Setting& top, Problem& problem) {
+    const Setting elements = top["elements"];
+    if (!elements == !top["pairs"])
+        top["pairs"].fail(
+            R"(give either pairs = [["Ar", "Kr"]], or elements = ["Ar", "Kr"] for every pair of them)");
+    Roster roster(top["atom"], problem);
+    if (elements) {
+        for (const Setting& name : elements.items(R"(["Ar", "Kr"])")) roster.place_of(name);
+        for (int a = 0; a < std::ssize(problem.atoms); ++a) {
+            for (int b = a; b < std::ssize(problem.atoms); ++b) problem.pairs.push_back({a, b});
+        }
+    } else {
+        for (const Setting& item : top["pairs"].items(R"([["Ar", "Kr"]])")) {
+            const std::vector<Setting> names = item.items(2, R"(pairs = [["Ar", "Kr"]])");
+            problem.pairs.push_back({roster.place_of(names[0]), roster.place_of(names[1])});
+        }
+    }
+    if (problem.pairs.empty())
+        (elements ? elements : top["pairs"]).fail("the list is empty; name at least one");
+    roster.warn_of_unused();
+}
+
+std::vector<double> read_list(const Setting& list, Index most, double lowest, double highest,
+                              const char* what) {
+    const std::vector<double> values = list.values(most);
+    if (values.empty()) list.fail("the list is empty; give at least one");
+    for (const double value : values) {
+        if (value < lowest || value > highest)
+            list.fail(fmt::format("found {}, but each {} must be positive, from {:g} to {:g}", value, what,
+                                  lowest, highest));
+    }
+    return values;
+}
+
+double read_size(const Setting& setting, double fallback, double most) {
+    const double size = setting ? setting.number() : fallback;
+    if (size < 0 || size > most)
+        setting.fail(fmt::format("found {}, but it must be from 0 to {:g}", size, most));
+    return size;
+}
+
+void read_model(const Setting& section, Problem& problem) {
+    Model& model = problem.model;
+    const Setting scale = section["scale"];
+    if (section["correlation"])
+        model.correlation =
+            static_cast<Correlation>(section["correlation"].choice({"gordon-kim", "pw92", "none"}));
+    model.scale = {1, read_size(scale["kinetic"], 1, 100), read_size(scale["exchange"], 1, 100),
+                   read_size(scale["correlation"], 1, 100)};
+    if (const Setting electrons = section["rae_electrons"]) {
+        if (electrons.number() < 2)
+            electrons.fail(
+                "it counts the valence electrons of both atoms, or all of them, so it is at least 2");
+        model.scale.exchange *= rae_factor(electrons.number());
+    }
+    if (const Setting terms = section["dispersion"]) {
+        if (terms["b"].positive() > 1e3) terms["b"].fail("it is in 1/bohr, and at most 1000");
+        model.dispersion = {terms["b"].number(),
+                            {read_size(terms["c6"], terms["c6"].number(), 1e12),
+                             read_size(terms["c8"], 0, 1e15), read_size(terms["c10"], 0, 1e18)}};
+        if (scale["correlation"] || (section["correlation"] && model.correlation != Correlation::none))
+            problem.warnings.emplace_back(
+                "Dispersion replaces the correlation, whose form and scale have no effect.");
+        model.correlation = Correlation::none;
+    }
+    if ((section["rae_electrons"] || model.dispersion) && problem.atoms.size() > 1 &&
+        (problem.pairs.size() > 1 || problem.lammps))
+        problem.warnings.emplace_back(
+            "Every pair gets the same dispersion and Rae factor, which can suit only one; give each pair a "
+            "case of its own.");
+}
+
+void read_quadrature(const Setting& section, Problem& problem) {
+    if (const Setting tolerance = section["tolerance"].measured_in(units::hartree, units::of_energy)) {
+        problem.tolerance = tolerance.positive();
+        if (problem.tolerance < 1e-12) tolerance.fail("rounding errors allow no less than 1e-12 Ha");
+    }
+    const std::size_t rule =
+        section["rule"] ? section["rule"].choice({"gauss", "midpoint", "trapezoid", "simpson"}) : 0;
+    const Setting budget = section["max_evaluations"];
+    const Index most = budget ? budget.integer(1, 100'000'000'000'000) : 20'000'000'000;
+    if (rule > 0)
+        problem.uniform = {.rule = static_cast<IntegrateOptions::Rule>(rule), .max_evaluations = most};
+}
+
+}  // namespace
+
+std::span<const io::Key> keys() {
+    return known_keys;
+}
+
+Problem read_case(const Case& description) {
+    io::check_keys(description.settings, known_keys);
+    const Setting top(description);
+    Problem problem;
+    if (top["distances"]) {
+        problem.distances = read_list(top["distances"].measured_in(units::bohr, units::of_length), 1'000'000,
+                                      1e-6, 1e9, "distance in bohr");
+    } else {
+        for (int n = 20; n <= 400; ++n) problem.distances.push_back(n / 20.0);
+    }
+    if (top["virial"])
+        problem.temperatures =
+            read_list(top["virial"]["temperatures"].measured_in(units::kelvin, units::of_energy), 10'000,
+                      1e-3, 1e6, "temperature in K");
+    if (top["lammps"]) problem.lammps = LammpsTable::read(top["lammps"]);
+    read_quadrature(top["quadrature"], problem);
+    read_pairs(top, problem);
+    read_model(top["model"], problem);
+
+    const auto check_rows = [](const Setting& cause, std::size_t pairs, std::size_t each, double most) {
+        if (const double rows = static_cast<double>(pairs) * static_cast<double>(each); rows > most)
+            cause.fail(fmt::format("{} pairs make {:.3g} rows, and the limit is {:g}", pairs, rows, most));
+    };
+    check_rows(top["distances"], problem.pairs.size(), problem.distances.size(), max_rows);
+    check_rows(top["virial"]["temperatures"], problem.pairs.size(), problem.temperatures.size(), 1e6);
+    if (problem.lammps)
+        check_rows(top["lammps"]["points"], problem.atoms.size() * (problem.atoms.size() + 1) / 2,
+                   problem.lammps->points, max_rows);
+    return problem;
+}
+
+}  // namespace undula::pair

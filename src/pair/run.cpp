@@ -1,0 +1,196 @@
+#include "pair/run.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <numeric>
+#include <set>
+
+#include "core/text.hpp"
+#include "pair/report.hpp"
+#include "pair/uniform.hpp"
+
+namespace undula::pair {
+namespace {
+
+/// Those of the case, the like pairs that the mixing rule needs, and for LAMMPS, which does not mix, all.
+std::vector<Couple> needed_couples(const Problem& problem) {
+    std::set<Couple> couples;
+    for (const auto [a, b] : problem.pairs) couples.insert({std::min(a, b), std::max(a, b)});
+    for (int a = 0; a < std::ssize(problem.atoms); ++a) {
+        for (int b = a; b < (problem.lammps ? std::ssize(problem.atoms) : a + 1); ++b) couples.insert({a, b});
+    }
+    return {couples.begin(), couples.end()};
+}
+
+io::Plan plan_of(const Problem& problem, std::size_t couples, int threads) {
+    const auto curves = static_cast<double>(couples);
+    const double rows = static_cast<double>(problem.pairs.size() * problem.distances.size());
+    const double table_bytes = problem.lammps ? 70 * curves * static_cast<double>(problem.lammps->points) : 0;
+    const double host_bytes = 3e8 + 1e5 * curves + (problem.uniform ? 120 : 88) * rows + 2 * table_bytes;
+    const double seconds = 0.012 * curves + (problem.uniform ? rows : 0);  // on one core
+    io::Plan plan{
+        .method = problem.uniform ? "double integrals on uniform grids" : "line integrals on Gauss panels",
+        .demand = {.footprint =
+                       [=](const Device& device) { return Footprint{host_bytes, device.gpu() ? 2e8 : 0}; },
+                   .gpu_pays = seconds > 0.4 * threads},
+        .output_bytes = 330 * rows + table_bytes + 7e4 * static_cast<double>(problem.atoms.size()),
+        .tables = {"curves", "wells", "densities"},
+        .files = problem.inputs};
+    if (!problem.temperatures.empty()) plan.tables.emplace_back("virial");
+    if (problem.lammps) plan.exports.emplace_back(LammpsTable::file_name);
+    return plan;
+}
+
+/// The error that each unscaled part may have.
+double tolerance_of_parts(const Model& model, double tolerance) {
+    return tolerance / std::max({1.0, model.scale.kinetic, model.scale.exchange, model.scale.correlation});
+}
+
+std::string name_of(const Problem& problem, const Couple& couple) {
+    return abridged(problem.atoms[couple.a].name) + "/" + abridged(problem.atoms[couple.b].name);
+}
+
+/// Each step returns whether to go on.
+class Run {
+public:
+    Run(const Problem& problem, const Device& device, io::Job& job)
+        : problem_(&problem), device_(device), job_(&job) {}
+
+    bool solve_atoms() {
+        const std::vector<Atom>& atoms = problem_->atoms;
+        const Index count = std::ssize(atoms);
+        std::vector<std::optional<HartreeFock>> solved(count);
+        const Stopwatch stopwatch;
+        const Index batch = 4 * device_.threads();
+        for (Index first = 0; first < count; first += batch) {
+            const Index end = std::min(first + batch, count);
+            std::atomic<Index> next = end;  // from the last, which in the periodic table is the dearest
+            parallel_for(device_.threads(), std::min<Index>(device_.threads(), end - first), [&](Index, int) {
+                for (Index n = --next; n >= first; n = --next) {
+                    if (!atoms[n].supplied) solved[n] = solve_hartree_fock(atoms[n].species, atoms[n].term);
+                }
+            });
+            if (end < count &&
+                !job_->report({.done = end, .total = count, .seconds = stopwatch.seconds(), .unit = "atom"}))
+                return false;
+        }
+        for (Index n = 0; n < count; ++n)
+            solution_.densities.push_back(solved[n] ? solved[n]->density : *atoms[n].supplied);
+        report_atoms(*problem_, solved, solution_.densities, *job_);
+        profiles_.emplace(device_, solution_.densities);
+        return true;
+    }
+
+    bool solve_curves(std::span<const Couple> couples) {
+        const double tolerance = tolerance_of_parts(
+            problem_->model, problem_->uniform ? 1e-10 : std::min(problem_->tolerance, 1e-10));
+        const Index batch = device_.gpu() ? 2048 : 16 * device_.threads();
+        const Stopwatch stopwatch;
+        for (Index first = 0; first < std::ssize(couples); first += batch) {
+            const std::span<const Couple> some =
+                couples.subspan(first, std::min<Index>(batch, std::ssize(couples) - first));
+            std::vector<Solved*> fresh;
+            for (Tabulated& found : tabulate(*profiles_, some, problem_->model.correlation, tolerance)) {
+                const Couple& couple = some[fresh.size()];
+                check_error(couple, found.error, tolerance);
+                fresh.push_back(
+                    &solution_.curves
+                         .emplace(couple, Solved{{std::move(found.curve), problem_->model}, found.error, {}})
+                         .first->second);
+            }
+            parallel_for(device_.threads(), std::ssize(fresh),
+                         [&](Index n, int) { fresh[n]->well = fresh[n]->potential.well(); });
+            const Progress progress{.done = first + std::ssize(some),
+                                    .total = std::ssize(couples),
+                                    .seconds = stopwatch.seconds(),
+                                    .unit = "pair"};
+            if (progress.done < progress.total && !job_->report(progress)) return false;
+        }
+        if (rough_error_ > problem_->tolerance)
+            job_->warn(
+                fmt::format("The rows of a density table fix U only to about {:.0e} Ha; more rows or more "
+                            "digits would do better.",
+                            rough_error_));
+        return true;
+    }
+
+    bool solve_uniformly() {
+        const Stopwatch stopwatch;
+        const auto total = static_cast<Index>(problem_->pairs.size() * problem_->distances.size());
+        IntegrateOptions options = *problem_->uniform;
+        options.atol = tolerance_of_parts(problem_->model, problem_->tolerance);
+        options.on_progress = [&](const Progress&) {
+            return job_->report({.done = std::ssize(solution_.uniform_parts),
+                                 .total = total,
+                                 .seconds = stopwatch.seconds(),
+                                 .unit = "distance"});
+        };
+        Index evaluations = 0;
+        for (const Couple& couple : problem_->pairs) {
+            double& error = solution_.uniform_errors.emplace_back();
+            for (const double distance : problem_->distances) {
+                try {
+                    const UniformParts found =
+                        integrate_uniformly(solution_.densities, *profiles_, couple, distance,
+                                            problem_->model.correlation, options);
+                    solution_.uniform_parts.push_back(
+                        problem_->model.apply({found.parts, {}}, distance).value);
+                    error = std::max(error, found.error);
+                    evaluations += found.evaluations;
+                } catch (const quadrature::Halt& halt) {
+                    if (job_->is_stopped()) return false;
+                    throw RunError(
+                        fmt::format("{} at {:g} bohr: {}. Raise quadrature.tolerance or "
+                                    "quadrature.max_evaluations, or use the rule gauss",
+                                    name_of(*problem_, couple), distance, halt.reason));
+                }
+            }
+        }
+        job_->summary().set("evaluations", evaluations);
+        return true;
+    }
+
+    const Solution& solution() const { return solution_; }
+
+private:
+    void check_error(const Couple& couple, double error, double tolerance) {
+        if (std::isfinite(error) &&
+            (solution_.densities[couple.a].is_rough() || solution_.densities[couple.b].is_rough())) {
+            rough_error_ = std::max(rough_error_, error);
+        } else if (!(error <=
+                     std::max(tolerance, tolerance_of_parts(problem_->model, problem_->tolerance)))) {
+            throw RunError(
+                fmt::format("the curve of {} is good only to about {:.0e} Ha; raise quadrature.tolerance",
+                            name_of(*problem_, couple), error));
+        }
+    }
+
+    const Problem* problem_;
+    Device device_;
+    io::Job* job_;
+    Solution solution_;
+    std::optional<Profiles> profiles_;
+    double rough_error_ = 0;
+};
+
+}  // namespace
+
+void run_case(const Case& description, io::Job& job) {
+    const Problem problem = read_case(description);
+    const std::vector<Couple> couples = needed_couples(problem);
+    const Device device = job.admit(plan_of(problem, couples.size(), threads_of(job.resources())));
+    job.insist_on_f64("Pair potentials have no f32, which could not resolve a well");
+    for (const std::string& warning : problem.warnings) job.warn(warning);
+    report_limits(problem, job);
+    if (job.is_dry_run()) return;
+
+    job.begin({});
+    Run run(problem, device, job);
+    if (!run.solve_atoms() || !run.solve_curves(couples) || (problem.uniform && !run.solve_uniformly()))
+        return;
+    report_pairs(problem, run.solution(), device.threads(), job);
+    if (problem.lammps) report_lammps(problem, run.solution(), device.threads(), job);
+}
+
+}  // namespace undula::pair

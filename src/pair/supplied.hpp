@@ -1,0 +1,21 @@
+// Densities that a case supplies. Both throw InputError at one that is negative or not normalised.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/setting.hpp"
+#include "pair/density.hpp"
+
+namespace undula::pair {
+
+/// From the `z`, `a` and `b` of an atom's section.
+Density read_strand_bonham(const io::Setting& atom, int z);
+
+/// From the `file` of an atom's `density`.
+Density read_density_file(const io::Setting& file, int z, std::vector<std::string>& warnings);
+
+/// Profiles end at 512 bohr.
+inline constexpr double max_reach = 400;
+
+}  // namespace undula::pair

@@ -1,0 +1,131 @@
+#include "quadrature/cubature.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "device/placement.hpp"
+#include "quadrature/adaptive.hpp"
+#include "quadrature/lattice_sum.hpp"
+#include "undula/error.hpp"
+
+namespace undula::quadrature {
+namespace {
+
+constexpr double evaluation_limit = 1e14;
+
+void check_limits(const std::string& name, const Limits& limits, Rule rule) {
+    const auto fail = [&](const char* problem) {
+        throw InputError(fmt::format("the limits of {} {}", abridged(name), problem));
+    };
+    for (const double limit : {limits.lower, limits.upper}) {
+        if (std::isnan(limit)) fail("must be numbers");
+        if (std::isinf(limit) && rule != Rule::adaptive)
+            fail("are infinite, which only the adaptive rule takes");
+        if (std::isfinite(limit) && std::abs(limit) > 1e100) fail("must be within 1e100 of 0, or infinite");
+    }
+}
+
+void check_intervals(const IntegrateOptions& options, std::size_t dimensions) {
+    const auto fail = [&](const std::string& problem) {
+        throw InputError(fmt::format("intervals is {}, but {}", options.intervals, problem));
+    };
+    const std::string& name = rule_names()[static_cast<int>(options.rule)];
+    if (options.intervals < 0) fail("it must be positive");
+    if (options.rule == Rule::adaptive)
+        fail("the adaptive rule has no grid; leave it out, or choose a rule such as simpson");
+    if (options.intervals % period_of(options.rule) != 0)
+        fail(fmt::format("the rule {} needs a multiple of {}", name, period_of(options.rule)));
+    if (options.rule == Rule::gauss && options.intervals > max_gauss_points)
+        fail(fmt::format("the rule gauss has at most {} points", max_gauss_points));
+    if (const double nodes = most_evaluations(options, dimensions); nodes > evaluation_limit)
+        fail(fmt::format("that makes {:.2g} nodes, and the limit is {:g}", nodes, evaluation_limit));
+}
+
+}  // namespace
+
+const std::vector<std::string>& rule_names() {
+    static const std::vector<std::string> names{"adaptive", "midpoint", "trapezoid",
+                                                "simpson",  "boole",    "gauss"};
+    return names;
+}
+
+double most_evaluations(const IntegrateOptions& options, std::size_t dimensions) {
+    return options.intervals > 0 ? count_nodes(options.rule, options.intervals, dimensions)
+                                 : static_cast<double>(options.max_evaluations);
+}
+
+void check(const Integrand& integrand, const std::vector<Limits>& limits, const IntegrateOptions& options) {
+    if (limits.empty() || limits.size() > max_dimensions)
+        throw InputError(fmt::format("there are limits for {} variables, but an integral has 1 to {}",
+                                     limits.size(), max_dimensions));
+    for (std::size_t axis = 0; axis < limits.size(); ++axis)
+        check_limits(integrand.names[axis], limits[axis], options.rule);
+    for (const auto& [name, tolerance] : {std::pair("atol", options.atol), std::pair("rtol", options.rtol)}) {
+        if (!(tolerance >= 0 && tolerance < HUGE_VAL))
+            throw InputError(fmt::format("{} is {}, but it must be 0 or a positive number", name, tolerance));
+    }
+    if (options.max_evaluations < 1 || static_cast<double>(options.max_evaluations) > evaluation_limit)
+        throw InputError(fmt::format("max_evaluations is {}, but it must be from 1 to {:g}",
+                                     options.max_evaluations, evaluation_limit));
+    if (options.intervals != 0) check_intervals(options, limits.size());
+}
+
+Integral integrate(const Integrand& integrand, const std::vector<Limits>& limits,
+                   const IntegrateOptions& options, const Device& device, Precision precision) {
+    std::vector<Limits> rising = limits;
+    double sign = 1;
+    for (auto& [lower, upper] : rising) {
+        if (lower == upper) return {.value = 0, .error = 0.0};
+        if (lower < upper) continue;
+        std::swap(lower, upper);
+        sign = -sign;
+    }
+
+    Effort effort(options, std::llround(most_evaluations(options, limits.size())));
+    Integral integral{.value = NAN};
+    try {
+        if (options.rule == Rule::adaptive) {
+            adapt(integrand, rising, device, effort, integral);
+        } else if (const GridSum sum = lattice_sum(integrand, device, precision, effort);
+                   options.intervals > 0) {
+            integral.value = Composite(options.rule, rising, sum, options.intervals).total();
+        } else {
+            // The first verdict comes after three doublings: on some thousand nodes, if the budget allows.
+            Index first = std::max(period_of(options.rule), 2);
+            while (count_nodes(options.rule, 16 * first, limits.size()) <
+                       std::min(5e3 * static_cast<double>(limits.size() * limits.size()),
+                                static_cast<double>(effort.budget()) / 8) &&
+                   first < 64)
+                first *= 2;
+            const double epsilon = precision == Precision::f32 ? 0x1p-24 : 0x1p-52;
+            Doubling{.rule = options.rule,
+                     .limits = rising,
+                     .sum = sum,
+                     .first_intervals = first,
+                     .epsilon = epsilon}
+                .run(effort, integral);
+        }
+    } catch (const Halt& halt) {
+        if (halt.voids_value) integral = {.value = NAN};
+        integral.failure = halt.reason;
+    }
+    integral.value = sign * integral.value + 0.0;
+    integral.evaluations = effort.spent();
+    return integral;
+}
+
+}  // namespace undula::quadrature
+
+undula::Integral undula::integrate(const std::function<double(std::span<const double>)>& function,
+                                   const std::vector<Limits>& limits, const IntegrateOptions& options,
+                                   int threads) {
+    if (!function) throw InputError("the function to integrate is empty");
+    quadrature::Integrand integrand{.names = {}, .formula = {}, .function = function};
+    for (std::size_t axis = 0; axis < limits.size(); ++axis)
+        integrand.names.push_back(fmt::format("x[{}]", axis));
+    quadrature::check(integrand, limits, options);
+    return quadrature::integrate(integrand, limits, options, Device(threads_of({.threads = threads})));
+}

@@ -1,0 +1,11 @@
+// Adaptive cubature's kernels that are compiled ahead of time.
+#include "device/for_each.cuh"
+#include "quadrature/region_kernels.hpp"
+
+namespace undula::gpu {
+
+template void for_each(Context&, const Shape&, const quadrature::PlaceNodes&);
+template void for_each(Context&, const Shape&, const quadrature::ReadLines&);
+template void for_each(Context&, const Shape&, const quadrature::JudgeRegions&);
+
+}  // namespace undula::gpu
