@@ -51,7 +51,7 @@ std::vector<std::vector<double>> find_cuts(const Integrand& integrand, const std
 struct Leaf {
     Region region;
     int generation = 0;
-    /// The magnitudes of two ancestors, the first from four to seven generations back.
+    /// The magnitudes of two ancestors, the first from five to eight generations back.
     std::array<double, 2> inherited{HUGE_VAL, HUGE_VAL};
 };
 
@@ -77,12 +77,14 @@ public:
           rule_(integrand, pieces_, order, device),
           effort_(&effort) {}
 
-    void run(const std::vector<Region>& regions, Integral& integral) {
+    /// Returns whether it met the goal, which is in doubt only if it may not cut.
+    bool run(const std::vector<Region>& regions, Integral& integral, bool may_cut = true) {
         std::vector<Leaf> first(regions.size());
         std::ranges::transform(regions, first.begin(), [](const Region& region) { return Leaf{region}; });
         if (std::ssize(first) * rule_.points() > effort_->left())
             throw Halt{effort_->out_of_budget(integral)};
-        grow(first, {});
+        estimates_ = evaluate(first);
+        leaves_ = std::move(first);
         const Index search = std::min(effort_->spent() + 512 * rule_.points(), effort_->budget() / 4);
         while (true) {
             const Balance balance = take_balance();
@@ -99,44 +101,43 @@ public:
             const bool is_blind =
                 is_searching && balance.magnitude == 0 && (!integrand_->formula || may_not_vanish());
             if (!is_blind && balance.curable <= allowed) {
-                if (*integral.error <= goal) return;
+                if (*integral.error <= goal) return true;
                 throw Halt{.reason = explain(balance, integral), .voids_value = false};
             }
+            if (!may_cut) return false;
             cut(is_blind ? everything() : worst(balance, allowed), integral);
         }
     }
 
 private:
-    /// Evaluates new leaves. The first take the places of `parents`.
-    void grow(std::span<const Leaf> fresh, std::span<const Index> parents) {
+    std::vector<Estimate> evaluate(std::span<const Leaf> leaves) {
+        std::vector<Estimate> estimates;
         std::vector<Region> regions;
-        for (Index first = 0; first < std::ssize(fresh); first += rule_.batch()) {
-            regions.resize(std::min<Index>(rule_.batch(), std::ssize(fresh) - first));
-            std::ranges::transform(fresh.subspan(first, regions.size()), regions.begin(), &Leaf::region);
+        for (Index first = 0; first < std::ssize(leaves); first += rule_.batch()) {
+            regions.resize(std::min<Index>(rule_.batch(), std::ssize(leaves) - first));
+            std::ranges::transform(leaves.subspan(first, regions.size()), regions.begin(), &Leaf::region);
             effort_->spend(std::ssize(regions) * rule_.points());
-            for (Index n = first; const Estimate& estimate : rule_.apply(regions)) {
-                const bool takes_over = n < std::ssize(parents);
-                (takes_over ? estimates_[parents[n]] : estimates_.emplace_back()) =
-                    reviewed(estimate, fresh[n]);
-                (takes_over ? leaves_[parents[n]] : leaves_.emplace_back()) = fresh[n];
-                ++n;
-            }
+            std::ranges::copy(rule_.apply(regions), std::back_inserter(estimates));
             effort_->report();
         }
+        for (std::size_t n = 0; n < leaves.size(); ++n) estimates[n].axes &= divisible_axes(leaves[n].region);
+        return estimates;
     }
 
-    /// Where the integral of |f| does not shrink with the region, the errors of all the cuts to come add up.
-    Estimate reviewed(Estimate estimate, const Leaf& leaf) const {
-        const double kept =
-            estimate.magnitude < leaf.inherited[0] ? estimate.magnitude / leaf.inherited[0] : 1;
-        estimate.error *= 1 + 1000 * kept * kept * kept * kept;
+    /// Cutting stops at the resolution of t, and short of where a law takes over, since that was not tried in
+    /// corners.
+    unsigned divisible_axes(const Region& region) const {
+        unsigned axes = 0;
         for (int axis = 0; axis < integrand_->dimensions(); ++axis) {
-            const double lower = leaf.region.lower[axis];
-            const double least = pieces_[leaf.region.piece[axis]].is_plain() ? 1e-290 : 1e-100;
-            if (leaf.region.upper[axis] - lower < std::max(0x1p-42 * std::abs(lower), least))
-                estimate.axes &= ~(1U << axis);
+            const Piece& piece = pieces_[region.piece[axis]];
+            const double width = region.upper[axis] - region.lower[axis];
+            const double least =
+                piece.is_plain()
+                    ? 1e-290
+                    : (width < 1e-12 ? std::max(std::min(1e3 * piece.unsampled(), 1e-12), 1e-100) : 0);
+            if (width >= std::max(0x1p-42 * std::abs(region.lower[axis]), least)) axes |= 1U << axis;
         }
-        return estimate;
+        return axes;
     }
 
     Balance take_balance() const {
@@ -159,8 +160,8 @@ private:
 
     bool may_not_vanish() const {
         return integrand_->formula && std::ranges::any_of(leaves_, [&](const Leaf& leaf) {
-                   return ceiling_of(integrand_->formula->expression(), integrand_->dimensions(), pieces_,
-                                     leaf.region) > 0;
+                   return !vanishes(integrand_->formula->expression(), integrand_->dimensions(), pieces_,
+                                    leaf.region);
                });
     }
 
@@ -210,10 +211,7 @@ private:
         if (taken == 0) {
             const bool saw_nothing =
                 std::ranges::all_of(estimates_, [](const Estimate& found) { return found.magnitude == 0; });
-            if (saw_nothing && !integrand_->formula) throw Halt{effort_->out_of_budget({})};
-            if (saw_nothing)
-                throw Halt{
-                    "the integrand was 0 at every node, but may not be between them; draw the limits closer"};
+            if (saw_nothing) throw Halt{all_zero};
             throw Halt{.reason = most < effort_->left() / rule_.points()
                                      ? fmt::format("it did not converge within {} regions: {}", max_regions,
                                                    effort_->shortfall(integral))
@@ -221,7 +219,45 @@ private:
                        .voids_value = false};
         }
         parents.resize(taken);
-        grow(children, parents);
+        std::vector<Estimate> found = evaluate(children);
+        if (integrand_->dimensions() > 1 && taken >= 16) temper(parents, found);
+        for (std::size_t n = 0; n < children.size(); ++n) {
+            // Where the integral of |f| does not shrink with the region, the errors of all cuts to come add
+            // up.
+            const double before = children[n].inherited[0];
+            found[n].error *=
+                1 + 1000 * std::pow(found[n].magnitude < before ? found[n].magnitude / before : 1, 4);
+            (n < taken ? estimates_[parents[n]] : estimates_.emplace_back()) = found[n];
+            (n < taken ? leaves_[parents[n]] : leaves_.emplace_back()) = children[n];
+        }
+    }
+
+    /// Along a curved jump, the errors of a region's lines largely cancel. How far, the changes from parents
+    /// to children show: a family's own, and in case that is small by luck, those of the whole round.
+    void temper(std::span<const Index> parents, std::span<Estimate> children) const {
+        struct Family {
+            std::span<Estimate> members;
+            double change;
+            double error = 0;
+        };
+        std::vector<Family> families;
+        double share = 0;
+        for (const Index parent : parents) {
+            Family& family = families.emplace_back(
+                children.first(1U << std::popcount(estimates_[parent].axes)), estimates_[parent].value);
+            children = children.subspan(family.members.size());
+            for (const Estimate& member : family.members) {
+                family.change -= member.value;
+                family.error += member.error;
+            }
+            family.change = 3 * std::abs(family.change);
+            share += (family.change < family.error ? family.change / family.error : 1) /
+                     static_cast<double>(parents.size());
+        }
+        for (const auto& [members, change, error] : families) {
+            for (Estimate& member : members)
+                member.error *= member.is_rough && change < error ? std::max(change / error, share) : 1;
+        }
     }
 
     std::string explain(const Balance& balance, const Integral& integral) const {
@@ -231,10 +267,14 @@ private:
         });
         const Region& region = leaves_[found - estimates_.begin()].region;
         Coordinates point{};
-        for (int axis = 0; axis < integrand_->dimensions(); ++axis)
-            point[axis] = pieces_[region.piece[axis]].at(region.lower[axis]).x;
-        return fmt::format("it diverges near {}, or is too singular there: {}", integrand_->describe(point),
-                           effort_->shortfall(integral));
+        for (int axis = 0; axis < integrand_->dimensions(); ++axis) {
+            const Piece& piece = pieces_[region.piece[axis]];
+            const double end = piece.power > 0 ? piece.origin : piece.scale * HUGE_VAL;
+            point[axis] =
+                !piece.is_plain() && region.lower[axis] < 1e-9 ? end : piece.at(region.lower[axis]).x;
+        }
+        return fmt::format("near {} it diverges, oscillates without end or is too singular: {}",
+                           integrand_->describe(point), effort_->shortfall(integral));
     }
 
     const Integrand* integrand_;
@@ -275,6 +315,12 @@ void adapt(const Integrand& integrand, const std::vector<Limits>& limits, const 
     if (integrand.formula)
         isolate_peaks(integrand.formula->expression(), dimensions, pieces,
                       std::min<Index>(affordable(least_order) / 4, 20'000), regions);
+    // Regions too many to cut get the lowest order, and then the highest that the budget allows.
+    if (dimensions > 4 && std::ssize(regions) << dimensions > affordable(least_order) &&
+        8 * std::ssize(regions) < affordable(least_order)) {
+        if (Refinement(integrand, pieces, least_order, device, effort).run(regions, integral, false)) return;
+        order = std::max(order, 12);
+    }
     while (order > least_order && std::ssize(regions) > affordable(order) * 3 / 4) order -= 2;
     Refinement(integrand, pieces, order, device, effort).run(regions, integral);
 }

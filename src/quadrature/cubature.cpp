@@ -9,6 +9,7 @@
 #include "device/placement.hpp"
 #include "quadrature/adaptive.hpp"
 #include "quadrature/lattice_sum.hpp"
+#include "quadrature/survey.hpp"
 #include "undula/error.hpp"
 
 namespace undula::quadrature {
@@ -42,6 +43,22 @@ void check_intervals(const IntegrateOptions& options, std::size_t dimensions) {
         fail(fmt::format("the rule gauss has at most {} points", max_gauss_points));
     if (const double nodes = most_evaluations(options, dimensions); nodes > evaluation_limit)
         fail(fmt::format("that makes {:.2g} nodes, and the limit is {:g}", nodes, evaluation_limit));
+}
+
+/// The first verdict comes after three doublings: on some thousands of nodes, if the budget allows.
+Index first_grid(const IntegrateOptions& options, std::size_t dimensions) {
+    const double nodes = std::min(5e3 * static_cast<double>(dimensions * dimensions),
+                                  most_evaluations(options, dimensions) / 8);
+    Index intervals = std::max(period_of(options.rule), 2);
+    while (intervals < 64 && count_nodes(options.rule, 16 * intervals, dimensions) < nodes) intervals *= 2;
+    return intervals;
+}
+
+std::vector<Interval> box_of(const std::vector<Limits>& limits) {
+    std::vector<Interval> box(limits.size());
+    std::ranges::transform(limits, box.begin(),
+                           [](const Limits& ends) { return Interval{ends.lower, ends.upper}; });
+    return box;
 }
 
 }  // namespace
@@ -93,20 +110,15 @@ Integral integrate(const Integrand& integrand, const std::vector<Limits>& limits
                    options.intervals > 0) {
             integral.value = Composite(options.rule, rising, sum, options.intervals).total();
         } else {
-            // The first verdict comes after three doublings: on some thousand nodes, if the budget allows.
-            Index first = std::max(period_of(options.rule), 2);
-            while (count_nodes(options.rule, 16 * first, limits.size()) <
-                       std::min(5e3 * static_cast<double>(limits.size() * limits.size()),
-                                static_cast<double>(effort.budget()) / 8) &&
-                   first < 64)
-                first *= 2;
-            const double epsilon = precision == Precision::f32 ? 0x1p-24 : 0x1p-52;
             Doubling{.rule = options.rule,
                      .limits = rising,
                      .sum = sum,
-                     .first_intervals = first,
-                     .epsilon = epsilon}
+                     .first_intervals = first_grid(options, limits.size()),
+                     .epsilon = precision == Precision::f32 ? 0x1p-24 : 0x1p-52}
                 .run(effort, integral);
+            if (integral.error == 0 && integrand.formula &&
+                !vanishes(integrand.formula->expression(), box_of(rising)))
+                throw Halt{all_zero};
         }
     } catch (const Halt& halt) {
         if (halt.voids_value) integral = {.value = NAN};

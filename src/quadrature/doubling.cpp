@@ -43,6 +43,7 @@ double change_between(const std::vector<Sums>& a, const std::vector<Sums>& b) {
 struct Trend {
     double error = HUGE_VAL;
     double ratio = 0.5;  ///< Of the error after a doubling to that before.
+    bool is_steady = false;
 
     Trend(std::span<const double> changes, double best, double rounding) {
         if (changes.size() < 3) return;
@@ -55,7 +56,7 @@ struct Trend {
         const double slowest = std::max({fall(0), fall(1), best});
         if (slowest >= 0.97) return;
         // Richardson's estimate holds only where the order is steady, and one change can be small by luck.
-        const bool is_steady = std::min(fall(0), fall(1)) > 0.8 * slowest;
+        is_steady = std::min(fall(0), fall(1)) > 0.8 * slowest;
         ratio = is_steady ? slowest : std::max(slowest, 0.5);
         const double change = best == 0.25 && fall(1) < 1e-3 ? last[2] : std::max(last[2], slowest * last[1]);
         error = std::max(1.25 * change * ratio / (1 - ratio), rounding);
@@ -166,7 +167,8 @@ std::vector<double> Doubling::run(const Effort& effort, Integral& integral) cons
             const double coarseness = static_cast<double>(grid.intervals()) / static_cast<double>(others);
             const double growth = std::pow(coarseness, -std::log2(trend.ratio));
             const double change = change_between(grid.parts(), Composite(rule, limits, sum, others).parts());
-            integral.error = std::max(trend.error, change / std::min(growth - 1, 8.0));
+            integral.error = std::max(trend.error, trend.is_steady ? change / std::min(growth - 1, 8.0)
+                                                                   : (change > rounding ? 4 * change : 0));
             if (*integral.error <= goal) break;
             if (rounding > goal && change <= 4 * rounding)
                 throw Halt{.reason = effort.lost_in_rounding(integral), .voids_value = false};

@@ -16,6 +16,9 @@ struct Halt {
     bool voids_value = true;  ///< Whether the estimate so far means nothing.
 };
 
+inline constexpr const char* all_zero =
+    "the integrand was 0 at every node, but may not be between them; draw the limits closer";
+
 class Effort {
 public:
     explicit Effort(const IntegrateOptions& options, Index budget) : options_(&options), budget_(budget) {}

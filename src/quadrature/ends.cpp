@@ -13,6 +13,7 @@ namespace {
 
 /// Each rung of a ladder towards an end is this much nearer, or for an infinite one further out.
 constexpr double rung = 16;
+constexpr double most_drift = 0.02;
 
 /// |f| goes as a power of the distance, from `distance` on.
 struct Law {
@@ -27,7 +28,7 @@ struct Sample {
 };
 
 /// Rounding blurs the last rungs if the end is not 0, or if the formula cancels there. So the law is taken
-/// where it is steadiest, unless the later rungs leave it by more than that.
+/// where its drift puts the least at stake, unless the later rungs leave it by more than that.
 std::optional<Law> fit_law(const std::vector<Sample>& ladder) {
     std::vector<Law> laws;
     for (std::size_t n = 1; n < ladder.size(); ++n) {
@@ -38,19 +39,24 @@ std::optional<Law> fit_law(const std::vector<Sample>& ladder) {
         }
         const double exponent = std::log(growth) / std::log(ladder[n].distance / ladder[n - 1].distance);
         double drift = laws.size() < 2 ? HUGE_VAL : 0;
-        for (std::size_t back = 1; back <= 2 && back <= laws.size(); ++back)
-            drift = std::max(drift, std::abs(exponent - laws.end()[-back].exponent));
+        if (drift == 0)
+            drift = std::max({std::abs(exponent - laws.back().exponent),
+                              std::abs(exponent - laws.end()[-2].exponent) / 16, 1e-16});
         laws.push_back({exponent, drift, ladder[n].distance});
     }
     if (laws.size() < 3) return {};
-    auto best = std::ranges::min_element(laws.rbegin(), laws.rend(), {}, &Law::drift);
     const bool is_outward = laws[1].distance > laws[0].distance;
+    const auto risk = [&](const Law& law) {
+        const double beyond = std::clamp(1 + law.exponent, is_outward ? -1.0 : 0.0, is_outward ? 0.0 : 1.0);
+        return law.drift < most_drift ? law.drift * std::pow(law.distance, beyond) : HUGE_VAL;
+    };
+    auto best = std::ranges::min_element(laws.rbegin(), laws.rend(), {}, risk);
     const auto strays = [&](const Law& law) {
         const double blur = is_outward ? 0 : laws.back().distance / law.distance;
         return std::abs(law.exponent - best->exponent) > blur + 20 * best->drift + 1e-14;
     };
     if (std::any_of(laws.rbegin(), best, strays)) best = laws.rbegin();
-    return best->drift < 0.02 ? std::optional(*best) : std::nullopt;
+    return best->drift < most_drift ? std::optional(*best) : std::nullopt;
 }
 
 class Scout {
@@ -150,20 +156,20 @@ private:
             std::optional<Law> law = effort_->spent() < allowance_ ? fit_law(ladder) : std::nullopt;
             if (law && worst)
                 law->drift = worst->drift =
-                    std::max({law->drift, worst->drift, std::abs(law->exponent - worst->exponent)});
+                    std::max({law->drift, worst->drift, 8 * std::abs(law->exponent - worst->exponent)});
             if (law && (!worst || (law->exponent > worst->exponent) == (last > first))) worst = law;
         }
         return worst;
     }
 
     [[noreturn]] void diverge(int axis, double end, const Law& law) const {
-        const bool is_sure = std::isinf(end) ? law.exponent > -1 - 1e-9 : law.exponent < -1 + 1e-9;
+        const bool is_sure = std::isinf(end) ? law.exponent > -1 - 1e-6 : law.exponent < -1 + 1e-6;
         throw Halt{fmt::format("it diverges{} at {} = {:.12g}, where the integrand goes as the power {:.4g}",
                                is_sure ? "" : ", or converges too slowly,", abridged(integrand_->names[axis]),
                                end, law.exponent)};
     }
 
-    static double doubt_of(const Law& law) { return 10 * law.drift / std::pow(1 + law.exponent, 2); }
+    static double doubt_of(const Law& law) { return 2 * law.drift / std::pow(1 + law.exponent, 2); }
 
     /// Nothing if the end is regular. Distances are powers of two, so that few formulas round them.
     std::optional<Piece> end_piece(int axis, double end, double length) {

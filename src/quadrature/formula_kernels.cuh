@@ -62,7 +62,7 @@ __device__ __forceinline__ void sample_regions(const PointLaunch& launch) {
     const int number = static_cast<int>(blockIdx.x * threads_per_block + threadIdx.x);
     const int region = number / launch.points;
     if (region >= launch.regions) return;
-    const unsigned code = launch.codes[number % launch.points];
+    const Code code = launch.codes[number % launch.points];
     double x[Integrand::dimensions];
     for (int axis = 0; axis < Integrand::dimensions; ++axis)
         x[axis] =

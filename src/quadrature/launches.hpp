@@ -14,15 +14,17 @@ struct StrandLaunch {
     Sums* sums;
 };
 
-/// Five bits for each axis name a point's place among a region's nodes.
-UNDULA_HD int place_on(int axis, unsigned code) {
-    return static_cast<int>(code >> 5 * axis & 31);
+/// A byte for each axis names a point's place among a region's coordinates.
+using Code = unsigned long long;
+
+UNDULA_HD int place_on(int axis, Code code) {
+    return static_cast<int>(code >> 8 * axis & 255);
 }
 
 /// The integrand at every point of some regions.
 struct PointLaunch {
     const double* coordinates;  ///< By region, axis and place.
-    const unsigned* codes;      ///< One for each point of a region.
+    const Code* codes;          ///< One for each point of a region.
     double* values;             ///< By region and point.
     int places;
     int points;

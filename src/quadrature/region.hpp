@@ -36,6 +36,14 @@ struct Piece {
     UNDULA_HD double unsampled() const {
         return is_plain() ? lower : pow(power > 0 ? least : most, 1 / power);
     }
+
+    /// The share of the leading term between two values of t that the law stands in for.
+    UNDULA_HD double unsampled_share(double from, double to) const {
+        if (!(from < unsampled())) return 0;
+        const double degree = power * (1 + exponent);
+        const double below = pow(from / to, degree);
+        return (pow(fmin(unsampled() / to, 1.0), degree) - below) / (1 - below);
+    }
 };
 
 struct Region {
@@ -47,11 +55,12 @@ struct Region {
 /// What a rule finds in a region. The errors are of three kinds.
 struct Estimate {
     double value = 0;
-    double magnitude = 0;  ///< The integral of |f|.
-    double error = 0;      ///< It shrinks if the region is cut.
-    double noise = 0;      ///< From rounding, and independent from region to region.
-    double doubt = 0;      ///< From the laws at the ends.
-    unsigned axes = 0;     ///< A bit for each that is worth cutting.
+    double magnitude = 0;   ///< The integral of |f|.
+    double error = 0;       ///< It shrinks if the region is cut.
+    double noise = 0;       ///< From rounding, and independent from region to region.
+    double doubt = 0;       ///< From the laws at the ends.
+    unsigned axes = 0;      ///< A bit for each that is worth cutting.
+    bool is_rough = false;  ///< Whether the worst axis shows no sign of converging.
 };
 
 }  // namespace undula::quadrature

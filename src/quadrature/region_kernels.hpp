@@ -9,20 +9,22 @@ namespace undula::quadrature {
 
 inline constexpr int max_order = 20;
 
-/// A region's points are its nodes, with the last axis running fastest, and then the guards of each axis.
+/// A region's points are its nodes, with the last axis running fastest, and then the extra points of the
+/// watched lines of each axis: two guards, and any checks.
 struct RegionLayout {
     static constexpr int lines_per_bundle = 128;
 
     int dimensions;
     int order;
-    int lines;        ///< Along one axis.
-    int guard_every;  ///< From four dimensions on, a sample of the lines has guards.
+    int lines;  ///< Along one axis.
+    int watch_every;
+    int checks;
 
-    UNDULA_HD int places() const { return order + 2; }
+    UNDULA_HD int places() const { return order + 2 + checks; }
     UNDULA_HD int bundles() const { return ceil_div(lines, lines_per_bundle); }
-    UNDULA_HD int points() const { return guard(dimensions, 0); }
-    UNDULA_HD int guard(int axis, int line) const {
-        return order * lines + 2 * (axis * ceil_div(lines, guard_every) + line / guard_every);
+    UNDULA_HD int points() const { return extras(dimensions, 0); }
+    UNDULA_HD int extras(int axis, int line) const {
+        return order * lines + (2 + checks) * (axis * ceil_div(lines, watch_every) + line / watch_every);
     }
     UNDULA_HD int stride(int axis) const {
         int stride = 1;
@@ -35,37 +37,61 @@ struct RegionLayout {
 };
 
 struct LineRule {
-    static constexpr int readings =
-        8;  ///< Six coefficients from the highest down, and the values on the faces.
+    /// Six coefficients from the highest down, and the values on the faces.
+    static constexpr int readings = 8;
 
-    Node nodes[max_order];
+    Node nodes[3 * max_order + 2];  ///< By place.
     double shares[max_order][readings];
 };
 
-/// Over a bundle of lines, each with its weight.
+/// The sizes of six coefficients from the highest down, two by two, since symmetry can cancel every other.
+struct Spectrum {
+    double last = 0;
+    double middle = 0;
+    double first = 0;
+
+    /// 1 unless each pair is less than half of the one before.
+    UNDULA_HD double fall() const { return fmin(2 * fmax(last / middle, middle / first), 1.0); }
+};
+
+/// Over some lines, each with its weight.
 struct LineSums {
     double value = 0;
     double magnitude = 0;
     double variation = 0;
-    double pairs[3] =
-        {};  ///< The sizes of the coefficients, two by two, since symmetry can cancel every other.
-    double mismatch = 0;
+    Spectrum spectrum;
+    double mismatch = 0;  ///< At the guards.
+    double forecast = 0;  ///< In proportion to the errors, as far as each line's spectrum tells.
+    double watched_forecast = 0;
+    double watched_error = 0;  ///< By the checks.
+
+    UNDULA_HD void merge(const LineSums& more) {
+        value += more.value;
+        magnitude += more.magnitude;
+        variation += more.variation;
+        spectrum = {spectrum.last + more.spectrum.last, spectrum.middle + more.spectrum.middle,
+                    spectrum.first + more.spectrum.first};
+        mismatch += more.mismatch;
+        forecast += more.forecast;
+        watched_forecast += more.watched_forecast;
+        watched_error += more.watched_error;
+    }
 };
 
 struct RegionBatch {
     RegionLayout layout;
     const Piece* pieces;
     const LineRule* rule;
-    const unsigned* codes;
+    const Code* codes;
     const Region* regions;
-    double* coordinates;  ///< By region, axis and place: the nodes, and then the two faces.
-    double* factors;      ///< Likewise. The end of a piece has no guard, and 0 here.
+    double* coordinates;  ///< By region, axis and place: the nodes, the two faces, and the checks.
+    double* factors;      ///< Likewise. A guard at the end of a piece is marked by a minus sign.
     const double* values;
     LineSums* sums;
     Estimate* estimates;
 };
 
-/// For each region and axis.
+/// For each region and axis. The ends of a piece are never sampled: their guards stand a little inside.
 struct PlaceNodes : RegionBatch {
     UNDULA_HD void operator()(const Point& item) const {
         const Region& region = regions[item.offset / layout.dimensions];
@@ -73,19 +99,60 @@ struct PlaceNodes : RegionBatch {
         const Piece& piece = pieces[region.piece[axis]];
         const double lower = region.lower[axis];
         const double upper = region.upper[axis];
+        const double inset = fmax(1e-5 * (upper - lower), 0x1p-50 * fmax(fabs(lower), fabs(upper)));
         for (int place = 0; place < layout.places(); ++place) {
-            const double t = place < layout.order ? lower + (upper - lower) * rule->nodes[place].x
-                                                  : (place == layout.order ? lower : upper);
-            const bool is_idle = place >= layout.order && (t == piece.lower || t == piece.upper);
-            const Node node = piece.at(is_idle ? lower + 0.382 * (upper - lower) : t);
+            const bool is_upper = place == layout.order + 1;
+            const double t = is_upper ? upper : lower + (upper - lower) * rule->nodes[place].x;
+            const bool is_end =
+                is_upper ? upper == piece.upper : place == layout.order && lower == piece.lower;
+            const Node node = piece.at(is_end ? t + (is_upper ? -inset : inset) : t);
             coordinates[item.offset * layout.places() + place] = node.x;
-            factors[item.offset * layout.places() + place] = is_idle ? 0 : node.weight * (upper - lower);
+            factors[item.offset * layout.places() + place] =
+                (is_end ? -1 : 1) * node.weight * (upper - lower);
         }
     }
 };
 
 /// For each region, axis and bundle.
 struct ReadLines : RegionBatch {
+    struct Line {
+        double value = 0;
+        double magnitude = 0;
+        double variation = 0;
+        double readings[LineRule::readings] = {};
+    };
+
+    UNDULA_HD Line read(const double* f, int stride, const double* along) const {
+        Line line;
+        double previous = f[0] * along[0];
+        for (int i = 0; i < layout.order; ++i) {
+            const double g = f[i * stride] * along[i];
+            UNDULA_UNROLL
+            for (int n = 0; n < LineRule::readings; ++n) line.readings[n] += rule->shares[i][n] * g;
+            line.value += rule->nodes[i].weight * g;
+            line.magnitude += rule->nodes[i].weight * fabs(g);
+            line.variation += fabs(g - previous);
+            previous = g;
+        }
+        return line;
+    }
+
+    /// `extra` and `along` are by place. Formulas often cancel near an end, so there only a gross miss
+    /// counts.
+    UNDULA_HD void watch(const Line& line, double weight, const double* extra, const double* along,
+                         LineSums& total) const {
+        for (int place = layout.order; place < layout.order + 2; ++place) {
+            const double miss =
+                fabs(extra[place] * fabs(along[place]) - line.readings[6 + place - layout.order]);
+            if (miss > (along[place] < 0 ? 1e-3 * (line.magnitude + line.variation) : 0) && miss < HUGE_VAL)
+                total.mismatch += layout.watch_every * weight * miss;
+        }
+        double check = 0;
+        for (int place = layout.order + 2; place < layout.places(); ++place)
+            check += rule->nodes[place].weight * extra[place] * along[place];
+        total.watched_error += weight * fabs(line.value - check);
+    }
+
     UNDULA_HD void operator()(const Point& item) const {
         const Index region = item.offset / layout.bundles() / layout.dimensions;
         const auto axis = static_cast<int>(item.offset / layout.bundles() % layout.dimensions);
@@ -95,38 +162,26 @@ struct ReadLines : RegionBatch {
         const double* const factor = factors + region * layout.dimensions * layout.places();
         const double* const along = factor + axis * layout.places();
         LineSums total;
-        for (int line = first; line < layout.lines && line < first + RegionLayout::lines_per_bundle; ++line) {
-            const int start = layout.first_node(line, stride);
+        for (int n = first; n < layout.lines && n < first + RegionLayout::lines_per_bundle; ++n) {
+            const int start = layout.first_node(n, stride);
             double weight = 1;
             for (int other = 0; other < layout.dimensions; ++other) {
                 const int place = place_on(other, codes[start]);
                 if (other != axis)
                     weight *= rule->nodes[place].weight * factor[other * layout.places() + place];
             }
-            double readings[LineRule::readings] = {};
-            double value = 0;
-            double magnitude = 0;
-            double variation = 0;
-            double previous = f[start] * along[0];
-            for (int i = 0; i < layout.order; ++i) {
-                const double g = f[start + i * stride] * along[i];
-                UNDULA_UNROLL
-                for (int n = 0; n < LineRule::readings; ++n) readings[n] += rule->shares[i][n] * g;
-                value += rule->nodes[i].weight * g;
-                magnitude += rule->nodes[i].weight * fabs(g);
-                variation += fabs(g - previous);
-                previous = g;
-            }
-            total.value += weight * value;
-            total.magnitude += weight * magnitude;
-            total.variation += weight * variation;
-            for (int n = 0; n < 3; ++n)
-                total.pairs[n] += weight * (fabs(readings[2 * n]) + fabs(readings[2 * n + 1]));
-            for (int side = 0; side < 2 && line % layout.guard_every == 0; ++side) {
-                const double face = along[layout.order + side];
-                const double miss = fabs(f[layout.guard(axis, line) + side] * face - readings[6 + side]);
-                if (face != 0 && miss < HUGE_VAL) total.mismatch += layout.guard_every * weight * miss;
-            }
+            const Line line = read(f + start, stride, along);
+            const auto pair = [&](int k) {
+                return weight * (fabs(line.readings[k]) + fabs(line.readings[k + 1]));
+            };
+            const Spectrum own{pair(0), pair(2), pair(4)};
+            const double square = layout.checks > 0 ? own.fall() * own.fall() : 0;
+            const double forecast = own.last * square * square;
+            total.merge(
+                {weight * line.value, weight * line.magnitude, weight * line.variation, own, 0, forecast});
+            if (n % layout.watch_every != 0) continue;
+            total.watched_forecast += forecast;
+            watch(line, weight, f + layout.extras(axis, n) - layout.order, along, total);
         }
         sums[item.offset] = total;
     }
@@ -134,28 +189,28 @@ struct ReadLines : RegionBatch {
 
 /// For each region.
 struct JudgeRegions : RegionBatch {
-    /// Coefficients that do not fall are the error. Those that do are carried on, as Berntsen and Espelid do;
-    /// but a small kink can lie under them, so only where nodes are dear is the result far below the last of
-    /// them.
-    UNDULA_HD double error_of(const LineSums& line) const {
-        const auto [last, middle, first] = line.pairs;
-        const double fall = fmin(2 * fmax(last / middle, middle / first), 1.0);
-        const double error = 2 * fmax(last, fmax(middle, first)) * fall * fall * fall;
-        return layout.dimensions <= 3 ? fmax(error, last) : error * fall * fall;
+    /// Coefficients that do not fall are the error. Those that do are carried on, as Berntsen and Espelid do,
+    /// but not below the last of them, under which a small kink can lie. Checks overrule that, if the watched
+    /// lines are a fair sample, and as far as they cannot have agreed by luck.
+    UNDULA_HD double error_of(const LineSums& lines) const {
+        const auto [last, middle, first] = lines.spectrum;
+        const double cube = pow(lines.spectrum.fall(), 3);
+        if (!(lines.watched_forecast * layout.watch_every > 0.6 * lines.forecast))
+            return fmax(2 * fmax(last, fmax(middle, first)) * cube, last);
+        return fmax(
+            5 * lines.watched_error * fmax(lines.forecast / lines.watched_forecast, 0.5 * layout.watch_every),
+            fmax(last, middle / 4) * cube * cube * cube);
     }
 
     UNDULA_HD LineSums gather(Index region, int axis) const {
         const LineSums* const bundles = sums + (region * layout.dimensions + axis) * layout.bundles();
         LineSums total;
-        double lost = 0;
+        double lost = 0;  // Kahan's compensation
         for (int n = 0; n < layout.bundles(); ++n) {
-            const double term = bundles[n].value - lost;
-            lost = ((total.value + term) - total.value) - term;
-            total.value += term;
-            total.magnitude += bundles[n].magnitude;
-            total.variation += bundles[n].variation;
-            for (int pair = 0; pair < 3; ++pair) total.pairs[pair] += bundles[n].pairs[pair];
-            total.mismatch += bundles[n].mismatch;
+            LineSums term = bundles[n];
+            term.value -= lost;
+            lost = ((total.value + term.value) - total.value) - term.value;
+            total.merge(term);
         }
         return total;
     }
@@ -171,19 +226,21 @@ struct JudgeRegions : RegionBatch {
             const double width = region.upper[axis] - lower;
             rounding += 0x1p-52 * (line.magnitude + line.variation * fmin(fabs(lower) / width + 1, 1e9));
             const Piece& piece = pieces[region.piece[axis]];
-            estimate.doubt +=
-                piece.doubt * line.magnitude * fmin(fmax((piece.unsampled() - lower) / width, 0.0), 1.0);
+            if (piece.doubt > 0)
+                estimate.doubt +=
+                    piece.doubt * line.magnitude * piece.unsampled_share(lower, region.upper[axis]);
         }
         double errors[max_dimensions];
         double largest = 0;
         for (int axis = 0; axis < layout.dimensions; ++axis) {
             const LineSums& line = lines[axis];
-            const bool is_noise = line.pairs[0] <= 4 * rounding;
-            estimate.noise += is_noise ? 2 * line.pairs[0] : 0;
+            const bool is_noise = line.spectrum.last <= 4 * rounding;
+            estimate.noise += is_noise ? 2 * line.spectrum.last : 0;
             errors[axis] = is_noise ? 0 : error_of(line);
-            if (line.mismatch > 20 * (line.pairs[0] + 4 * rounding))
-                errors[axis] += rule->nodes[0].x * line.mismatch;
+            if (line.mismatch > 20 * (line.spectrum.last + 4 * rounding))
+                errors[axis] += 2 * rule->nodes[0].x * line.mismatch;
             estimate.error += errors[axis];
+            if (errors[axis] > largest) estimate.is_rough = line.spectrum.fall() == 1;
             largest = fmax(largest, errors[axis]);
         }
         for (int axis = 0; axis < layout.dimensions; ++axis)

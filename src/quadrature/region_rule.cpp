@@ -10,15 +10,19 @@ namespace undula::quadrature {
 namespace {
 
 RegionLayout layout_of(int order, int dimensions) {
+    constexpr std::array watch_every{1,  1,  1,
+                                     17, 43, 97};  // primes, so as to fall on all places of each axis
     return {.dimensions = dimensions,
             .order = order,
             .lines = static_cast<int>(std::lround(std::pow(order, dimensions - 1))),
-            .guard_every = dimensions <= 3 ? 1 : order + 3};
+            .watch_every = watch_every[dimensions - 1],
+            .checks = dimensions <= 3 ? 0 : 2 * order};
 }
 
 LineRule line_rule(int order) {
     const std::vector<Node> nodes = gauss_legendre(order);
     LineRule rule{};
+    std::ranges::copy(gauss_legendre(2 * order), rule.nodes + order + 2);
     for (int i = 0; i < order; ++i) {
         rule.nodes[i] = nodes[i];
         for (int n = 0; n < 6; ++n)
@@ -28,18 +32,18 @@ LineRule line_rule(int order) {
     return rule;
 }
 
-std::vector<unsigned> codes_of(const RegionLayout& layout) {
-    std::vector<unsigned> codes(layout.points());
+std::vector<Code> codes_of(const RegionLayout& layout) {
+    std::vector<Code> codes(layout.points());
     for (int axis = layout.dimensions - 1; axis >= 0; --axis) {
         const int stride = layout.stride(axis);
         for (int node = stride; node < stride * layout.order; ++node)
-            codes[node] = codes[node - stride] + (1U << 5 * axis);
+            codes[node] = codes[node - stride] + (Code{1} << 8 * axis);
     }
     for (int axis = 0; axis < layout.dimensions; ++axis) {
-        for (int line = 0; line < layout.lines; line += layout.guard_every) {
-            for (int side = 0; side < 2; ++side) {
-                codes[layout.guard(axis, line) + side] =
-                    codes[layout.first_node(line, layout.stride(axis))] + ((layout.order + side) << 5 * axis);
+        for (int line = 0; line < layout.lines; line += layout.watch_every) {
+            for (int n = 0; n < 2 + layout.checks; ++n) {
+                codes[layout.extras(axis, line) + n] = codes[layout.first_node(line, layout.stride(axis))] +
+                                                       (static_cast<Code>(layout.order + n) << 8 * axis);
             }
         }
     }
@@ -95,7 +99,7 @@ void RegionRule::sample(Index regions) {
                     launch.coordinates + (region * layout_.dimensions + axis) * launch.places;
                 std::transform(launch.codes + point, launch.codes + point + run,
                                sampler.coordinates(axis) + n,
-                               [&](unsigned code) { return nodes[place_on(axis, code)]; });
+                               [&](Code code) { return nodes[place_on(axis, code)]; });
             }
         }
         std::copy_n(sampler.values(count), count, launch.values + first);
@@ -103,18 +107,21 @@ void RegionRule::sample(Index regions) {
 }
 
 void RegionRule::blame(Index region) const {
-    const std::vector<double> values = values_.read(region * points(), layout_.guard(0, 0));
+    const std::vector<double> values = values_.read(region * points(), points());
     const auto worst = std::ranges::max_element(
         values, {}, [](double f) { return std::isfinite(f) ? std::abs(f) : HUGE_VAL; });
-    const unsigned code = codes_.read(worst - values.begin(), 1).front();
+    const Code code = codes_.read(worst - values.begin(), 1).front();
+    const std::vector<double> coordinates = coordinates_.read(region * layout_.dimensions * layout_.places(),
+                                                              layout_.dimensions * layout_.places());
     Coordinates point{};
     for (int axis = 0; axis < layout_.dimensions; ++axis)
-        point[axis] =
-            coordinates_
-                .read((region * layout_.dimensions + axis) * layout_.places() + place_on(axis, code), 1)
-                .front();
-    throw Halt{std::isfinite(*worst) ? "it overflows near " + integrand_->describe(point)
-                                     : integrand_->complaint(*worst, point)};
+        point[axis] = coordinates[axis * layout_.places() + place_on(axis, code)];
+    if (std::isfinite(*worst)) throw Halt{"it overflows near " + integrand_->describe(point)};
+    const bool is_far =
+        std::isnan(*worst) && std::ranges::any_of(point, [](double x) { return std::abs(x) > 100; });
+    throw Halt{
+        integrand_->complaint(*worst, point) +
+        (is_far ? "; if only a part of the formula overflows there, rewrite it or draw the limits in" : "")};
 }
 
 std::vector<Estimate> RegionRule::apply(std::span<const Region> regions) {

@@ -3,6 +3,10 @@
 // Every line of nodes gives its six highest Legendre coefficients. Their sizes, summed over the lines of an
 // axis so that nothing cancels, show how well that axis is resolved. A jump could hide between the last node
 // and the face, so lines also carry two guards on the faces, which their polynomial must meet.
+//
+// That estimate is safe, and too dear from four dimensions on. There only a sample of the lines is watched,
+// and those are integrated again with twice the nodes, which shows the true error for a given size of the
+// coefficients.
 #pragma once
 
 #include <optional>
@@ -40,7 +44,7 @@ private:
     std::vector<std::optional<Sampler<double>>> samplers_;
     Buffer<Piece> pieces_;
     Buffer<LineRule> rule_;
-    Buffer<unsigned> codes_;
+    Buffer<Code> codes_;
     Buffer<Region> regions_;
     Buffer<double> coordinates_;
     Buffer<double> factors_;

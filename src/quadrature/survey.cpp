@@ -17,14 +17,14 @@ using Box = std::array<Interval, max_dimensions>;
 constexpr Index allowance = 4'000'000;
 
 bool is_choice(Op op) {
-    return op == Op::less || op == Op::less_equal || op == Op::min || op == Op::max;
+    return op == Op::less || op == Op::less_equal || op == Op::min || op == Op::max || op == Op::abs;
 }
 
 /// The variables on which it depends whether an operation is smooth.
 std::uint32_t switching_variables(const Expression& expression, const Operation& node) {
     if (is_choice(node.op)) return node.variables;
     if (node.op == Op::divide) return expression.nodes[node.operands[1]].variables;
-    constexpr std::array others{Op::abs, Op::sqrt, Op::pow, Op::log, Op::log10, Op::tan, Op::floor, Op::ceil};
+    constexpr std::array others{Op::sqrt, Op::pow, Op::log, Op::log10, Op::tan, Op::floor, Op::ceil};
     return std::ranges::count(others, node.op) > 0 ? expression.nodes[node.operands[0]].variables : 0;
 }
 
@@ -32,7 +32,7 @@ std::uint32_t switching_variables(const Expression& expression, const Operation&
 Interval switch_of(const Operation& node, const std::vector<Interval>& ranges) {
     const Interval& a = ranges[node.operands[0]];
     const Interval& b = ranges[node.operands[1]];
-    if (is_choice(node.op)) return a - b;
+    if (is_choice(node.op)) return node.op == Op::abs ? a : a - b;
     if (node.op == Op::divide) return b;
     if (node.op == Op::tan) return bound(Op::cos, a);
     if (node.op != Op::floor && node.op != Op::ceil) return a;
@@ -74,8 +74,9 @@ std::vector<Interval> zeros_of(const Expression& expression, std::size_t id, int
 Box box_of(int dimensions, std::span<const Piece> pieces, const Region& region) {
     Box box{};
     for (int axis = 0; axis < dimensions; ++axis) {
+        const Piece& piece = pieces[region.piece[axis]];
         const auto x = [&](double t) {
-            return std::clamp(pieces[region.piece[axis]].at(t).x, -1e100, 1e100);
+            return t == 0 && piece.power > 0 ? piece.origin : std::clamp(piece.at(t).x, -1e100, 1e100);
         };
         const auto [low, high] = std::minmax({x(region.lower[axis]), x(region.upper[axis])});
         box[axis] = {low, high};
@@ -84,7 +85,7 @@ Box box_of(int dimensions, std::span<const Piece> pieces, const Region& region) 
 }
 
 /// The range of the logarithm of the peak or step that an operation makes, if it is of that kind.
-/// An algebraic peak is seen from afar, so it counts for less.
+/// An algebraic peak falls slowly, so its fall counts many times.
 std::optional<Interval> height_of(const Operation& node, const std::vector<Interval>& ranges) {
     const Interval size = bound(Op::abs, ranges[node.operands[node.op == Op::divide ? 1 : 0]]);
     switch (node.op) {
@@ -93,7 +94,7 @@ std::optional<Interval> height_of(const Operation& node, const std::vector<Inter
     case Op::tanh: return Interval{-2 * size.high, -2 * size.low};
     case Op::erf:
     case Op::erfc: return Interval{-size.high * size.high, -size.low * size.low};
-    case Op::divide: return Interval{-3 * std::log(size.high), -3 * std::log(size.low)};
+    case Op::divide: return Interval{-12 * std::log(size.high), -12 * std::log(size.low)};
     default: return {};
     }
 }
@@ -156,11 +157,12 @@ private:
         return is_choice(node_.op) ? switch_of(node_, ranges) : *height_of(node_, ranges);
     }
 
-    /// A peak that spans a tenth of a region on each axis cannot slip between its nodes. One that reaches to
-    /// infinity is left alone once it has fallen well below its top.
+    /// A pole is no peak. A peak that spans a tenth of a region on each axis cannot slip between its nodes.
+    /// One that reaches to infinity is left alone once it has fallen well below its top.
     bool is_suspect(const Interval& range) const {
         if (is_choice(node_.op)) return range.low < 0 && range.high > 0;
-        return range.high > top_ - (range.low < top_ - 1e20 ? 3 : 20) && range.width() > 100 * dimensions_;
+        return range.high < HUGE_VAL && range.high > top_ - (range.low < top_ - 1e20 ? 3 : 20) &&
+               range.width() > 100 * dimensions_;
     }
 
     int axis_to_cut(const Region& region, int generation) const {
@@ -227,9 +229,13 @@ void isolate_peaks(const Expression& expression, int dimensions, std::span<const
     }
 }
 
-double ceiling_of(const Expression& expression, int dimensions, std::span<const Piece> pieces,
-                  const Region& region) {
-    return bound(Op::abs, bounds(expression.nodes, box_of(dimensions, pieces, region))[expression.real]).high;
+bool vanishes(const Expression& expression, std::span<const Interval> box) {
+    return bound(Op::abs, bounds(expression.nodes, box)[expression.real]).high == 0;
+}
+
+bool vanishes(const Expression& expression, int dimensions, std::span<const Piece> pieces,
+              const Region& region) {
+    return vanishes(expression, box_of(dimensions, pieces, region));
 }
 
 }  // namespace undula::quadrature

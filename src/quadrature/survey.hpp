@@ -19,8 +19,9 @@ std::vector<double> find_breaks(const Expression& expression, int variable, cons
 void isolate_peaks(const Expression& expression, int dimensions, std::span<const Piece> pieces, Index most,
                    std::vector<Region>& regions);
 
-/// A bound on |f| in a region.
-double ceiling_of(const Expression& expression, int dimensions, std::span<const Piece> pieces,
-                  const Region& region);
+/// Whether the formula is 0 throughout a box, as far as its bounds can tell.
+bool vanishes(const Expression& expression, std::span<const Interval> box);
+bool vanishes(const Expression& expression, int dimensions, std::span<const Piece> pieces,
+              const Region& region);
 
 }  // namespace undula::quadrature
