@@ -18,6 +18,6 @@ struct HartreeFock {
 };
 
 /// Throws RunError if it does not converge, or the last electron is not bound.
-HartreeFock solve_hartree_fock(const Species& species, Term term, int elements = 10, int degree = 14);
+HartreeFock solve_hartree_fock(const Species& species, Term term, int elements = 10, int degree = 17);
 
 }  // namespace undula::pair

@@ -32,11 +32,6 @@ struct Profile {
         const double t = static_cast<double>(bits_of(r) & ((1LL << 47) - 1)) * 0x1p-46 - 1;
         return polynomial(t, c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]);
     }
-
-    template <class V>
-    UNDULA_HD V log_densities(const V& r) const {
-        return each_lane(r, [this](double x) { return log_density(x); });
-    }
 };
 
 }  // namespace undula::pair

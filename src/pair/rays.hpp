@@ -50,19 +50,17 @@ struct Ray {
         return fmax(a, b) + lane_log(1 + lane_exp(-fabs(a - b)));
     }
 
-    /// Where the total density is least on the bond, by golden sections.
-    UNDULA_HD double saddle() const {
+    /// Where the total density is least (sign 1) or greatest (-1), by golden sections.
+    UNDULA_HD double extremum(double near, double far, double sign) const {
         constexpr double golden = 0.3819660112501051;
-        double kept = golden * distance;
-        double least = log_total(kept);
-        double near = 0;
-        double far = distance;
+        double kept = near + golden * (far - near);
+        double best = sign * log_total(kept);
         for (int pass = 0; pass < 18; ++pass) {
             const double trial = kept + golden * (far - kept);
-            if (const double found = log_total(trial); found < least) {
+            if (const double found = sign * log_total(trial); found < best) {
                 near = kept;
                 kept = trial;
-                least = found;
+                best = found;
             } else {
                 far = near;
                 near = trial;
@@ -71,21 +69,39 @@ struct Ray {
         return kept;
     }
 
-    /// Where the falling total density passes a level before `high`, by the Illinois rule; or else `high`.
-    UNDULA_HD double crossing(double level, double low, double high) const {
-        double above = log_total(low) - level;
-        double below = log_total(high) - level;
-        if (!(low < high && below < 0)) return high;
-        if (above <= 0) return low;
-        for (int pass = 0; pass < 40 && fabs(below) > 1e-11; ++pass) {
-            const double r = high - below * (high - low) / (below - above);
-            const double found = log_total(r) - level;
-            low = found * below < 0 ? high : low;
-            above = found * below < 0 ? below : above / 2;
-            high = r;
-            below = found;
+    /// `log_total` near a seam, and elsewhere a cheap stand-in on the same side of both.
+    UNDULA_HD double level(double r) const {
+        const double larger = fmax(own.log_density(r), other.log_density(distance + direction * r));
+        return fmin(fabs(larger - seam_log(0)), fabs(larger - seam_log(1))) > 1 ? larger : log_total(r);
+    }
+
+    /// Where the total density passes a seam, by the Illinois rule; or else `to`. On the shoulder of a shell,
+    /// as argon's, it can pass and come back.
+    UNDULA_HD double first_seam(double from, double to) const {
+        double kept = from + 1e-9;  // off a seam that `from` may lie on
+        const double start = level(kept);
+        const double finish = level(to);
+        const double seam = start > seam_log(0) || (start > seam_log(1) && finish > seam_log(0) - 0.2)
+                                ? seam_log(0)
+                                : seam_log(1);
+        if (to - kept < 1e-9) return to;
+        if ((start > seam) == (finish > seam)) {
+            if (direction > 0 || fmax(fabs(start - seam), fabs(finish - seam)) > 0.2) return to;
+            const double turn = extremum(kept, to, start > seam ? 1 : -1);
+            if ((level(turn) > seam) == (start > seam)) return to;
+            to = turn;
         }
-        return high;
+        double at_kept = log_total(kept) - seam;
+        double at_last = log_total(to) - seam;
+        for (int pass = 0; pass < 40 && fabs(at_last) > 1e-11; ++pass) {
+            const double r = to - at_last * (to - kept) / (at_last - at_kept);
+            const double found = log_total(r) - seam;
+            kept = found * at_last < 0 ? to : kept;
+            at_kept = found * at_last < 0 ? at_last : at_kept / 2;
+            to = r;
+            at_last = found;
+        }
+        return to;
     }
 };
 
@@ -113,7 +129,8 @@ struct FindSlopes {
         const auto [first, second, distance] = tasks[item];
         const Profile& a = profiles[first];
         const Profile& b = profiles[second];
-        const double saddle = first == second ? distance / 2 : Ray{a, b, distance, -1}.saddle();
+        const double saddle =
+            first == second ? distance / 2 : Ray{a, b, distance, -1}.extremum(0, distance, 1);
         Slopes sum;
         for (int n = 0; n < (first == second ? 2 : 4); ++n) {
             const Ray ray{n < 2 ? a : b, n < 2 ? b : a, distance, n % 2 == 0 ? 1.0 : -1.0};
@@ -138,16 +155,15 @@ private:
     /// Takes panels as long as their error allows, and ends them at the seams.
     template <class V>
     UNDULA_HD void march(const Ray& ray, double r, double end, double copies, Slopes& sum) const {
-        double cuts[6] = {};
-        for (int seam = 0; seam < 2 && form == Correlation::gordon_kim; ++seam) {
-            cuts[3 * seam] = ray.own.seams[seam];
-            cuts[3 * seam + 1] = ray.direction * (ray.other.seams[seam] - ray.distance);
-            cuts[3 * seam + 2] = ray.crossing(seam_log(seam), fmax(r, ray.own.seams[seam]), end);
-        }
+        const double cuts[] = {ray.own.seams[0], ray.direction * (ray.other.seams[0] - ray.distance),
+                               ray.own.seams[1], ray.direction * (ray.other.seams[1] - ray.distance)};
         double step = 1.5 / ray.own.z + r;
         for (int panels = 0; r < end; ++panels) {
             double next = end < r + 1.2 * step ? end : r + step;
-            for (const double cut : cuts) next = cut > r + 1e-10 && cut < next ? cut : next;
+            if (form == Correlation::gordon_kim) {
+                for (const double cut : cuts) next = cut > r + 1e-10 && cut < next ? cut : next;
+                next = ray.first_seam(r, next);
+            }
             const Panel panel = integrate<V>(ray, r, next);
             const double allowed = tolerance + panel.slopes.blur;
             const bool must_do = next - r < 1e-10 || panels >= max_panels;
@@ -161,8 +177,11 @@ private:
             sum.correlation += weight * panel.slopes.correlation;
             sum.overlap += weight * panel.slopes.overlap;
             sum.blur += copies * (panel.error > allowed ? panel.error : panel.slopes.blur);
-            // The error goes as the 15th power of the length, if the integrand is smooth.
-            const double growth = fmin(0.9 * lane_exp(lane_log(allowed / (panel.error + 1e-300)) / 15), 3.0);
+            // The error goes as the 15th power of the length, if the integrand is smooth. A number's bits are
+            // nearly its logarithm.
+            const auto bits = [](double x) { return __builtin_bit_cast(long long, x); };
+            const double root = 0.95 + 0x1p-52 / 43 * static_cast<double>(bits(allowed) - bits(panel.error));
+            const double growth = fmin(root * root, 3.0);
             step = fmax(growth * (next - r), next < r + step ? step : 0);
             r = next;
         }
@@ -176,11 +195,19 @@ private:
     template <class V>
     UNDULA_HD Panel integrate(const Ray& ray, double from, double to) const {
         V sums[6] = {};
+        // The CPU reads the tables ahead, since it does that a lane at a time.
+        constexpr int ahead = Lanes<V>::count > 1 ? PanelRule::order : 1;
+        double logs[2][ahead];
         for (int i = 0; i < PanelRule::order; i += Lanes<V>::count) {
+            for (int n = 0; n < ahead && i % ahead == 0; ++n) {
+                const double r = from + (to - from) * rule->x[i + n];
+                logs[0][n] = ray.own.log_density(r);
+                logs[1][n] = ray.other.log_density(ray.distance + ray.direction * r);
+            }
             const V r = from + (to - from) * load_lanes<V>(rule->x + i);
             const V across = ray.distance + ray.direction * r;
-            const Gas<V> own(ray.own.log_densities(r));
-            const Gas<V> other(ray.other.log_densities(across));
+            const Gas<V> own(load_lanes<V>(logs[0] + i % ahead));
+            const Gas<V> other(load_lanes<V>(logs[1] + i % ahead));
             const auto [kinetic, exchange, correlation] = excess_of(own, other, form);
             const V overlap = own.rho * other.rho;
             const V size = r * across * Slopes::size(kinetic, exchange, correlation, overlap, ray.distance);

@@ -47,9 +47,14 @@ public:
           tolerance_(tolerance),
           rule_(profiles.device(), std::vector{panel_rule()}),
           profiles_(profiles.device(), profiles.all()) {
+        // Chebyshev's nodes with the ends, for where a seam touches the bond, the slope has a root that must
+        // not hide.
+        const auto half_at_ends = [](int n) { return n == 0 || n == nodes - 1 ? 0.5 : 1; };
         for (int j = 0; j < nodes; ++j) {
-            places_[j] = (1 + chebyshev_node(j, nodes)) / 2;
-            for (int k = 0; k < nodes; ++k) shares_[j][k] = chebyshev_share(k, j, nodes);
+            places_[j] = (1 + std::cos(pi * j / (nodes - 1))) / 2;
+            for (int k = 0; k < nodes; ++k)
+                shares_[j][k] =
+                    2 * half_at_ends(j) * half_at_ends(k) * std::cos(pi * j * k / (nodes - 1)) / (nodes - 1);
         }
     }
 
@@ -69,7 +74,8 @@ private:
         list.reserve(nodes * stretches.size());
         for (const auto& [pair, from, to] : stretches) {
             const auto [a, b] = std::minmax(couples_[pair].a, couples_[pair].b);
-            for (const double place : places_) list.push_back({a, b, from + (to - from) * place});
+            for (const double place : places_)
+                list.push_back({a, b, std::max(from + (to - from) * place, Profile::least)});
         }
         const Buffer<SlopeTask> tasks(device, list);
         const Buffer<Slopes> slopes(device, tasks.size());
@@ -111,6 +117,8 @@ private:
                              -std::abs(panel.correlation[k]), std::abs(panel.overlap[k]), stretch.to) +
                 2 * stretch.to * std::abs(panel.nuclear[k]);
         }
+        // The seams leave roots in the correlation, whose last terms can be small by luck.
+        for (int k = nodes - 5; k < nodes - 2; ++k) fit.error += std::abs(panel.correlation[k]);
         // Integrating a term of that degree takes off a factor of 8 at least.
         const double effect = 2 * pi * (stretch.to - stretch.from) / std::clamp(stretch.to, 0.05, 1.0) / 8;
         fit.error *= effect;
