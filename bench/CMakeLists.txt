@@ -9,9 +9,16 @@ target_link_libraries(bench_wave PRIVATE undula_objects OpenMP::OpenMP_CXX)
 add_executable(bench_scattering harness.cpp scattering.cpp)
 target_link_libraries(bench_scattering PRIVATE undula_objects ${CMAKE_DL_LIBS})
 
+add_executable(bench_cubature cubature.cpp harness.cpp)
+target_link_libraries(bench_cubature PRIVATE undula_objects)
+
+add_executable(bench_pair harness.cpp pair.cpp)
+target_link_libraries(bench_pair PRIVATE undula_objects)
+
 set_source_files_properties(fftw_baseline.cpp plain_loop.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 if(UNDULA_WITH_CUDA)
     target_sources(bench_condensate PRIVATE cufft_baseline.cu)
     target_link_libraries(bench_condensate PRIVATE CUDA::cufft)
     target_sources(bench_wave PRIVATE plain_wave.cu)
+    target_sources(bench_cubature PRIVATE plain_midpoint.cu)
 endif()

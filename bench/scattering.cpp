@@ -219,23 +219,21 @@ void run_all(const Options& options) {
     fmt::print("{:<44}{:>10}{:>12}{:>12}\n", options.device.description(), "phases/s", "speed-up",
                "error, deg");
     const Bench bench(options);
-    const auto is_wanted = [&](const char* name) {
-        return options.cases.empty() || std::ranges::count(options.cases, name) > 0;
-    };
     const double size = options.device.gpu() ? 400 : options.device.threads();
     const std::vector contacts{ct_1s0, c_1s0, ct_3s1, c_3s1, c_3s1_3d1, c_3p0, c_1p1, c_3p1, c_3p2};
     std::vector all = contacts;
     all.insert(all.end(), {c1, c3, c4});
-    if (is_wanted("energies")) bench.energies();
-    if (is_wanted("contacts"))
+    if (options.wants("energies")) bench.energies();
+    if (options.wants("contacts"))
         bench.scan("nine contacts", contacts, "names = ['1S0', '3P0', '1P1', '3P1', '3S1', '3P2']",
                    2.5e6 * size);
-    if (is_wanted("1S0")) bench.scan("two contacts, 1S0", {ct_1s0, c_1s0}, "names = ['1S0']", 2.5e7 * size);
-    if (is_wanted("full")) bench.scan("twelve couplings, J <= 4", all, "j_max = 4", 1.04e4 * size);
+    if (options.wants("1S0"))
+        bench.scan("two contacts, 1S0", {ct_1s0, c_1s0}, "names = ['1S0']", 2.5e7 * size);
+    if (options.wants("full")) bench.scan("twelve couplings, J <= 4", all, "j_max = 4", 1.04e4 * size);
     all.insert(all.end(), {g_a, cutoff});
-    if (is_wanted("cutoff")) bench.scan("with g_A and the cutoff", all, "j_max = 4", 5e3 * size);
-    if (is_wanted("chains")) bench.chains();
-    if (is_wanted("start-up")) bench.start_up();
+    if (options.wants("cutoff")) bench.scan("with g_A and the cutoff", all, "j_max = 4", 5e3 * size);
+    if (options.wants("chains")) bench.chains();
+    if (options.wants("start-up")) bench.start_up();
 }
 
 }  // namespace
