@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -117,6 +119,10 @@ void launch(void (*kernel)(Argument), unsigned blocks, unsigned threads, int sha
 }
 
 }  // namespace emulation
+
+inline double __longlong_as_double(long long bits) {
+    return std::bit_cast<double>(bits);
+}
 
 inline void __syncthreads() {
     ++emulation::fibers[threadIdx.x].barriers;

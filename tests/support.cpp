@@ -1,5 +1,6 @@
 #include "support.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <random>
 
@@ -47,6 +48,21 @@ Case condensate(const std::vector<int>& points, const std::vector<double>& half_
     description.settings.set("grid.points", Value::List(points.begin(), points.end()));
     description.settings.set("grid.box", box);
     return with(description, assignments);
+}
+
+Value summary_of(const Case& description, const Resources& resources) {
+    return run(description, {.resources = resources}).summary;
+}
+
+Numbers numbers(const Value& list) {
+    Numbers values(list.list().size());
+    std::ranges::transform(list.list(), values.begin(), &Value::number);
+    return values;
+}
+
+const Numbers& column(const Result& result, const std::string& table, const std::string& name) {
+    const std::vector<Column>& columns = result.tables.at(table).columns;
+    return columns.at(std::ranges::find(columns, name, &Column::name) - columns.begin()).values;
 }
 
 Values random_values(Index count, unsigned seed) {

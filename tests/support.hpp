@@ -13,10 +13,11 @@
 #include "device/device.hpp"
 #include "undula/case.hpp"
 #include "undula/error.hpp"
-#include "undula/resources.hpp"
+#include "undula/run.hpp"
 
 namespace undula::test {
 
+using Numbers = std::vector<double>;
 using Values = std::vector<std::complex<double>>;
 
 /// A test that runs once on the CPU and once on the GPU, where it is skipped without one.
@@ -56,6 +57,14 @@ Case with(Case base, const std::vector<std::string>& assignments);
 /// A condensate on the box [-half_length, half_length) along each axis.
 Case condensate(const std::vector<int>& points, const std::vector<double>& half_lengths,
                 const std::vector<std::string>& assignments);
+
+Value summary_of(const Case& description, const Resources& resources = {.device = "cpu"});
+Numbers numbers(const Value& list);
+const Numbers& column(const Result& result, const std::string& table, const std::string& name);
+
+inline auto are_near(const Numbers& expected, double tolerance) {
+    return testing::Pointwise(testing::DoubleNear(tolerance), expected);
+}
 
 /// Normally distributed, and the same for the same seed.
 Values random_values(Index count, unsigned seed);

@@ -10,10 +10,13 @@ from conftest import BUILD, ROOT
 
 # For each example: a summary path, its known value, and the error that the example's resolution leaves.
 KNOWN = {
+    "argon-virial": ("pairs.0.b2.2", -8.9, 0.5),  # which also had C12 to C16
     "beyond-memory": ("receivers.0.peak", 1 / (4 * math.pi * 30), 1e-5),  # the direct wave
     "bright-soliton": ("final.center", [2], 1e-9),
     "calibration": ("fit.values.C_1S0", 2.377555, 1e-5),
+    "cubature-paper": ("value", -0.430676201715807, 1e-12),  # the discrete sum
     "driven-trap": ("final.center", [(math.sin(2) - 0.5 * math.sin(4)) / 0.75, 0], 1e-8),
+    "electron-gas-paper": ("pairs.1.depth", 7.955678e-4, 1e-8),
     # The direct wave less its ghost from the surface, from the 2D Green's function
     "layered-medium": ("receivers.112.peak", 0.016322, 1e-4),
     "local-potential": ("bound.S.binding", 2.230688, 1e-5),
@@ -22,6 +25,7 @@ KNOWN = {
     "predictor-corrector": ("energy_drift", 1.654609e-7, 5e-11),
     "pyramid-paper": ("receivers.1.final", math.sin(2 * math.pi * 51 / 24), 1e-12),
     "rotating-dipolar": ("final.center", [0.67545557, 0.10773773, 0.03536860], 1e-7),
+    "rock-salt": ("pairs.1.depth", 0.1958829, 1e-6),
     "singlet-phases": ("phases.1S0.699", 23.755183, 1e-5),
 }
 
@@ -37,7 +41,7 @@ def test_an_example_gives_its_known_answer(undula, device, name):
     (undula.folder / "case.toml").write_text(undula("example", name).stdout)
     found = undula.summary(case="case.toml", flags=["--device", device])
     assert (found["status"], found["device"]) == ("done", device)
-    assert len(found["warnings"]) == (name == "predictor-corrector")
+    assert len(found["warnings"]) == (name in {"electron-gas-paper", "predictor-corrector"})
 
     path, expected, tolerance = KNOWN[name]
     for key in path.split("."):
@@ -83,9 +87,11 @@ def test_info_gives_the_version_and_the_keys_that_the_manual_lists(undula):
         "undula",
         json.loads(undula("info", "--json").stdout)["version"],
     ]
-    assert undula("info", "gpe").stdout in (ROOT / "docs" / "condensates.md").read_text()
-    assert undula("info", "wave").stdout in (ROOT / "docs" / "waves.md").read_text()
-    assert undula("info", "scattering").stdout in (ROOT / "docs" / "scattering.md").read_text()
+    pages = {"gpe": "condensates", "wave": "waves", "integrate": "cubature"}
+    for solver in ["gpe", "wave", "scattering", "pair", "integrate"]:
+        assert (
+            undula("info", solver).stdout in (ROOT / "docs" / f"{pages.get(solver, solver)}.md").read_text()
+        )
 
 
 def test_an_outside_project_builds_against_the_installed_library(tmp_path):
@@ -106,8 +112,9 @@ def test_an_outside_project_builds_against_the_installed_library(tmp_path):
         ["cmake", "--build", tmp_path / "build"],
     ]:
         subprocess.run(command, check=True)
-    printed = subprocess.run(
-        [tmp_path / "build" / "sloshing"], check=True, capture_output=True, text=True
-    ).stdout
-    assert [float(word) for word in printed.split()] == pytest.approx([math.cos(1), math.cos(2)], abs=1e-5)
-    assert (source / "sloshing.cpp").read_text() in (ROOT / "docs" / "library.md").read_text()
+    for name, expected in {"sloshing": [math.cos(1), math.cos(2)], "planck": [math.pi**4 / 15]}.items():
+        printed = subprocess.run(
+            [tmp_path / "build" / name], check=True, capture_output=True, text=True
+        ).stdout
+        assert [float(word) for word in printed.split()] == pytest.approx(expected, abs=1e-5)
+        assert (source / f"{name}.cpp").read_text() in (ROOT / "docs" / "library.md").read_text()

@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(sloshing LANGUAGES CXX)
+project(consumer LANGUAGES CXX)
 
 find_package(undula REQUIRED)
-add_executable(sloshing sloshing.cpp)
-target_link_libraries(sloshing PRIVATE undula::undula)
+foreach(name sloshing planck)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE undula::undula)
+endforeach()

@@ -4,6 +4,8 @@
 #include <random>
 
 #include "core/complex.hpp"
+#include "core/dense.hpp"
+#include "core/elementary.hpp"
 #include "core/grid.hpp"
 #include "core/host.hpp"
 #include "core/parameter.hpp"
@@ -91,6 +93,43 @@ TEST(GaussLegendre, IsExactUpToItsDegree) {
                 sum += weight * std::pow(x, power);
             EXPECT_NEAR(sum * (power + 1), 1, 1e-13) << points;
         }
+    }
+}
+
+TEST(GaussLobatto, IsExactUpToItsDegree) {
+    for (const int points : {2, 5, 18}) {
+        const std::vector<quadrature::Node> nodes = quadrature::gauss_lobatto(points);
+        double sum = 0;
+        for (const auto& [x, weight] : nodes) sum += weight * std::pow(x, 2 * points - 3);
+        EXPECT_NEAR(sum * (2 * points - 2), 1, 1e-14) << points;
+        EXPECT_EQ(nodes.front().x, 0);
+        EXPECT_EQ(nodes.back().x, 1);
+    }
+}
+
+TEST(ExpAndLog, AreWithinTwoRoundingErrors) {
+    std::mt19937 random(6);
+    for (const double range : {1e-3, 1.0, 700.0}) {
+        for (int n = 0; n < 100000; ++n) {
+            const double x = std::uniform_real_distribution(-range, range)(random);
+            const double power = std::exp(x);
+            ASSERT_NEAR(lane_exp(x) / power, 1, 0x1p-51) << x;
+            ASSERT_NEAR(lane_log(power) / std::log(power), 1, 0x1p-51) << x;
+        }
+    }
+}
+
+TEST(LowestEigenpairs, AreTheModesOfAString) {
+    constexpr int size = 60;
+    Matrix string(size, size);
+    for (int i = 0; i < size; ++i) string(i, i) = 2;
+    for (int i = 1; i < size; ++i) string(i, i - 1) = string(i - 1, i) = -1;
+    for (int mode = 1; const auto& [value, vector] : lowest_eigenpairs(string, 4)) {
+        const double wavenumber = pi * mode++ / (size + 1);
+        EXPECT_NEAR(value, 2 - 2 * std::cos(wavenumber), 1e-14);
+        for (int i = 0; i < size; ++i)
+            EXPECT_NEAR(std::copysign(1, vector[0]) * vector[i],
+                        std::sqrt(2.0 / (size + 1)) * std::sin(wavenumber * (i + 1)), 1e-12);
     }
 }
 

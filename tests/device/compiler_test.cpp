@@ -6,6 +6,7 @@
 #include "fft/gpu_axis.hpp"
 #include "gpe/convolution_passes.hpp"
 #include "gpe/derivative_passes.hpp"
+#include "quadrature/formulas.hpp"
 #include "scattering/cases.hpp"
 #include "support.hpp"
 #include "wave/cases.hpp"
@@ -84,6 +85,13 @@ TEST(Compiler, CompilesAFormulaWithoutTheUsersText) {
     const std::string source = sampling_kernel_source(formula, "float");
     EXPECT_THAT(source, testing::Not(testing::HasSubstr("kernel*")));
     EXPECT_TRUE(compiles(source));
+}
+
+TEST(Compiler, CompilesTheLoopsAroundAnIntegrand) {
+    const quadrature::Integrand integrand = integrand_of("sin(x)*(y < 2)^z + erf(w)/3", 6);
+    EXPECT_TRUE(compiles(integrand.kernel_source("double", "sum_strands", "StrandLaunch")));
+    EXPECT_TRUE(compiles(integrand.kernel_source("float", "sum_strands", "StrandLaunch"), 75));
+    EXPECT_TRUE(compiles(integrand.kernel_source("double", "sample_regions", "PointLaunch")));
 }
 
 TEST(Compiler, KeepsWhatItCompiledAndReportsWhatItCannot) {

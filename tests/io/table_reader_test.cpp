@@ -11,7 +11,7 @@
 namespace undula::test {
 namespace {
 
-using Numbers = std::vector<std::vector<double>>;
+using Rows = std::vector<std::vector<double>>;
 using Titles = std::vector<std::string>;
 
 io::TableReader open(std::string_view bytes) {
@@ -20,9 +20,9 @@ io::TableReader open(std::string_view bytes) {
     return io::TableReader(folder.path() / "a.csv");
 }
 
-Numbers read(std::string_view bytes) {
+Rows read(std::string_view bytes) {
     io::TableReader table = open(bytes);
-    Numbers rows;
+    Rows rows;
     while (table.next()) {
         rows.emplace_back();
         for (std::size_t n = 0; n < table.width(); ++n) {
@@ -32,7 +32,7 @@ Numbers read(std::string_view bytes) {
     return rows;
 }
 
-void expect_read_as(const Numbers& expected, const std::vector<std::string>& files) {
+void expect_read_as(const Rows& expected, const std::vector<std::string>& files) {
     for (const std::string& file : files) {
         SCOPED_TRACE(file.substr(0, 200));
         EXPECT_NO_THROW(EXPECT_EQ(read(file), expected));
@@ -53,7 +53,7 @@ std::string utf16(std::string_view latin, bool big_endian) {
     return bytes;
 }
 
-Numbers two_rows() {
+Rows two_rows() {
     return {{0, -1.5}, {0.25, 20}};
 }
 
@@ -168,7 +168,7 @@ TEST(TableReader, SaysWhyAFileIsNoTable) {
 TEST(TableReader, KeepsRowsAndLineNumbersBeyondItsLookAhead) {
     for (const std::string end : {"\r\n", "\r"}) {
         std::string text;
-        Numbers expected;
+        Rows expected;
         for (int n = 0; n < 40000; ++n) {
             text += fmt::format("{};{}{}", n, n < 5000 ? "1" : "1.5", end);
             expected.push_back({1.0 * n, n < 5000 ? 1 : 1.5});
@@ -186,7 +186,7 @@ TEST(TableReader, ReadsRandomTablesExactlyAndBlamesTheLineOfASlip) {
         const std::string end = one_of({"", separator, " # checked"}) + one_of({"\n", "\r\n", "\r"});
         const bool has_commas = separator[0] != ',' && random() % 2 == 0;
         const std::string name = one_of({"", "R7" + separator});
-        Numbers expected(3 + random() % 5, std::vector<double>(2 + random() % 2));
+        Rows expected(3 + random() % 5, std::vector<double>(2 + random() % 2));
         Titles lines = {one_of({"", "Survey of the 5 March line", "# 1 2"}),
                         name.empty() ? "" : "name" + separator};
         for (std::size_t n = 0; n < expected[0].size(); ++n) lines[1] += (n > 0 ? separator : "") + "xyz"[n];

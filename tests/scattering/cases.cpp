@@ -44,21 +44,6 @@ Case calibration(const std::string& rows, const std::vector<std::string>& assign
     return with(description, assignments);
 }
 
-Value summary_of(const Case& description, const Resources& resources) {
-    return run(description, {.resources = resources}).summary;
-}
-
-Numbers numbers(const Value& list) {
-    Numbers values(list.list().size());
-    std::ranges::transform(list.list(), values.begin(), &Value::number);
-    return values;
-}
-
-const Numbers& column(const Result& result, const std::string& table, const std::string& name) {
-    const std::vector<Column>& columns = result.tables.at(table).columns;
-    return columns.at(std::ranges::find(columns, name, &Column::name) - columns.begin()).values;
-}
-
 Numbers solve_random_samples(const Device& device, const MeshRule& rule, const std::vector<Coupling>& free,
                              Index count) {
     constexpr Index stride = 64;

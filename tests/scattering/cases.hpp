@@ -6,11 +6,8 @@
 
 #include "scattering/chiral.hpp"
 #include "support.hpp"
-#include "undula/run.hpp"
 
 namespace undula::test {
-
-using Numbers = std::vector<double>;
 
 /// NNLO_opt at 10 MeV, with assignments as for --set.
 Case chiral(const std::vector<std::string>& assignments);
@@ -18,14 +15,6 @@ Case chiral(const std::vector<std::string>& assignments);
 Case spinless(const std::vector<std::string>& assignments);
 /// `chiral`, with these rows under the header energy,quantity,angle,value,error,group,norm_error.
 Case calibration(const std::string& rows, const std::vector<std::string>& assignments);
-
-Value summary_of(const Case& description, const Resources& resources = {.device = "cpu"});
-Numbers numbers(const Value& list);
-const Numbers& column(const Result& result, const std::string& table, const std::string& name);
-
-inline auto are_near(const Numbers& expected, double tolerance) {
-    return testing::Pointwise(testing::DoubleNear(tolerance), expected);
-}
 
 /// The phases of five channels at seven momenta, for `count` seeded samples within a fifth of NNLO_opt's
 /// couplings. The potential is built on the host, and a GPU gets its kernel for many samples.

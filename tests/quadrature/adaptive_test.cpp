@@ -1,0 +1,165 @@
+#include <fmt/core.h>
+
+#include <bit>
+#include <complex>
+#include <numbers>
+#include <random>
+
+#include "quadrature/formulas.hpp"
+
+namespace undula::test {
+namespace {
+
+using testing::HasSubstr;
+
+UNDULA_ON_EACH_DEVICE(Adaptive);
+
+struct Known {
+    std::string formula;
+    std::vector<Limits> limits;
+    double exact;
+};
+
+void expect_right(const Device& device, const std::vector<Known>& cases,
+                  const IntegrateOptions& options = {}) {
+    for (const auto& [formula, limits, exact] : cases)
+        EXPECT_TRUE(is_right(integral_of(device, formula, limits, options), exact)) << formula;
+}
+
+constexpr Limits unit{0, 1};
+constexpr Limits line{-infinity, infinity};
+
+/// A random member of one of Genz's six families, on the unit cube.
+Known genz(int family, int dimensions, std::mt19937& random) {
+    std::uniform_real_distribution<double> uniform(0.1, 0.9);
+    std::string sum = "0";
+    std::string product = "1";
+    std::vector<double> slopes(dimensions);
+    std::complex<double> exact = 1;
+    for (int axis = 0; axis < dimensions; ++axis) {
+        const std::string& x = variable_names[axis];
+        const double a = slopes[axis] = 16 * uniform(random) / dimensions;
+        const double u = uniform(random);
+        const auto about = [&](const auto& odd) { return odd(a * u) + odd(a * (1 - u)); };
+        const std::array factors{std::string("1"),
+                                 std::string("1"),
+                                 fmt::format("1/({}^-2 + ({} - {})^2)", a, x, u),
+                                 fmt::format("exp(-({}*({} - {}))^2)", a, x, u),
+                                 fmt::format("exp(-{}*abs({} - {}))", a, x, u),
+                                 fmt::format("exp({0}*{1})*({1} < {2})", a, x, u)};
+        const std::array<std::complex<double>, 6> integrals{
+            (std::polar(1.0, a) - 1.0) / std::complex(0.0, a),
+            1 / (a * (axis + 1)),
+            a * about([](double t) { return std::atan(t); }),
+            std::sqrt(pi) / (2 * a) * about([](double t) { return std::erf(t); }),
+            about([](double t) { return -std::expm1(-t); }) / a,
+            std::expm1(a * u) / a};
+        sum += fmt::format(" + {}*{}", a, x);
+        product += "*" + factors[family];
+        exact *= integrals[family];
+    }
+    const std::vector limits(dimensions, unit);
+    if (family == 0) return {"cos(" + sum + ")", limits, exact.real()};
+    if (family > 1) return {product, limits, exact.real()};
+    long double corners = 0;
+    for (unsigned corner = 0; corner < 1U << dimensions; ++corner) {
+        long double height = 1;
+        for (int axis = 0; axis < dimensions; ++axis) height += (corner >> axis & 1U) * slopes[axis];
+        corners += (std::popcount(corner) % 2 == 0 ? 1 : -1) / height;
+    }
+    return {fmt::format("(1 + {})^-{}", sum, dimensions + 1), limits,
+            exact.real() * static_cast<double>(corners)};
+}
+
+TEST_P(Adaptive, CoversItsErrorOnGenzsFamilies) {
+    std::mt19937 random(7);
+    for (int dimensions = 1; dimensions <= 6; ++dimensions) {
+        for (int family = 0; family < 6; ++family) {
+            const Known known = genz(family, dimensions, random);
+            expect_right(device(), {known}, {.atol = 0, .rtol = 1e-4});
+            if (dimensions <= 4) expect_right(device(), {known}, {.atol = 0, .rtol = 1e-10});
+        }
+    }
+}
+
+/// A C++ function has no structure to survey, so its kinks and jumps must be found by the nodes.
+TEST(AdaptiveFunction, CoversItsErrorOnGenzsFamilies) {
+    std::mt19937 random(8);
+    for (int trial = 0; trial < 120; ++trial) {
+        const auto [formula, limits, exact] = genz(trial % 6, 1 + trial / 6 % 2, random);
+        const Formula function = *integrand_of(formula, limits.size()).formula;
+        EXPECT_TRUE(
+            is_right(integrate(function, limits, {.atol = 0, .rtol = std::pow(0.1, 3 + trial % 7)}), exact))
+            << formula;
+    }
+}
+
+TEST_P(Adaptive, TakesSingularEnds) {
+    expect_right(device(), {{"log(x)/sqrt(x)", {unit}, -4},
+                            {"x^-0.99", {unit}, 100},
+                            {"1/sqrt(1 - x^2)", {{-1, 1}}, pi},
+                            {"1/sqrt(abs(x - 0.3))", {unit}, 2 * (std::sqrt(0.3) + std::sqrt(0.7))},
+                            {"1/sqrt(x^2 + y^2)", {unit, unit}, 2 * std::asinh(1)},
+                            {"1/(1 - x*y)", {unit, unit}, pi * pi / 6},
+                            {"1/sqrt(x*y*z)", {unit, unit, unit}, 8}});
+}
+
+TEST_P(Adaptive, TakesInfiniteLimits) {
+    expect_right(device(), {{"exp(x)", {{-infinity, 1}}, std::numbers::e},
+                            {"exp(-x)", {{infinity, 0}}, -1},
+                            {"x^-1.1", {{1, infinity}}, 10},
+                            {"1/(sqrt(x)*(1 + x))", {{0, infinity}}, pi},
+                            {"exp(-x^2 - y^2)*cos(x + y)", {line, line}, pi * std::exp(-0.5)}});
+}
+
+TEST_P(Adaptive, FindsWhatCoarseNodesWouldMiss) {
+    const Limits wide{-100, 100};
+    expect_right(device(), {{sokurov, {{0, 5}, {0, 5}}, sokurov_value},
+                            {"exp(-(x - 1000)^2)", {line}, std::sqrt(pi)},
+                            {"1 + 1e6*exp(-1e12*(x - 0.3)^2)", {unit}, 1 + std::sqrt(pi)},
+                            {"(x > 0.4)*(x < 0.4001)", {unit}, 0.4001 - 0.4},
+                            {"(x^2 + y^2 + z^2)*exp(-x^2 - y^2 - z^2)/pi^1.5", {wide, wide, wide}, 1.5}});
+    expect_right(device(), {{"x^2 + y^2 < 1", {wide, wide}, pi}}, {.atol = 1e-3});
+}
+
+TEST_P(Adaptive, SaysWhyItFailedWithinItsBudget) {
+    const auto failure = [](const char* formula, const std::vector<Limits>& limits,
+                            Index budget = 2'000'000) {
+        const Integral found = integral_of(device(), formula, limits, {.max_evaluations = budget});
+        EXPECT_FALSE(found.converged()) << formula;
+        EXPECT_LE(found.evaluations, budget) << formula;
+        return found.failure;
+    };
+    EXPECT_THAT(failure("1/x", {unit}), HasSubstr("diverges"));
+    EXPECT_THAT(failure("1/x", {{-1, 1}}), HasSubstr("diverges"));
+    EXPECT_THAT(failure("1/(1 + x)", {{0, infinity}}), HasSubstr("diverges"));
+    EXPECT_THAT(failure("sqrt(x - 0.5)", {unit}), HasSubstr("not finite (nan) at x = 0."));
+    EXPECT_THAT(failure(sokurov, {{0, 5}, {0, 5}}, 3000), HasSubstr("within 3000 evaluations"));
+    failure("sin(x)", {{0, infinity}});
+    failure("1/(x^2 + y^2)", {unit, unit});
+}
+
+TEST_P(Adaptive, StopsAtRoundingUnderARelativeToleranceOnZero) {
+    const Integral found = integral_of(device(), "sin(x)", {{-5, 5}}, {.atol = 0});
+    EXPECT_NEAR(found.value, 0, 1e-14);
+    EXPECT_LT(found.evaluations, 10'000);
+    EXPECT_THAT(found.failure, HasSubstr("rounding"));
+}
+
+TEST(AdaptiveFunction, GivesTheSameBitsOnAnyNumberOfThreads) {
+    const auto function = [](std::span<const double> x) { return std::sin(std::exp(x[0]) + std::exp(x[1])); };
+    const Integral alone = integrate(function, {{0, 5}, {0, 5}});
+    EXPECT_TRUE(is_right(alone, sokurov_value));
+    EXPECT_EQ(integrate(function, {{0, 5}, {0, 5}}, {}, 3).value, alone.value);
+}
+
+TEST(AdaptiveFunction, StopsWhenAsked) {
+    const Integral found =
+        integrate([](std::span<const double> x) { return std::sin(1e4 * x[0]); }, {unit},
+                  {.on_progress = [](const Progress& progress) { return progress.done < 500; }});
+    EXPECT_THAT(found.failure, HasSubstr("stopped"));
+    EXPECT_LT(found.evaluations, 2000);
+}
+
+}  // namespace
+}  // namespace undula::test
