@@ -12,7 +12,7 @@ namespace undula::pair {
 /// With Tang and Toennies's damping.
 struct Dispersion {
     double b = 0;
-    std::array<double, 3> c{};  ///< C6, C8 and C10.
+    std::array<double, 6> c{};  ///< C6, C8 and so on to C16.
 
     Tangent<double> at(double distance) const;
 };

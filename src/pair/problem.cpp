@@ -36,6 +36,9 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"model.dispersion.c6", "required with `b`", "In atomic units"},
     {"model.dispersion.c8", "0", ""},
     {"model.dispersion.c10", "0", ""},
+    {"model.dispersion.c12", "0", ""},
+    {"model.dispersion.c14", "0", ""},
+    {"model.dispersion.c16", "0", ""},
     {"quadrature.rule", "`\"gauss\"`",
      "Or, for `distances` alone, `\"midpoint\"`, `\"trapezoid\"` or `\"simpson\"`"},
     {"quadrature.tolerance", "1e-10", "In Ha, down to 10⁻¹²"},
@@ -205,9 +208,9 @@ void read_model(const Setting& section, Problem& problem) {
     }
     if (const Setting terms = section["dispersion"]) {
         if (terms["b"].positive() > 1e3) terms["b"].fail("it is in 1/bohr, and at most 1000");
-        model.dispersion = {terms["b"].number(),
-                            {read_size(terms["c6"], terms["c6"].number(), 1e12),
-                             read_size(terms["c8"], 0, 1e15), read_size(terms["c10"], 0, 1e18)}};
+        model.dispersion = {terms["b"].number(), {read_size(terms["c6"], terms["c6"].number(), 1e12)}};
+        for (int n = 8; n <= 16; n += 2)
+            model.dispersion->c[n / 2 - 3] = read_size(terms[fmt::format("c{}", n)], 0, std::pow(10, 2 * n));
         if (scale["correlation"] || (section["correlation"] && model.correlation != Correlation::none))
             problem.warnings.emplace_back(
                 "Dispersion replaces the correlation, whose form and scale have no effect.");

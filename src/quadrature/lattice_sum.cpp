@@ -25,7 +25,7 @@ Lattice lattice_of(std::span<const Comb> combs) {
     Lattice lattice;
     std::ranges::copy(combs, lattice.axes);
     for (const Comb& comb : combs.subspan(1)) lattice.columns *= comb.size();
-    const Index length = std::clamp<Index>(nodes_of(lattice) >> 21, 32, 1024);
+    const Index length = std::clamp<Index>(nodes_of(lattice) >> 20, 32, 1024);
     lattice.spacing = std::min(4 * ceil_div(combs[0].inner, 4 * length), combs[0].inner);
     return lattice;
 }
@@ -113,7 +113,6 @@ public:
         if (!device.gpu()) return;
         const char* const real = sizeof(Real) == sizeof(float) ? "float" : "double";
         kernel_ = &device.gpu()->kernel(integrand.kernel_source(real, "sum_strands", "StrandLaunch"));
-        on_gpu_.emplace(device, gpu_blocks);
     }
 
     std::vector<Sums> operator()(std::span<const Comb> combs) {
@@ -166,10 +165,14 @@ private:
         const Comb& along = lattice.axes[0];
         const Buffer<Node> table(device_,
                                  std::vector(along.table, along.table + (along.table ? along.inner : 0)));
-        StrandLaunch launch{.lattice = lattice, .first = first * lanes, .sums = on_gpu_->data()};
+        const std::size_t bytes = count * sizeof(Sums);
+        StrandLaunch launch{.lattice = lattice,
+                            .first = first * lanes,
+                            .sums = static_cast<Sums*>(device_.gpu()->scratch(bytes))};
         for (Comb& comb : launch.lattice.axes) comb.table = table.data();
         (*kernel_)({.blocks = count, .threads = lanes}, launch);
-        std::vector<Sums> sums = on_gpu_->read(0, count);
+        std::vector<Sums> sums(count);
+        device_.gpu()->copy(sums.data(), launch.sums, bytes);
         const auto bad =
             std::ranges::find_if(sums, [](const Sums& sum) { return !std::isfinite(sum.magnitude); });
         if (bad != sums.end()) by_cpu(lattice, first + (bad - sums.begin()), 1);  // to name the point
@@ -181,7 +184,6 @@ private:
     Effort* effort_;
     std::vector<std::unique_ptr<BlockOfStrands<Real>>> workers_;
     gpu::Kernel* kernel_ = nullptr;
-    std::optional<Buffer<Sums>> on_gpu_;
 };
 
 template <class Real>

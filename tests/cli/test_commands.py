@@ -10,7 +10,7 @@ from conftest import BUILD, ROOT
 
 # For each example: a summary path, its known value, and the error that the example's resolution leaves.
 KNOWN = {
-    "argon-virial": ("pairs.0.b2.2", -8.9, 0.5),  # which also had C12 to C16
+    "argon-virial": ("pairs.0.b2.2", -8.9, 0.05),
     "beyond-memory": ("receivers.0.peak", 1 / (4 * math.pi * 30), 1e-5),  # the direct wave
     "bright-soliton": ("final.center", [2], 1e-9),
     "calibration": ("fit.values.C_1S0", 2.377555, 1e-5),
