@@ -16,7 +16,7 @@ target_compile_options(undula_settings INTERFACE
 set(line_kernels
     fft/tile.cpp
     gpe/convolution.cpp gpe/hamiltonian.cpp gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
-set(sample_kernels pair/tabulate.cpp scattering/likelihood.cpp scattering/system.cpp)
+set(sample_kernels pair/tabulate.cpp quadrature/region_rule.cpp scattering/likelihood.cpp scattering/system.cpp)
 set_source_files_properties(${line_kernels} ${sample_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VERSION="${PROJECT_VERSION}")
 
@@ -39,7 +39,7 @@ add_library(undula_objects OBJECT
     wave/report.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
     wave/wavefield.cpp
     quadrature/adaptive.cpp quadrature/cubature.cpp quadrature/doubling.cpp quadrature/effort.cpp quadrature/ends.cpp
-    quadrature/gauss.cpp quadrature/integrand.cpp quadrature/lattice_sum.cpp quadrature/region_rule.cpp
+    quadrature/gauss.cpp quadrature/integrand.cpp quadrature/lattice_sum.cpp quadrature/refinement.cpp
     quadrature/survey.cpp
     integrate/run.cpp
     pair/curve.cpp pair/density.cpp pair/density_file.cpp pair/hartree_fock.cpp pair/lammps.cpp pair/potential.cpp

@@ -10,6 +10,7 @@
 #include "core/grid.hpp"
 #include "core/host.hpp"
 #include "device/device.hpp"
+#include "device/simd.hpp"
 
 namespace undula {
 
@@ -101,6 +102,23 @@ void for_each_item(const Device& device, Index count, const Body& body, Index co
     parallel_for(threads, threads, [&](Index share, int) {
         for (Index item = count * share / threads; item < count * (share + 1) / threads; ++item)
             body(Point{.offset = item, .index = {}});
+    });
+}
+
+/// The same for a body whose `run<V>(item)` a CPU calls with its widest vector of doubles. Neighbouring items
+/// cost alike, so the threads take them in turn.
+template <class Body>
+void for_each_item_in_vectors(const Device& device, Index count, const Body& body, Index cost) {
+    if constexpr (gpu::built_in) {
+        if (device.gpu() && count > 0) return gpu::for_each(*device.gpu(), {1, 1, count}, body);
+    }
+    const int threads = threads_for_items(count, cost, device.threads());
+    with_vector<double>(device.instructions(), [&]<class V>() {
+        parallel_for(threads, threads, [&](Index share, int) {
+            Target<sizeof(V)>::run([&] {
+                for (Index item = share; item < count; item += threads) body.template run<V>(item);
+            });
+        });
     });
 }
 

@@ -13,6 +13,7 @@ namespace undula::integral {
 namespace {
 
 using io::Setting;
+using quadrature::Outcome;
 using quadrature::Rule;
 
 constexpr auto known_keys = std::to_array<io::Key>({
@@ -71,7 +72,7 @@ Problem read_case(const Case& description) {
     problem.integrand.formula = top["formula"].formula(names);
 
     IntegrateOptions& options = problem.options;
-    constexpr Index most = 100'000'000'000'000;
+    constexpr Index most = quadrature::evaluation_limit;
     if (top["rule"]) options.rule = static_cast<Rule>(top["rule"].choice(quadrature::rule_names()));
     if (top["intervals"]) options.intervals = top["intervals"].integer(1, most);
     if (top["atol"]) options.atol = top["atol"].number();
@@ -117,9 +118,8 @@ void run_case(const Case& description, io::Job& job) {
     job.summary().set("value", finite(integral.value));
     job.summary().set("error", finite(integral.error.value_or(NAN)));
     job.summary().set("evaluations", integral.evaluations);
-    job.summary().set("converged",
-                      integral.error || !integral.failure.empty() ? Value(integral.converged()) : Value());
-    if (!integral.failure.empty() && !job.is_stopped()) throw RunError(integral.failure);
+    job.summary().set("converged", integral.outcome == Outcome::summed ? Value() : Value(integral.is_good()));
+    if (!integral.is_good() && integral.outcome != Outcome::stopped) throw RunError(integral.failure);
 }
 
 }  // namespace undula::integral

@@ -111,7 +111,7 @@ struct SlopeTask {
     double distance;
 };
 
-/// A body for `for_each_item`, on plain numbers. The CPU calls `run` with a vector, and a node in each lane.
+/// A body for `for_each_item_in_vectors`, with a node in each lane.
 struct FindSlopes {
     static constexpr int max_panels = 4000;
 

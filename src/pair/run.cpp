@@ -139,11 +139,11 @@ public:
                     error = std::max(error, found.error);
                     evaluations += found.evaluations;
                 } catch (const quadrature::Halt& halt) {
-                    if (job_->is_stopped()) return false;
+                    if (halt.outcome() == quadrature::Outcome::stopped) return false;
                     throw RunError(
                         fmt::format("{} at {:g} bohr: {}. Raise quadrature.tolerance or "
                                     "quadrature.max_evaluations, or use the rule gauss",
-                                    name_of(*problem_, couple), distance, halt.reason));
+                                    name_of(*problem_, couple), distance, halt.what()));
                 }
             }
         }

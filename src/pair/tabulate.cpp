@@ -4,7 +4,6 @@
 #include <cmath>
 #include <optional>
 
-#include "device/simd.hpp"
 #include "device/trace.hpp"
 #include "pair/rays.hpp"
 #include "quadrature/gauss.hpp"
@@ -81,20 +80,7 @@ private:
         const Buffer<Slopes> slopes(device, tasks.size());
         const FindSlopes body{profiles_.data(), rule_.data(), tasks.data(),
                               slopes.data(),    form_,        tolerance_ / 10};
-        if constexpr (gpu::built_in) {
-            if (device.gpu()) {
-                gpu::for_each(*device.gpu(), {1, 1, tasks.size()}, body);
-                return slopes.read();
-            }
-        }
-        // Neighbouring tasks cost alike, so the threads take them in turn.
-        with_vector<double>(device.instructions(), [&]<class V>() {
-            parallel_for(device.threads(), device.threads(), [&](Index share, int) {
-                Target<sizeof(V)>::run([&] {
-                    for (Index task = share; task < tasks.size(); task += device.threads()) body.run<V>(task);
-                });
-            });
-        });
+        for_each_item_in_vectors(device, tasks.size(), body, 100'000);
         return slopes.read();
     }
 

@@ -6,8 +6,8 @@
 
 namespace undula::quadrature {
 
-/// Globally adaptive cubature in rounds, each of which cuts all the regions that are worth it. The limits
-/// rise. It keeps `integral` up to date, and throws Halt.
+/// Lays out the first regions between rising limits, chooses their rule, and refines them.
+/// It keeps `integral` up to date, and throws Halt.
 void adapt(const Integrand& integrand, const std::vector<Limits>& limits, const Device& device,
            Effort& effort, Integral& integral);
 

@@ -15,7 +15,7 @@
 namespace undula::quadrature {
 namespace {
 
-constexpr double evaluation_limit = 1e14;
+constexpr auto most_allowed = static_cast<double>(evaluation_limit);
 
 void check_limits(const std::string& name, const Limits& limits, Rule rule) {
     const auto fail = [&](const char* problem) {
@@ -41,8 +41,8 @@ void check_intervals(const IntegrateOptions& options, std::size_t dimensions) {
         fail(fmt::format("the rule {} needs a multiple of {}", name, period_of(options.rule)));
     if (options.rule == Rule::gauss && options.intervals > max_gauss_points)
         fail(fmt::format("the rule gauss has at most {} points", max_gauss_points));
-    if (const double nodes = most_evaluations(options, dimensions); nodes > evaluation_limit)
-        fail(fmt::format("that makes {:.2g} nodes, and the limit is {:g}", nodes, evaluation_limit));
+    if (const double nodes = most_evaluations(options, dimensions); nodes > most_allowed)
+        fail(fmt::format("that makes {:.2g} nodes, and the limit is {:g}", nodes, most_allowed));
 }
 
 /// The first verdict comes after three doublings: on some thousands of nodes, if the budget allows.
@@ -52,6 +52,13 @@ Index first_grid(const IntegrateOptions& options, std::size_t dimensions) {
     Index intervals = std::max(period_of(options.rule), 2);
     while (intervals < 64 && count_nodes(options.rule, 16 * intervals, dimensions) < nodes) intervals *= 2;
     return intervals;
+}
+
+/// The relative rounding error of a value. In a box far from 0, that of its nodes comes on top.
+double epsilon_of(Precision precision, const std::vector<Limits>& rising) {
+    double growth = 1;
+    for (const auto [lower, upper] : rising) growth += std::max({lower, -upper, 0.0}) / (upper - lower);
+    return growth * (precision == Precision::f32 ? 0x1p-24 : 0x1p-52);
 }
 
 std::vector<Interval> box_of(const std::vector<Limits>& limits) {
@@ -84,9 +91,9 @@ void check(const Integrand& integrand, const std::vector<Limits>& limits, const 
         if (!(tolerance >= 0 && tolerance < HUGE_VAL))
             throw InputError(fmt::format("{} is {}, but it must be 0 or a positive number", name, tolerance));
     }
-    if (options.max_evaluations < 1 || static_cast<double>(options.max_evaluations) > evaluation_limit)
+    if (options.max_evaluations < 1 || options.max_evaluations > evaluation_limit)
         throw InputError(fmt::format("max_evaluations is {}, but it must be from 1 to {:g}",
-                                     options.max_evaluations, evaluation_limit));
+                                     options.max_evaluations, most_allowed));
     if (options.intervals != 0) check_intervals(options, limits.size());
 }
 
@@ -108,21 +115,22 @@ Integral integrate(const Integrand& integrand, const std::vector<Limits>& limits
             adapt(integrand, rising, device, effort, integral);
         } else if (const GridSum sum = lattice_sum(integrand, device, precision, effort);
                    options.intervals > 0) {
-            integral.value = Composite(options.rule, rising, sum, options.intervals).total();
+            integral = {Outcome::summed, Composite(options.rule, rising, sum, options.intervals).total()};
         } else {
             Doubling{.rule = options.rule,
                      .limits = rising,
                      .sum = sum,
                      .first_intervals = first_grid(options, limits.size()),
-                     .epsilon = precision == Precision::f32 ? 0x1p-24 : 0x1p-52}
+                     .epsilon = epsilon_of(precision, rising)}
                 .run(effort, integral);
             if (integral.error == 0 && integrand.formula &&
                 !vanishes(integrand.formula->expression(), box_of(rising)))
-                throw Halt{all_zero};
+                throw saw_only_zeros();
         }
     } catch (const Halt& halt) {
-        if (halt.voids_value) integral = {.value = NAN};
-        integral.failure = halt.reason;
+        if (halt.outcome() == Outcome::undefined) integral = {.value = NAN};
+        integral.outcome = halt.outcome();
+        integral.failure = halt.what();
     }
     integral.value = sign * integral.value + 0.0;
     integral.evaluations = effort.spent();
@@ -132,12 +140,12 @@ Integral integrate(const Integrand& integrand, const std::vector<Limits>& limits
 }  // namespace undula::quadrature
 
 undula::Integral undula::integrate(const std::function<double(std::span<const double>)>& function,
-                                   const std::vector<Limits>& limits, const IntegrateOptions& options,
-                                   int threads) {
+                                   const std::vector<Limits>& limits, const IntegrateOptions& options) {
     if (!function) throw InputError("the function to integrate is empty");
     quadrature::Integrand integrand{.names = {}, .formula = {}, .function = function};
     for (std::size_t axis = 0; axis < limits.size(); ++axis)
         integrand.names.push_back(fmt::format("x[{}]", axis));
     quadrature::check(integrand, limits, options);
-    return quadrature::integrate(integrand, limits, options, Device(threads_of({.threads = threads})));
+    return quadrature::integrate(integrand, limits, options,
+                                 Device(threads_of({.threads = options.threads})));
 }

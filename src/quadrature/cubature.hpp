@@ -19,7 +19,7 @@ void check(const Integrand& integrand, const std::vector<Limits>& limits, const 
 /// The most evaluations that it may take.
 double most_evaluations(const IntegrateOptions& options, std::size_t dimensions);
 
-/// A GPU needs a formula. The adaptive rule is always in f64.
+/// The threads are the device's, and a GPU needs a formula. The adaptive rule is always in f64.
 Integral integrate(const Integrand& integrand, const std::vector<Limits>& limits,
                    const IntegrateOptions& options, const Device& device,
                    Precision precision = Precision::f64);

@@ -41,11 +41,16 @@ double change_between(const std::vector<Sums>& a, const std::vector<Sums>& b) {
 
 /// What the last changes say of the error that is left.
 struct Trend {
+    static constexpr double margin = 1.25;        ///< On Richardson's estimate.
+    static constexpr double stalled = 0.97;       ///< A ratio that may as well be 1.
+    static constexpr double steadiness = 0.8;     ///< Two ratios agree as well as this.
+    static constexpr double gauss_plunge = 1e-3;  ///< Only geometric convergence falls so far at once.
+
     double error = HUGE_VAL;
     double ratio = 0.5;  ///< Of the error after a doubling to that before.
     bool is_steady = false;
 
-    Trend(std::span<const double> changes, double best, double rounding) {
+    Trend(std::span<const double> changes, Rule rule, double rounding) {
         if (changes.size() < 3) return;
         const std::span<const double> last = changes.last(3);
         if (std::max(last[1], last[2]) <= rounding) {
@@ -53,15 +58,33 @@ struct Trend {
             return;
         }
         const auto fall = [&](int n) { return last[n + 1] / std::max(last[n], rounding); };
-        const double slowest = std::max({fall(0), fall(1), best});
-        if (slowest >= 0.97) return;
+        const double slowest = std::max({fall(0), fall(1), best_ratio(rule)});
+        if (slowest >= stalled) return;
         // Richardson's estimate holds only where the order is steady, and one change can be small by luck.
-        is_steady = std::min(fall(0), fall(1)) > 0.8 * slowest;
+        is_steady = std::min(fall(0), fall(1)) > steadiness * slowest;
         ratio = is_steady ? slowest : std::max(slowest, 0.5);
-        const double change = best == 0.25 && fall(1) < 1e-3 ? last[2] : std::max(last[2], slowest * last[1]);
-        error = std::max(1.25 * change * ratio / (1 - ratio), rounding);
+        const double change =
+            rule == Rule::gauss && fall(1) < gauss_plunge ? last[2] : std::max(last[2], slowest * last[1]);
+        error = std::max(margin * change * ratio / (1 - ratio), rounding);
+    }
+
+    /// The error that a `change` from a grid so many times coarser shows.
+    double error_from(double change, double coarseness, double rounding) const {
+        if (!is_steady) return change > rounding ? 4 * change : 0;
+        return change / std::min(std::pow(coarseness, -std::log2(ratio)) - 1, 8.0);
     }
 };
+
+/// Throws Halt if even the rule's best order would need far more than the budget.
+void foresee(Rule rule, std::size_t dimensions, const Effort& effort, const Integral& integral) {
+    const double doublings =
+        std::log(effort.goal(integral.value) / *integral.error) / std::log(best_ratio(rule));
+    const double needed =
+        static_cast<double>(effort.spent()) * std::exp2(static_cast<double>(dimensions) * doublings);
+    if (std::isfinite(needed) && needed > 30 * static_cast<double>(effort.budget()))
+        throw Halt(Outcome::missed, fmt::format("it would take about {:.0e} evaluations: {}", needed,
+                                                effort.shortfall(integral)));
+}
 
 }  // namespace
 
@@ -115,6 +138,12 @@ double Composite::total() const {
     return total;
 }
 
+double Composite::magnitude() const {
+    double magnitude = 0;
+    for (const Sums& part : parts_) magnitude += part.magnitude;
+    return magnitude;
+}
+
 double Composite::cost_of_doubling() const {
     return count_nodes(rule_, 2 * intervals_, limits_.size()) -
            (is_closed(rule_) ? count_nodes(rule_, intervals_, limits_.size()) : 0);
@@ -143,50 +172,36 @@ void Composite::double_grid() {
 
 std::vector<double> Doubling::run(const Effort& effort, Integral& integral) const {
     const auto afford = [&](double evaluations) {
-        if (evaluations > static_cast<double>(effort.left()))
-            throw Halt{.reason = effort.out_of_budget(integral), .voids_value = false};
+        if (evaluations > static_cast<double>(effort.left())) throw effort.out_of_budget(integral);
     };
     afford(count_nodes(rule, first_intervals, limits.size()));
     Composite grid(rule, limits, sum, first_intervals);
     for (std::vector<double> changes;;) {
-        double magnitude = 0;
-        for (const Sums& part : grid.parts()) magnitude += part.magnitude;
+        const double magnitude = grid.magnitude();
         const double rounding = 4 * epsilon * magnitude;
-        const Trend trend(changes, best_ratio(rule), rounding);
+        const Trend trend(changes, rule, rounding);
         integral.value = grid.total();
         integral.error = trend.error;
         const double goal = effort.goal(integral.value);
 
-        // A result that is not even roughly right, however small, may be the tail of something between the
-        // nodes.
+        // A result that is not right to 1 %, however small, may be the tail of something between the nodes.
+        // If all were 0, the search goes on for a good part of the budget.
         if (trend.error <= std::max(std::min(goal, 0.01 * magnitude), rounding) &&
             (magnitude > 0 || 16 * grid.cost_of_doubling() > static_cast<double>(effort.budget()))) {
-            const Index period = period_of(rule);
-            const Index others = period * (grid.intervals() * 618 / 1000 / period | 1);
+            // An odd number of periods, in the golden ratio to the grid.
+            const Index others = period_of(rule) * (grid.intervals() * 618 / 1000 / period_of(rule) | 1);
             afford(count_nodes(rule, others, limits.size()));
-            const double coarseness = static_cast<double>(grid.intervals()) / static_cast<double>(others);
-            const double growth = std::pow(coarseness, -std::log2(trend.ratio));
             const double change = change_between(grid.parts(), Composite(rule, limits, sum, others).parts());
-            integral.error = std::max(trend.error, trend.is_steady ? change / std::min(growth - 1, 8.0)
-                                                                   : (change > rounding ? 4 * change : 0));
+            const double coarseness = static_cast<double>(grid.intervals()) / static_cast<double>(others);
+            integral.error = std::max(trend.error, trend.error_from(change, coarseness, rounding));
             if (*integral.error <= goal) break;
-            if (rounding > goal && change <= 4 * rounding)
-                throw Halt{.reason = effort.lost_in_rounding(integral), .voids_value = false};
+            if (rounding > goal && change <= 4 * rounding) throw effort.lost_in_rounding(integral);
         }
-        if (foresees && trend.error < HUGE_VAL && goal > 0) {
-            const double doublings = std::log(goal / trend.error) / std::log(best_ratio(rule));
-            const double needed = static_cast<double>(effort.spent()) *
-                                  std::exp2(static_cast<double>(limits.size()) * doublings);
-            if (needed > 30 * static_cast<double>(effort.budget()))
-                throw Halt{.reason = fmt::format("it would take about {:.0e} evaluations: {}", needed,
-                                                 effort.shortfall(integral)),
-                           .voids_value = false};
-        }
+        if (foresees) foresee(rule, limits.size(), effort, integral);
         if (rule == Rule::gauss && 2 * grid.intervals() > max_gauss_points)
-            throw Halt{
-                .reason = fmt::format("it did not converge with {} Gauss points: {}; use the adaptive rule",
-                                      grid.intervals(), effort.shortfall(integral)),
-                .voids_value = false};
+            throw Halt(Outcome::missed,
+                       fmt::format("it did not converge with {} Gauss points: {}; use the adaptive rule",
+                                   grid.intervals(), effort.shortfall(integral)));
         afford(grid.cost_of_doubling());
         const std::vector<Sums> before = grid.parts();
         grid.double_grid();

@@ -27,6 +27,7 @@ public:
     Index intervals() const { return intervals_; }
     const std::vector<Sums>& parts() const { return parts_; }
     double total() const;
+    double magnitude() const;
     /// The evaluations that doubling would take.
     double cost_of_doubling() const;
     /// The closed rules evaluate only the new nodes.

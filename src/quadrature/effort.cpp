@@ -7,6 +7,11 @@
 
 namespace undula::quadrature {
 
+Halt saw_only_zeros() {
+    return {Outcome::undefined,
+            "the integrand was 0 at every node, but may not be between them; draw the limits closer"};
+}
+
 double Effort::goal(double value) const {
     return std::max(options_->atol, options_->rtol * std::abs(value));
 }
@@ -15,7 +20,7 @@ void Effort::report() const {
     const Progress progress{
         .done = spent_, .total = budget_, .seconds = stopwatch_.seconds(), .unit = "evaluation"};
     if (options_->on_progress && !options_->on_progress(progress) && spent_ < budget_)
-        throw Halt{.reason = "it was stopped", .voids_value = false};
+        throw Halt(Outcome::stopped, "it was stopped");
 }
 
 std::string Effort::shortfall(const Integral& integral) const {
@@ -25,15 +30,17 @@ std::string Effort::shortfall(const Integral& integral) const {
                        goal(integral.value));
 }
 
-std::string Effort::out_of_budget(const Integral& integral) const {
-    return fmt::format(
-        "it did not converge within {} evaluations: {}; allow more evaluations or a larger error", budget_,
-        shortfall(integral));
+Halt Effort::out_of_budget(const Integral& integral) const {
+    return {
+        Outcome::missed,
+        fmt::format("it did not converge within {} evaluations: {}; allow more evaluations or a larger error",
+                    budget_, shortfall(integral))};
 }
 
-std::string Effort::lost_in_rounding(const Integral& integral) const {
-    return fmt::format("rounding keeps it from converging: {}; allow a larger absolute error",
-                       shortfall(integral));
+Halt Effort::lost_in_rounding(const Integral& integral) const {
+    return {Outcome::missed,
+            fmt::format("rounding keeps it from converging: {}; allow a larger absolute error",
+                        shortfall(integral))};
 }
 
 }  // namespace undula::quadrature

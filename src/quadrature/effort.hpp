@@ -4,20 +4,29 @@
 #include <string>
 
 #include "core/host.hpp"
+#include "undula/error.hpp"
 #include "undula/integrate.hpp"
 
 namespace undula::quadrature {
 
 using Rule = IntegrateOptions::Rule;
+using Outcome = Integral::Outcome;
 
-/// Thrown where the work cannot go on; it becomes the integral's `failure`.
-struct Halt {
-    std::string reason;
-    bool voids_value = true;  ///< Whether the estimate so far means nothing.
+/// The most that may be asked for.
+inline constexpr Index evaluation_limit = 100'000'000'000'000;
+
+/// Thrown where the work cannot go on; it becomes the integral's `outcome` and `failure`.
+class Halt : public RunError {
+public:
+    Halt(Outcome outcome, const std::string& reason) : RunError(reason), outcome_(outcome) {}
+
+    Outcome outcome() const { return outcome_; }
+
+private:
+    Outcome outcome_;
 };
 
-inline constexpr const char* all_zero =
-    "the integrand was 0 at every node, but may not be between them; draw the limits closer";
+Halt saw_only_zeros();
 
 class Effort {
 public:
@@ -33,8 +42,8 @@ public:
     void report() const;
 
     /// The failures of an integral with this estimate.
-    std::string out_of_budget(const Integral& integral) const;
-    std::string lost_in_rounding(const Integral& integral) const;
+    Halt out_of_budget(const Integral& integral) const;
+    Halt lost_in_rounding(const Integral& integral) const;
     std::string shortfall(const Integral& integral) const;
 
 private:

@@ -13,7 +13,12 @@ namespace {
 
 /// Each rung of a ladder towards an end is this much nearer, or for an infinite one further out.
 constexpr double rung = 16;
+/// An exponent that moves more than this from rung to rung is no law.
 constexpr double most_drift = 0.02;
+/// One that moves more than this may hide a logarithm.
+constexpr double drift_of_a_logarithm = 1e-6;
+/// Nearer than this to -1, an exponent leaves most of the integral beyond the range of doubles.
+constexpr double least_excess = 0.002;
 
 /// |f| goes as a power of the distance, from `distance` on.
 struct Law {
@@ -164,9 +169,11 @@ private:
 
     [[noreturn]] void diverge(int axis, double end, const Law& law) const {
         const bool is_sure = std::isinf(end) ? law.exponent > -1 - 1e-6 : law.exponent < -1 + 1e-6;
-        throw Halt{fmt::format("it diverges{} at {} = {:.12g}, where the integrand goes as the power {:.4g}",
-                               is_sure ? "" : ", or converges too slowly,", abridged(integrand_->names[axis]),
-                               end, law.exponent)};
+        throw Halt(
+            Outcome::undefined,
+            fmt::format("it diverges{} at {} = {:.12g}: the integrand goes as the power {:.4g}{}",
+                        is_sure ? "" : ", or converges too slowly,", abridged(integrand_->names[axis]), end,
+                        law.exponent, std::isinf(end) ? " as far as 1e30; if it falls later, rescale" : ""));
     }
 
     static double doubt_of(const Law& law) { return 2 * law.drift / std::pow(1 + law.exponent, 2); }
@@ -178,9 +185,10 @@ private:
             probe(axis, end, length, first, std::max(0x1p-200 * first, 0x1p-50 * std::abs(end)));
         if (!law || law->exponent > 0.95 || std::abs(law->exponent) < 1e-4) return {};
         const double excess = 1 + law->exponent;
-        if (excess < 0.002) diverge(axis, end, *law);
+        if (excess < least_excess) diverge(axis, end, *law);
         // The leading term becomes a whole power of t, and a high one if a logarithm may come with it.
-        const double degree = law->drift > 1e-6 ? std::ceil(3.9 * excess) : std::ceil(1.99 * excess);
+        const double degree =
+            law->drift > drift_of_a_logarithm ? std::ceil(3.9 * excess) : std::ceil(1.99 * excess);
         return Piece{.origin = end,
                      .scale = length,
                      .power = degree / excess,
@@ -194,10 +202,10 @@ private:
             probe(axis, origin, scale, rung * std::abs(scale), 0x1p100 * std::abs(scale));
         if (!law || law->exponent < -4) return {.origin = origin, .scale = scale, .power = -1};
         const double excess = -1 - law->exponent;
-        if (excess < 0.002) diverge(axis, std::copysign(HUGE_VAL, scale), *law);
+        if (excess < least_excess) diverge(axis, std::copysign(HUGE_VAL, scale), *law);
         return {.origin = origin,
                 .scale = scale,
-                .power = -std::ceil((law->drift > 1e-6 ? 2.9 : 0.999) * excess) / excess,
+                .power = -std::ceil((law->drift > drift_of_a_logarithm ? 2.9 : 0.999) * excess) / excess,
                 .exponent = law->exponent,
                 .most = law->distance / std::abs(scale),
                 .doubt = doubt_of(*law)};

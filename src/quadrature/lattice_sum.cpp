@@ -59,7 +59,7 @@ public:
             }
             for (int n = 0; faults > 0; ++n) {
                 if (!std::isfinite(values[n]))
-                    throw Halt{integrand_->complaint(values[n], sampler_.point(n))};
+                    throw Halt(Outcome::undefined, integrand_->complaint(values[n], sampler_.point(n)));
             }
             while (active > 0 && strands_[active - 1].length <= step + 1) --active;
         }
@@ -139,7 +139,7 @@ public:
                     lost.by_age[age] = (total.by_age[age] - before) - term;
                 }
             }
-            if (!std::isfinite(total.magnitude)) throw Halt{"the sum is not finite"};
+            if (!std::isfinite(total.magnitude)) throw Halt(Outcome::undefined, "the sum is not finite");
             effort_->report();
         }
         return {total};

@@ -51,7 +51,10 @@ struct Spectrum {
     double first = 0;
 
     /// 1 unless each pair is less than half of the one before.
-    UNDULA_HD double fall() const { return fmin(2 * fmax(last / middle, middle / first), 1.0); }
+    UNDULA_HD double fall() const {
+        if (!(2 * last <= middle && 2 * middle < first)) return 1;
+        return 2 * (last > middle * (middle / first) ? last / middle : middle / first);
+    }
 };
 
 /// Over some lines, each with its weight.
@@ -122,18 +125,23 @@ struct ReadLines : RegionBatch {
         double readings[LineRule::readings] = {};
     };
 
+    template <class V>
     UNDULA_HD Line read(const double* f, int stride, const double* along) const {
+        constexpr int lanes = Lanes<V>::count;
         Line line;
+        V readings[LineRule::readings / lanes] = {};
         double previous = f[0] * along[0];
         for (int i = 0; i < layout.order; ++i) {
             const double g = f[i * stride] * along[i];
             UNDULA_UNROLL
-            for (int n = 0; n < LineRule::readings; ++n) line.readings[n] += rule->shares[i][n] * g;
+            for (int n = 0; n < LineRule::readings; n += lanes)
+                readings[n / lanes] += load_lanes<V>(rule->shares[i] + n) * g;
             line.value += rule->nodes[i].weight * g;
             line.magnitude += rule->nodes[i].weight * fabs(g);
             line.variation += fabs(g - previous);
             previous = g;
         }
+        __builtin_memcpy(line.readings, readings, sizeof readings);
         return line;
     }
 
@@ -153,10 +161,13 @@ struct ReadLines : RegionBatch {
         total.watched_error += weight * fabs(line.value - check);
     }
 
-    UNDULA_HD void operator()(const Point& item) const {
-        const Index region = item.offset / layout.bundles() / layout.dimensions;
-        const auto axis = static_cast<int>(item.offset / layout.bundles() % layout.dimensions);
-        const auto first = static_cast<int>(item.offset % layout.bundles()) * RegionLayout::lines_per_bundle;
+    UNDULA_HD void operator()(const Point& item) const { run<double>(item.offset); }
+
+    template <class V>
+    UNDULA_HD void run(Index item) const {
+        const Index region = item / layout.bundles() / layout.dimensions;
+        const auto axis = static_cast<int>(item / layout.bundles() % layout.dimensions);
+        const auto first = static_cast<int>(item % layout.bundles()) * RegionLayout::lines_per_bundle;
         const int stride = layout.stride(axis);
         const double* const f = values + region * layout.points();
         const double* const factor = factors + region * layout.dimensions * layout.places();
@@ -170,7 +181,7 @@ struct ReadLines : RegionBatch {
                 if (other != axis)
                     weight *= rule->nodes[place].weight * factor[other * layout.places() + place];
             }
-            const Line line = read(f + start, stride, along);
+            const Line line = read<V>(f + start, stride, along);
             const auto pair = [&](int k) {
                 return weight * (fabs(line.readings[k]) + fabs(line.readings[k + 1]));
             };
@@ -183,7 +194,7 @@ struct ReadLines : RegionBatch {
             total.watched_forecast += forecast;
             watch(line, weight, f + layout.extras(axis, n) - layout.order, along, total);
         }
-        sums[item.offset] = total;
+        sums[item] = total;
     }
 };
 

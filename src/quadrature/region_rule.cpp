@@ -10,13 +10,13 @@ namespace undula::quadrature {
 namespace {
 
 RegionLayout layout_of(int order, int dimensions) {
-    constexpr std::array watch_every{1,  1,  1,
-                                     17, 43, 97};  // primes, so as to fall on all places of each axis
+    // Primes, so as to fall on all places of each axis.
+    constexpr std::array watch_every{1, 3, 11, 17, 43, 97};
     return {.dimensions = dimensions,
             .order = order,
             .lines = static_cast<int>(std::lround(std::pow(order, dimensions - 1))),
             .watch_every = watch_every[dimensions - 1],
-            .checks = dimensions <= 3 ? 0 : 2 * order};
+            .checks = dimensions == 1 ? 0 : 2 * order};
 }
 
 LineRule line_rule(int order) {
@@ -54,11 +54,12 @@ std::vector<Code> codes_of(const RegionLayout& layout) {
 
 /// On the CPU a batch's values stay in the cache.
 RegionRule::RegionRule(const Integrand& integrand, const std::vector<Piece>& pieces, int order,
-                       const Device& device)
+                       const Device& device, Index budget)
     : integrand_(&integrand),
       device_(device),
       layout_(layout_of(order, integrand.dimensions())),
-      batch_(std::clamp<Index>((device.gpu() ? 1 << 26 : device.threads() << 16) / points(), 1, 1 << 17)),
+      batch_(std::clamp<Index>(
+          std::min<Index>(device.gpu() ? 1 << 26 : device.threads() << 16, budget) / points(), 1, 1 << 17)),
       samplers_(device.threads()),
       pieces_(device, pieces),
       rule_(device, std::vector{line_rule(order)}),
@@ -116,12 +117,15 @@ void RegionRule::blame(Index region) const {
     Coordinates point{};
     for (int axis = 0; axis < layout_.dimensions; ++axis)
         point[axis] = coordinates[axis * layout_.places() + place_on(axis, code)];
-    if (std::isfinite(*worst)) throw Halt{"it overflows near " + integrand_->describe(point)};
+    if (std::isfinite(*worst))
+        throw Halt(Outcome::undefined, "it overflows near " + integrand_->describe(point));
     const bool is_far =
         std::isnan(*worst) && std::ranges::any_of(point, [](double x) { return std::abs(x) > 100; });
-    throw Halt{
+    throw Halt(
+        Outcome::undefined,
         integrand_->complaint(*worst, point) +
-        (is_far ? "; if only a part of the formula overflows there, rewrite it or draw the limits in" : "")};
+            (is_far ? "; if only a part of the formula overflows there, rewrite it or draw the limits in"
+                    : ""));
 }
 
 std::vector<Estimate> RegionRule::apply(std::span<const Region> regions) {
@@ -133,8 +137,8 @@ std::vector<Estimate> RegionRule::apply(std::span<const Region> regions) {
     regions_.write(0, regions);
     for_each_item(device_, count * layout_.dimensions, PlaceNodes{batch}, 20 * layout_.places());
     sample(count);
-    for_each_item(device_, count * layout_.dimensions * layout_.bundles(), ReadLines{batch},
-                  10 * layout_.order * bundle);
+    for_each_item_in_vectors(device_, count * layout_.dimensions * layout_.bundles(), ReadLines{batch},
+                             10 * layout_.order * bundle);
     for_each_item(device_, count, JudgeRegions{batch}, 100 * layout_.dimensions);
     std::vector<Estimate> estimates = estimates_.read(0, count);
     for (Index n = 0; n < count; ++n) {

@@ -4,9 +4,12 @@
 // axis so that nothing cancels, show how well that axis is resolved. A jump could hide between the last node
 // and the face, so lines also carry two guards on the faces, which their polynomial must meet.
 //
-// That estimate is safe, and too dear from four dimensions on. There only a sample of the lines is watched,
-// and those are integrated again with twice the nodes, which shows the true error for a given size of the
-// coefficients.
+// That estimate is safe, and dear: the rule's degree is twice that of the coefficients. So in several
+// dimensions some of the lines are watched. Only those have guards, and they are integrated again with twice
+// the nodes, which shows the true error for a given size of the coefficients.
+//
+// The margins in these estimates are not derived. They are what it takes to cover the true error on Genz's
+// families and on ridges of every smoothness, as in the tests.
 #pragma once
 
 #include <optional>
@@ -21,8 +24,9 @@ namespace undula::quadrature {
 
 class RegionRule {
 public:
-    /// `order` is the number of nodes on an axis, from 8 to `max_order`.
-    RegionRule(const Integrand& integrand, const std::vector<Piece>& pieces, int order, const Device& device);
+    /// `order` is the number of nodes on an axis, from 8 to `max_order`. `budget` caps the points of a batch.
+    RegionRule(const Integrand& integrand, const std::vector<Piece>& pieces, int order, const Device& device,
+               Index budget);
 
     static Index points_of(int order, int dimensions);
     Index points() const { return layout_.points(); }

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <optional>
 
 namespace undula::quadrature {
 namespace {
@@ -84,18 +83,41 @@ Box box_of(int dimensions, std::span<const Piece> pieces, const Region& region) 
     return box;
 }
 
-/// The range of the logarithm of the peak or step that an operation makes, if it is of that kind.
-/// An algebraic peak falls slowly, so its fall counts many times.
-std::optional<Interval> height_of(const Operation& node, const std::vector<Interval>& ranges) {
-    const Interval size = bound(Op::abs, ranges[node.operands[node.op == Op::divide ? 1 : 0]]);
+bool is_constant(const Expression& expression, int id) {
+    return expression.nodes[id].op == Op::constant;
+}
+
+/// Whether an operation can make a narrow peak or step.
+bool makes_peaks(const Expression& expression, const Operation& node) {
+    if (node.op == Op::pow) {
+        const double exponent = expression.nodes[node.operands[1]].value;
+        return is_constant(expression, node.operands[0]) ||
+               (is_constant(expression, node.operands[1]) && (exponent < -1 || exponent > 50));
+    }
+    constexpr std::array others{Op::exp, Op::cosh, Op::tanh, Op::erf, Op::erfc, Op::divide};
+    return std::ranges::count(others, node.op) > 0;
+}
+
+/// The range of the logarithm of that peak or step. An algebraic peak falls slowly, so its fall counts many
+/// times.
+Interval height_of(const Operation& node, const std::vector<Interval>& ranges) {
+    constexpr double algebraic = 12;
+    const Interval& operand = ranges[node.operands[node.op == Op::divide ? 1 : 0]];
+    const Interval size = bound(Op::abs, operand);
+    const auto power = [&](const Interval& exponent) {
+        return bound(Op::multiply, exponent, bound(Op::log, size));
+    };
     switch (node.op) {
-    case Op::exp: return ranges[node.operands[0]];
+    case Op::exp: return operand;
     case Op::cosh:
-    case Op::tanh: return Interval{-2 * size.high, -2 * size.low};
-    case Op::erf:
-    case Op::erfc: return Interval{-size.high * size.high, -size.low * size.low};
-    case Op::divide: return Interval{-12 * std::log(size.high), -12 * std::log(size.low)};
-    default: return {};
+    case Op::tanh: return {-2 * size.high, -2 * size.low};
+    case Op::divide: return power({-algebraic, -algebraic});
+    case Op::pow: {
+        const Interval& exponent = ranges[node.operands[1]];
+        const double steepest = std::min(exponent.low, -algebraic);
+        return power(size.width() > 0 && exponent.low < 0 ? Interval{steepest, steepest} : exponent);
+    }
+    default: return {-size.high * size.high, -size.low * size.low};
     }
 }
 
@@ -111,27 +133,26 @@ public:
           pieces_(pieces),
           work_(&work) {}
 
-    /// It gives up if that takes more than `most` regions.
+    /// It stops if that takes more than `most` regions.
     void run(std::vector<Region>& regions, Index most) {
         std::vector<Region> done;
         std::vector<Region> open = regions;
         for (int generation = 0; !open.empty(); ++generation) {
             if (std::ssize(done) + std::ssize(open) > most || *work_ > allowance ||
-                generation > 36 * dimensions_) {
-                // A border is worth following as far as that; the nodes find a ridge that is so long.
-                if (!is_choice(node_.op)) return;
+                generation > 52 * dimensions_) {
+                if (!is_worth_keeping(open)) return;
                 break;
             }
             for (const Region& region : open) top_ = std::max(top_, range_in(collapsed(region, ~0U)).low);
             if (top_ == HUGE_VAL) return;
             std::vector<Region> next;
             for (const Region& region : open) {
-                if (!is_suspect(range_in(region))) {
+                if (!is_suspect(region)) {
                     done.push_back(region);
                     continue;
                 }
                 const int axis = axis_to_cut(region, generation);
-                const double middle = std::midpoint(region.lower[axis], region.upper[axis]);
+                const double middle = middle_of(region, axis);
                 next.emplace_back(region).upper[axis] = middle;
                 next.emplace_back(region).lower[axis] = middle;
             }
@@ -151,18 +172,47 @@ private:
         return region;
     }
 
+    /// Towards infinity the cuts are geometric, so that nine of them reach any scale.
+    double middle_of(const Region& region, int axis) const {
+        const double lower = region.lower[axis];
+        const double upper = region.upper[axis];
+        if (!is_far(region, axis)) return std::midpoint(lower, upper);
+        return lower == 0 ? std::max(upper * upper / 2, 0x1p-400 * upper)
+                          : std::sqrt(lower) * std::sqrt(upper);
+    }
+
+    bool is_far(const Region& region, int axis) const { return pieces_[region.piece[axis]].power < 0; }
+
+    /// Cuts along a border, or along a finite ridge in a few dimensions, lead the nodes to it even if they
+    /// stop short. Any others would only use up the budget.
+    bool is_worth_keeping(const std::vector<Region>& open) const {
+        if (is_choice(node_.op)) return true;
+        if (node_.op == Op::divide || node_.op == Op::pow || dimensions_ > 3) return false;
+        return std::ranges::none_of(open, [&](const Region& region) {
+            for (int axis = 0; axis < dimensions_; ++axis) {
+                if (is_far(region, axis)) return true;
+            }
+            return false;
+        });
+    }
+
     Interval range_in(const Region& region) const {
         *work_ += std::ssize(earlier_) + 20;
         const std::vector<Interval> ranges = bounds(earlier_, box_of(dimensions_, pieces_, region));
-        return is_choice(node_.op) ? switch_of(node_, ranges) : *height_of(node_, ranges);
+        return is_choice(node_.op) ? switch_of(node_, ranges) : height_of(node_, ranges);
     }
 
     /// A pole is no peak. A peak that spans a tenth of a region on each axis cannot slip between its nodes.
     /// One that reaches to infinity is left alone once it has fallen well below its top.
-    bool is_suspect(const Interval& range) const {
+    bool is_suspect(const Region& region) const {
+        const Interval range = range_in(region);
         if (is_choice(node_.op)) return range.low < 0 && range.high > 0;
+        bool is_lopsided = false;  // its nodes crowd into the nearest few of its many octaves
+        for (int axis = 0; axis < dimensions_; ++axis)
+            is_lopsided |= (node_.variables >> axis & 1U) != 0 && is_far(region, axis) &&
+                           region.lower[axis] > 0 && region.upper[axis] > 1e3 * region.lower[axis];
         return range.high < HUGE_VAL && range.high > top_ - (range.low < top_ - 1e20 ? 3 : 20) &&
-               range.width() > 100 * dimensions_;
+               range.width() > (is_lopsided ? 1 : 100 * dimensions_);
     }
 
     int axis_to_cut(const Region& region, int generation) const {
@@ -216,14 +266,13 @@ std::vector<double> find_breaks(const Expression& expression, int variable, cons
 void isolate_peaks(const Expression& expression, int dimensions, std::span<const Piece> pieces, Index most,
                    std::vector<Region>& regions) {
     Index work = 0;
-    const std::vector<Interval> anywhere(expression.nodes.size());
     for (std::size_t id = 0; id < expression.nodes.size() && work < allowance; ++id) {
         const Operation& node = expression.nodes[id];
         PeakSearch search(expression, id, dimensions, pieces, work);
         if (is_choice(node.op) && std::popcount(node.variables) > 1) {
             search.run(regions, std::min(std::ssize(regions) + 64 * dimensions * dimensions,
                                          std::ptrdiff_t{most / 2}));
-        } else if (height_of(node, anywhere)) {
+        } else if (makes_peaks(expression, node)) {
             search.run(regions, most);
         }
     }

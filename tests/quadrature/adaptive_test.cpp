@@ -126,7 +126,7 @@ TEST_P(Adaptive, SaysWhyItFailedWithinItsBudget) {
     const auto failure = [](const char* formula, const std::vector<Limits>& limits,
                             Index budget = 2'000'000) {
         const Integral found = integral_of(device(), formula, limits, {.max_evaluations = budget});
-        EXPECT_FALSE(found.converged()) << formula;
+        EXPECT_FALSE(found.is_good()) << formula;
         EXPECT_LE(found.evaluations, budget) << formula;
         return found.failure;
     };
@@ -150,14 +150,14 @@ TEST(AdaptiveFunction, GivesTheSameBitsOnAnyNumberOfThreads) {
     const auto function = [](std::span<const double> x) { return std::sin(std::exp(x[0]) + std::exp(x[1])); };
     const Integral alone = integrate(function, {{0, 5}, {0, 5}});
     EXPECT_TRUE(is_right(alone, sokurov_value));
-    EXPECT_EQ(integrate(function, {{0, 5}, {0, 5}}, {}, 3).value, alone.value);
+    EXPECT_EQ(integrate(function, {{0, 5}, {0, 5}}, {.threads = 3}).value, alone.value);
 }
 
 TEST(AdaptiveFunction, StopsWhenAsked) {
     const Integral found =
         integrate([](std::span<const double> x) { return std::sin(1e4 * x[0]); }, {unit},
                   {.on_progress = [](const Progress& progress) { return progress.done < 500; }});
-    EXPECT_THAT(found.failure, HasSubstr("stopped"));
+    EXPECT_EQ(found.outcome, Outcome::stopped);
     EXPECT_LT(found.evaluations, 2000);
 }
 

@@ -71,7 +71,7 @@ TEST_P(CompositeRule, DoublesUntilItsEstimateHolds) {
 TEST_P(CompositeRule, SaysWhyItFailed) {
     const auto failure = [](const char* formula, const IntegrateOptions& options) {
         const Integral found = integral_of(device(), formula, {{0, 1}}, options);
-        EXPECT_FALSE(found.converged());
+        EXPECT_FALSE(found.is_good());
         EXPECT_LE(found.evaluations, options.max_evaluations);
         return found.failure;
     };
