@@ -48,11 +48,21 @@ public:
         if (!options_->alone && std::abs(ours - theirs) > 1e-12) throw RunError("the two sums differ");
     }
 
+    /// Also with a third term in the sine, where there are regions enough for a GPU.
     void adaptive() const {
-        Integral found;
-        const double ms = race({repeated([&] { found = integrate({}); })}).front();
-        fmt::print("adaptive: {:.3g} ms, {} evaluations, error {:.1e}, estimate {:.1e}\n", ms,
-                   found.evaluations, found.value - exact, *found.error);
+        const std::vector<std::string> names{"x", "y", "z"};
+        const quadrature::Integrand solid{names,
+                                          Formula("sin(exp(x) + exp(y) + exp(z))", {.variables = names})};
+        for (const quadrature::Integrand& integrand : {integrand_, solid}) {
+            const std::vector<Limits> box(integrand.dimensions(), {0, 5});
+            Integral found;
+            const auto once = [&] { found = quadrature::integrate(integrand, box, {}, options_->device); };
+            once();
+            const double ms = race({repeated(once)}, 1).front();
+            if (!found.is_good()) throw RunError(found.failure);
+            fmt::print("adaptive, {}D: {:.3g} ms, {} evaluations, {:.15g} within {:.1e}\n", box.size(), ms,
+                       found.evaluations, found.value, *found.error);
+        }
     }
 
     void table() const {

@@ -20,8 +20,8 @@ double distance_at(int n) {
     return 1 + n / 20.0;
 }
 
-/// The cost of the paper's route falls steeply with the distance, so it is timed at some, and its logarithm
-/// interpolated for the rest.
+/// The cost of the paper's route falls with the distance, so it is timed at some, and each of the rest is
+/// counted as the next one further out. The total is a lower bound.
 void argon(const Options& options) {
     const Case description = parse_case("solver = 'pair'\npairs = [['Ar', 'Ar']]");
     const Resources resources{.device = options.device.gpu() ? "gpu" : "cpu",
@@ -38,9 +38,8 @@ void argon(const Options& options) {
     const IntegrateOptions route{
         .rule = quadrature::Rule::trapezoid, .atol = 1e-6, .max_evaluations = 1'000'000'000'000};
     double total = 0;
-    double last_seconds = 0;
-    int last = 0;
-    for (const int n : {0, 20, 40, 60, 80, 120, 180, distance_count - 1}) {
+    int counted = 0;
+    for (const int n : {40, 60, 80, 120, 180, distance_count - 1}) {
         const Stopwatch stopwatch;
         const UniformParts found =
             integrate_uniformly(densities, profiles, {}, distance_at(n), Correlation::gordon_kim, route);
@@ -48,12 +47,11 @@ void argon(const Options& options) {
         fmt::print("  trapezoid to 1e-6 Ha at {:2} bohr: {:9.3g} s, {:.1e} evaluations, off by {:.1e} Ha\n",
                    distance_at(n), seconds, static_cast<double>(found.evaluations),
                    found.parts.total() - curve.at(distance_at(n)).value.total());
-        for (int between = last + 1; between < n; ++between)
-            total += last_seconds * std::pow(seconds / last_seconds, 1.0 * (between - last) / (n - last));
-        total += last_seconds = seconds;
-        last = n;
+        total += seconds * (n + 1 - counted);
+        counted = n + 1;
     }
-    fmt::print("  all distances that way: about {:.3g} s, {:.0f} times as long\n", total, 1e3 * total / ms);
+    fmt::print("  all distances that way: at least {:.3g} s, {:.0f} times as long\n", total,
+               1e3 * total / ms);
 }
 
 void elements(const Options& options) {

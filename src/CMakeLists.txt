@@ -16,14 +16,15 @@ target_compile_options(undula_settings INTERFACE
 set(line_kernels
     fft/tile.cpp
     gpe/convolution.cpp gpe/hamiltonian.cpp gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
-set(sample_kernels pair/tabulate.cpp quadrature/region_rule.cpp scattering/likelihood.cpp scattering/system.cpp)
+set(sample_kernels
+    pair/tabulate.cpp pair/uniform.cpp quadrature/region_rule.cpp scattering/likelihood.cpp scattering/system.cpp)
 set_source_files_properties(${line_kernels} ${sample_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VERSION="${PROJECT_VERSION}")
 
 add_library(undula_objects OBJECT
     ${line_kernels} ${sample_kernels} wave/box_step.cpp core/dense.cpp
     core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
-    core/host.cpp core/interval.cpp core/parameter.cpp core/spline.cpp core/text.cpp core/value.cpp
+    core/host.cpp core/interval.cpp core/parameter.cpp core/rounding.cpp core/spline.cpp core/text.cpp core/value.cpp
     device/batched_lu.cpp device/device.cpp device/device_field.cpp device/host_buffer.cpp device/kernel_cache.cpp
     device/placement.cpp device/simd.cpp device/trace.cpp
     fft/fftw.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/transfer.cpp
@@ -44,7 +45,7 @@ add_library(undula_objects OBJECT
     integrate/run.cpp
     pair/curve.cpp pair/density.cpp pair/density_file.cpp pair/hartree_fock.cpp pair/lammps.cpp pair/potential.cpp
     pair/problem.cpp pair/radial_basis.cpp pair/report.cpp pair/run.cpp pair/species.cpp pair/strand_bonham.cpp
-    pair/uniform.cpp
+   
     inference/chains.cpp inference/diagnostics.cpp inference/frame.cpp inference/least_squares.cpp inference/scan.cpp
     scattering/agenda.cpp scattering/chiral.cpp scattering/curves.cpp scattering/data.cpp scattering/fit.cpp
     scattering/local.cpp scattering/mesh.cpp scattering/mesh_method.cpp scattering/momentum_formula.cpp

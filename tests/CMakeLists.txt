@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 add_executable(undula_tests
     emulated_gpu.cpp support.cpp
-    core/formula_test.cpp core/interval_test.cpp core/numbers_test.cpp
+    core/formula_test.cpp core/interval_test.cpp core/numbers_test.cpp core/rounding_test.cpp
     device/device_test.cpp
     fft/gpu_lines_test.cpp fft/line_grid_test.cpp
     io/case_test.cpp io/table_reader_test.cpp

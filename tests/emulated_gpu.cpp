@@ -91,7 +91,10 @@ public:
     void await_kernels() override {}
     void check_launch() override {}
     void* stream() override { throw RunError("the emulated GPU has no CUDA stream"); }
-    void* scratch(std::size_t) override { throw RunError("the emulated GPU runs no precompiled kernel"); }
+    void* scratch(std::size_t bytes) override {
+        scratch_.assign(bytes, std::byte{0xff});
+        return scratch_.data();
+    }
 
     std::vector<std::string> sources() const {
         std::vector<std::string> sources;
@@ -142,6 +145,7 @@ private:
     std::mt19937 random_;
     std::array<std::deque<std::function<bool()>>, 3> queues_;  ///< Each item says whether it is done.
     std::map<std::string, Kernel> kernels_;
+    std::vector<std::byte> scratch_;
 };
 
 }  // namespace

@@ -83,16 +83,17 @@ int run_command(Case description, const RunArguments& arguments, const Style& st
         if (!style.json && !style.quiet && !options.dry_run) {
             if (!options.out.empty()) {
                 fmt::print("\nThe results are in {}\n", options.out.string());
-            } else if (result.tables.contains("curves")) {
-                fmt::print("{}\nWith --out DIR, the whole curve and a LAMMPS table are written there.\n",
-                           excerpt(result.tables.at("curves")));
+            } else if (!arguments.hint.empty()) {
+                const auto table = result.tables.find(arguments.preview);
+                fmt::print("{}\n{}\n", table == result.tables.end() ? "" : excerpt(table->second),
+                           arguments.hint);
             }
         }
         if (result.summary.at("status").text() == "done") return exit_done;
-        complain("stopped", "the run ended early" +
-                                (options.out.empty()
-                                     ? ""
-                                     : ", and its last state is in " + (options.out / "result.h5").string()));
+        complain("stopped",
+                 "the run ended early" + (options.out.empty() ? ""
+                                                              : ", and what it had so far is in " +
+                                                                    (options.out / "result.h5").string()));
         return exit_stopped;
     } catch (const RunFailure& failure) {
         progress_line.clear();

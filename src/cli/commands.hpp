@@ -21,6 +21,9 @@ struct Style {
 struct RunArguments {
     std::vector<std::string> assignments;
     RunOptions options;
+    /// A table of which some rows are printed if no files are written, and a line to follow them.
+    std::string preview;
+    std::string hint;
 };
 
 int run_command(Case description, const RunArguments& arguments, const Style& style);

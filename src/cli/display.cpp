@@ -137,15 +137,17 @@ bool is_list_of_tables(const Value& value) {
     return value.is_list() && !value.list().empty() && value.list().front().is_table();
 }
 
-/// A line for each of the first few tables. What has more structure than a plain list is left to the files.
-std::string as_rows(const std::string& name, const Value::List& tables, bool with_numbers) {
+/// A line for each of the first few tables. What has more structure than a plain list, or more numbers than
+/// `longest`, is left to the files.
+std::string as_rows(const std::string& name, const Value::List& tables, std::size_t longest) {
     constexpr std::size_t most = 10;
     std::vector<Line> lines{{name}};
     for (std::size_t n = 0; n < std::min(tables.size(), most); ++n) {
         lines.push_back({std::to_string(n)});
         for (const auto& [key, model] : tables.front().table()) {
             const Value& first = model.is_list() && !model.list().empty() ? model.list().front() : model;
-            if (first.is_list() || first.is_table() || (model.is_list() && !first.is_text() && !with_numbers))
+            if (first.is_list() || first.is_table() ||
+                (model.is_list() && !first.is_text() && model.list().size() > longest))
                 continue;
             if (n == 0) lines.front().push_back(key);
             lines.back().push_back(cell(key, tables[n].at(key)));
@@ -158,7 +160,7 @@ std::string as_rows(const std::string& name, const Value::List& tables, bool wit
 std::string as_list(const std::string& name, const Value::List& tables) {
     const bool is_nested =
         std::ranges::any_of(tables.front().table(), &Value::is_table, &Value::Entry::value);
-    if (!is_nested || tables.size() > 3) return as_rows(name, tables, !is_nested);
+    if (!is_nested || tables.size() > 3) return as_rows(name, tables, is_nested ? 4 : SIZE_MAX);
     Value::Table sections;
     for (const Value& table : tables) sections.push_back({std::to_string(sections.size()), table});
     return side_by_side(name, sections);
@@ -226,14 +228,15 @@ std::string excerpt(const Table& table) {
 ProgressLine::ProgressLine() : terminal_(isatty(STDERR_FILENO) != 0), due_(terminal_ ? 0.5 : 2) {}
 
 void ProgressLine::show(const Progress& progress) {
-    if (progress.seconds < due_ || progress.done == 0 || progress.done == progress.total) return;
+    if (progress.seconds < due_ || progress.done == progress.total) return;
     due_ = progress.seconds + (terminal_ ? 0.2 : std::min(progress.seconds, 60.0));
     const auto done = static_cast<double>(progress.done);
     const auto total = static_cast<double>(progress.total);
     const double rate = done / progress.seconds;
-    const std::string line = fmt::format(
-        "{} {} of {} ({:.0f} %), {:.{}f} {}s/s, {} left", progress.unit, progress.done, progress.total,
-        100 * done / total, rate, rate < 10 ? 2 : 0, progress.unit, describe_seconds((total - done) / rate));
+    std::string line = fmt::format("{} {} of {}", progress.unit, progress.done, progress.total);
+    if (progress.done > 0)
+        line += fmt::format(" ({:.0f} %), {:.{}f} {}s/s, {} left", 100 * done / total, rate,
+                            rate < 10 ? 2 : 0, progress.unit, describe_seconds((total - done) / rate));
     std::fputs((terminal_ ? "\r" + line + "\033[K" : line + "\n").c_str(), stderr);
     visible_ = terminal_;
 }

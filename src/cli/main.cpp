@@ -110,7 +110,11 @@ int dispatch(int argc, char** argv) {
     if (run && arguments.options.out.empty())
         arguments.options.out = std::filesystem::path(file).stem() += ".out";
     if (run) return run_command(load_case(file), arguments, style);
-    if (pair) return run_command(pair_case(atoms, !arguments.options.out.empty()), arguments, style);
+    if (pair) {
+        arguments.preview = atoms.size() <= 2 ? "curves" : "";
+        arguments.hint = "With --out DIR, all the results and a LAMMPS table are written there.";
+        return run_command(pair_case(atoms, !arguments.options.out.empty()), arguments, style);
+    }
     if (integrate) return run_command(integral_case(integral), arguments, style);
     if (example) return example_command(name);
     if (info) return info_command(name, style);

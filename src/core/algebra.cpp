@@ -23,10 +23,10 @@ constexpr auto functions = std::to_array<Function>({
     {"asin", 1, Op::asin},   {"asinh", 1, Op::asinh}, {"atan", 1, Op::atan},   {"atan2", 2, Op::atan2},
     {"atanh", 1, Op::atanh}, {"ceil", 1, Op::ceil},   {"conj", 1, {}},         {"cos", 1, Op::cos},
     {"cosh", 1, Op::cosh},   {"erf", 1, Op::erf},     {"erfc", 1, Op::erfc},   {"exp", 1, Op::exp},
-    {"floor", 1, Op::floor}, {"imag", 1, {}},         {"log", 1, Op::log},     {"log10", 1, Op::log10},
-    {"max", 2, Op::max},     {"min", 2, Op::min},     {"real", 1, {}},         {"sech", 1, {}},
-    {"sin", 1, Op::sin},     {"sinh", 1, Op::sinh},   {"sqrt", 1, Op::sqrt},   {"tan", 1, Op::tan},
-    {"tanh", 1, Op::tanh},   {"where", 3, {}},
+    {"expm1", 1, Op::expm1}, {"floor", 1, Op::floor}, {"imag", 1, {}},         {"log", 1, Op::log},
+    {"log10", 1, Op::log10}, {"log1p", 1, Op::log1p}, {"max", 2, Op::max},     {"min", 2, Op::min},
+    {"real", 1, {}},         {"sech", 1, {}},         {"sin", 1, Op::sin},     {"sinh", 1, Op::sinh},
+    {"sqrt", 1, Op::sqrt},   {"tan", 1, Op::tan},     {"tanh", 1, Op::tanh},   {"where", 3, {}},
 });
 
 Term join(Term re, Term im) {

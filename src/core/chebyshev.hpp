@@ -15,6 +15,16 @@ inline double chebyshev_share(int order, int j, int count) {
     return (order == 0 ? 1.0 : 2.0) / count * std::cos(pi * order * (j + 0.5) / count);
 }
 
+/// Node j of `count` that include both ends, from the highest down.
+inline double lobatto_node(int j, int count) {
+    return std::cos(pi * j / (count - 1));
+}
+
+inline double lobatto_share(int order, int j, int count) {
+    const auto half_at_ends = [count](int n) { return n == 0 || n == count - 1 ? 0.5 : 1; };
+    return 2 * half_at_ends(j) * half_at_ends(order) * std::cos(pi * order * j / (count - 1)) / (count - 1);
+}
+
 template <class V>
 struct Tangent {
     V value;

@@ -7,17 +7,17 @@
 
 namespace undula {
 
-inline constexpr double integer_maker =
-    0x1.8p52;  ///< Adding it leaves the nearest integer in the lowest bits.
-inline constexpr double log2_high = 0x1.62e42feep-1;
-inline constexpr double log2_low = 0x1.a39ef35793c76p-33;
+/// Adding it leaves the nearest integer in the lowest bits.
+inline constexpr double integer_maker = 0x1.8p52;
+inline constexpr double ln2_high = 0x1.62e42feep-1;
+inline constexpr double ln2_low = 0x1.a39ef35793c76p-33;
 
 template <class V>
 UNDULA_HD V lane_exp(const V& x) {
     using Bits = typename Lanes<V>::Bits;
     const V shifted = x * 1.4426950408889634 + integer_maker;
     const V n = shifted - integer_maker;
-    const V r = x - n * log2_high - n * log2_low;
+    const V r = x - n * ln2_high - n * ln2_low;
     const V power =
         polynomial(r, 1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320,
                    1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600, 1.0 / 6227020800);
@@ -35,7 +35,7 @@ UNDULA_HD V lane_log(const V& x) {
     const V s = (m - 1) / (m + 1);
     const V series = polynomial(s * s, 2, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13, 2.0 / 15,
                                 2.0 / 17, 2.0 / 19);
-    return n * log2_high + (s * series + n * log2_low);
+    return n * ln2_high + (s * series + n * ln2_low);
 }
 
 }  // namespace undula

@@ -19,6 +19,10 @@ extern "C" {
 [[gnu::simd("notinbranch")]] float sinf(float) noexcept;
 [[gnu::simd("notinbranch")]] float cosf(float) noexcept;
 [[gnu::simd("notinbranch")]] float powf(float, float) noexcept;
+#if __GLIBC_PREREQ(2, 35)
+[[gnu::simd("notinbranch")]] double expm1(double) noexcept;
+[[gnu::simd("notinbranch")]] double log1p(double) noexcept;
+#endif
 }
 #define UNDULA_EACH_INSTRUCTION_SET [[gnu::flatten, gnu::target_clones("avx512f", "avx2", "default")]]
 #else
@@ -55,6 +59,8 @@ void with_function(Op op, Use use) {
     case Op::hypot: return use([](D a, D b, D) { return std::hypot(a, b); });
     case Op::exp: return use([](D a, D, D) { return std::exp(a); });
     case Op::log: return use([](D a, D, D) { return std::log(a); });
+    case Op::expm1: return use([](D a, D, D) { return std::expm1(a); });
+    case Op::log1p: return use([](D a, D, D) { return std::log1p(a); });
     case Op::log10: return use([](D a, D, D) { return std::log10(a); });
     case Op::erf: return use([](D a, D, D) { return std::erf(a); });
     case Op::erfc: return use([](D a, D, D) { return std::erfc(a); });

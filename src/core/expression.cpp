@@ -32,6 +32,8 @@ const char* cuda_pattern(Op op) {
     case Op::hypot: return "hypot({0}, {1})";
     case Op::exp: return "exp({0})";
     case Op::log: return "log({0})";
+    case Op::expm1: return "expm1({0})";
+    case Op::log1p: return "log1p({0})";
     case Op::log10: return "log10({0})";
     case Op::erf: return "erf({0})";
     case Op::erfc: return "erfc({0})";

@@ -17,7 +17,7 @@ enum class Op : std::uint8_t {
     constant, variable,
     add, subtract, multiply, divide, negate, pow,
     less, less_equal, equal, not_equal, where, min, max,
-    abs, floor, ceil, sqrt, hypot, exp, log, log10, erf, erfc,
+    abs, floor, ceil, sqrt, hypot, exp, expm1, log, log1p, log10, erf, erfc,
     sin, cos, tan, asin, acos, atan, atan2,
     sinh, cosh, tanh, asinh, acosh, atanh,
     // clang-format on

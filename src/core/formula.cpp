@@ -169,9 +169,19 @@ private:
 
     [[noreturn]] void unknown(std::string_view name, bool called) const {
         if (called) {
-            throw InputError(fmt::format(
-                "there is no function \"{}\"; {}", abridged(name),
-                name == "sign" ? "write where(x < 0, -1, 1)" : suggestion(name, Algebra::function_names())));
+            static const std::map<std::string_view, std::string_view> rewrites{
+                {"sign", "where(x < 0, -1, 1)"},
+                {"ln", "log(x)"},
+                {"pow", "x^y"},
+                {"cot", "1/tan(x)"},
+                {"coth", "1/tanh(x)"},
+                {"csch", "1/sinh(x)"},
+                {"sec", "1/cos(x)"},
+                {"csc", "1/sin(x)"}};
+            throw InputError(fmt::format("there is no function \"{}\"; {}", abridged(name),
+                                         rewrites.contains(name)
+                                             ? fmt::format("write {}", rewrites.at(name))
+                                             : suggestion(name, Algebra::function_names())));
         }
         if (name == "i") throw InputError("this value must be real, so it cannot use the imaginary unit i");
         if (name == "e") throw InputError("write exp(x) for e^x, or add e to [constants]");

@@ -29,6 +29,7 @@ public:
     static constexpr int max_depth = 200;
 
     Formula(double constant = 0);
+    explicit Formula(Expression expression) : expression_(std::move(expression)) {}
     /// Throws InputError, with the column and the cure, if `text` is not a formula in `vocabulary`.
     Formula(std::string_view text, const Vocabulary& vocabulary);
 

@@ -83,6 +83,7 @@ Interval bound(Op op, const Interval& a, const Interval& b, const Interval& c) {
     case Op::sqrt:
     case Op::log:
     case Op::log10: return monotone(op, within(a, 0, HUGE_VAL));
+    case Op::log1p: return monotone(op, within(a, -1, HUGE_VAL));
     case Op::acosh: return monotone(op, within(a, 1, HUGE_VAL));
     case Op::asin:
     case Op::acos:
@@ -90,12 +91,13 @@ Interval bound(Op op, const Interval& a, const Interval& b, const Interval& c) {
     case Op::sin: return wave(op, a, pi / 2);
     case Op::cos: return wave(op, a, 0);
     case Op::tan: return wave(Op::cos, a, 0).contains(0) ? everything : monotone(op, a);
-    case Op::atan2: return {-pi, pi};
+    case Op::atan2: return a.contains(0) && b.low <= 0 ? Interval{-pi, pi} : corners(op, a, b);
     default: return monotone(op, a);
     }
 }
 
-std::vector<Interval> bounds(std::span<const Node> nodes, std::span<const Interval> variables) {
+std::vector<Interval> bounds(std::span<const Node> nodes, std::span<const Interval> variables,
+                             double rounding) {
     std::vector<Interval> ranges;
     ranges.reserve(nodes.size());
     for (const Node& node : nodes) {
@@ -111,6 +113,8 @@ std::vector<Interval> bounds(std::span<const Node> nodes, std::span<const Interv
         } else {
             ranges.push_back(bound(node.op, ranges[a], ranges[b], ranges[c]));
         }
+        if (rounding > 0 && node.op != Op::constant && node.op != Op::variable)
+            ranges.back() = corners(Op::multiply, ranges.back(), {1 - rounding, 1 + rounding});
     }
     return ranges;
 }

@@ -22,7 +22,9 @@ Interval operator-(const Interval& a, const Interval& b);
 /// The range of one operation, or more. It is the whole line where nothing can be said.
 Interval bound(Op op, const Interval& a, const Interval& b = {}, const Interval& c = {});
 
-/// The range of each of `nodes`, which are an expression's or the first few of them.
-std::vector<Interval> bounds(std::span<const Node> nodes, std::span<const Interval> variables);
+/// The range of each of `nodes`, which are an expression's or the first few of them. Each operation may
+/// have a relative error of `rounding`.
+std::vector<Interval> bounds(std::span<const Node> nodes, std::span<const Interval> variables,
+                             double rounding = 0);
 
 }  // namespace undula

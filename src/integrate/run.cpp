@@ -49,6 +49,16 @@ double read_limit(const Setting& limit, const std::vector<std::string>& variable
     return limit.number();
 }
 
+Formula read_formula(const Setting& top, const std::vector<std::string>& variables) {
+    try {
+        return top["formula"].formula(variables);
+    } catch (const InputError& error) {
+        if (std::string_view(error.what()).find("has no meaning") == std::string_view::npos) throw;
+        throw InputError(fmt::format("{}. A variable needs limits, and a constant --set constants.NAME=VALUE",
+                                     error.what()));
+    }
+}
+
 Problem read_case(const Case& description) {
     io::check_keys(description.settings, known_keys);
     const Setting top(description);
@@ -69,7 +79,7 @@ Problem read_case(const Case& description) {
         const std::vector<Setting> ends = range.items(2, "[0, \"2*pi\"]");
         problem.limits.push_back({read_limit(ends[0], names), read_limit(ends[1], names)});
     }
-    problem.integrand.formula = top["formula"].formula(names);
+    problem.integrand.formula = read_formula(top, names);
 
     IntegrateOptions& options = problem.options;
     constexpr Index most = quadrature::evaluation_limit;
@@ -119,6 +129,11 @@ void run_case(const Case& description, io::Job& job) {
     job.summary().set("error", finite(integral.error.value_or(NAN)));
     job.summary().set("evaluations", integral.evaluations);
     job.summary().set("converged", integral.outcome == Outcome::summed ? Value() : Value(integral.is_good()));
+    if (const double size = std::abs(integral.value);
+        integral.outcome == Outcome::converged && *integral.error < size && *integral.error > 1e-4 * size &&
+        !description.settings.find("atol") && !description.settings.find("rtol"))
+        job.warn(
+            "The value is so small that the default atol leaves it few digits; for more, set atol to 0.");
     if (!integral.is_good() && integral.outcome != Outcome::stopped) throw RunError(integral.failure);
 }
 

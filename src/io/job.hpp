@@ -37,7 +37,6 @@ public:
 
     bool is_dry_run() const { return options_->dry_run; }
     bool writes_files() const { return !options_->out.empty(); }
-    bool is_stopped() const { return stopped_; }
 
     /// The device to work on. Throws InputError if memory or disk fall short, of which a dry run only warns.
     Device admit(const Plan& plan);

@@ -124,25 +124,28 @@ Setting Setting::measured_in(double base, std::span<const Unit> units) const {
     return result;
 }
 
-/// A unit is a last word that follows an amount, and not an operator.
+/// A unit is a last word that follows a blank or a plain number, in a text that is no formula as it stands.
 double Setting::number_with_unit() const {
-    const std::string whole = text().substr(0, text().find_last_not_of(' ') + 1);
-    std::vector<std::string> names;
-    for (const Unit& unit : units_) {
-        names.emplace_back(unit.name);
-        if (!lower_case(whole).ends_with(lower_case(unit.name))) continue;
-        const Value amount = whole.substr(0, whole.size() - names.back().size());
-        const std::size_t last = amount.text().find_last_not_of(' ');
-        if (last == std::string::npos || std::string_view("+-*/^").find(whole[last]) != std::string::npos ||
-            std::isalpha(static_cast<unsigned char>(amount.text().back())) != 0)
-            continue;
-        Setting bare = *this;
-        bare.value_ = &amount;
-        return bare.formula({})() * (unit.size / base_unit_);
-    }
     try {
         return formula({})();
     } catch (const InputError& error) {
+        const std::string whole = text().substr(0, text().find_last_not_of(' ') + 1);
+        std::vector<std::string> names;
+        for (const auto& [name, size] : units_) {
+            names.emplace_back(name);
+            if (!whole.ends_with(name) || whole == name) continue;
+            const Value amount = whole.substr(0, whole.size() - names.back().size());
+            if (!amount.text().ends_with(' ') &&
+                amount.text().find_first_not_of("0123456789.eE+-") != std::string::npos)
+                continue;
+            Setting bare = *this;
+            bare.value_ = &amount;
+            return bare.formula({})() * (size / base_unit_);
+        }
+        const std::size_t blank = whole.rfind(' ');
+        if (blank != std::string::npos && whole.find_first_not_of("0123456789.eE+- ") == blank + 1)
+            fail(fmt::format("\"{}\" is no unit here; choose from {}", abridged(whole.substr(blank + 1)),
+                             listing(names)));
         throw InputError(fmt::format("{}. A unit here may be {}", error.what(), listing(names)));
     }
 }

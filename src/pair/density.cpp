@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/chebyshev.hpp"
 #include "core/dense.hpp"
 #include "pair/gas.hpp"
 #include "quadrature/gauss.hpp"
@@ -21,7 +22,7 @@ double radius_in(int cell, double share) {
 
 /// With the ends among them, so that the cells join.
 double fitting_node(int j) {
-    return -std::cos(pi * j / (terms - 1));
+    return -lobatto_node(j, terms);
 }
 
 Matrix powers_of_nodes() {
@@ -73,8 +74,8 @@ void Density::measure() {
     }
 }
 
-void Density::normalise() {
-    const double shift = std::log(std::round(electrons()) / electrons());
+void Density::scale_to(double count) {
+    const double shift = std::log(count / electrons());
     for (int cell = 0; cell < Profile::cell_count; ++cell) cells_[terms * cell] += shift;
     measure();
 }

@@ -16,8 +16,7 @@ public:
 
     Density(double z, const Function& log_density, const Function& roughness = {});
 
-    /// Scales it to the nearest whole number of electrons.
-    void normalise();
+    void scale_to(double count);
 
     double operator()(double r) const;
     double z() const { return z_; }

@@ -81,9 +81,9 @@ struct Field {
     double top_orbital = -HUGE_VAL;
 };
 
-class Atom {
+class SelfConsistentField {
 public:
-    Atom(const Species& species, Term term, const RadialBasis& basis)
+    SelfConsistentField(const Species& species, Term term, const RadialBasis& basis)
         : species_(species),
           term_(term),
           basis_(&basis),
@@ -229,7 +229,7 @@ std::vector<Matrix> extrapolate(const std::deque<Field>& history) {
 }
 
 /// The elements hold the tail to some 1e-18. From there on, it is an exponential.
-Density density_of(const Atom& atom, const Species& species, double wall) {
+Density density_of(const SelfConsistentField& atom, const Species& species, double wall) {
     constexpr double step = 0.02;
     double end = 1.0 / species.z;
     while (end < 0.75 * wall && atom.density(end) > 1e-18 &&
@@ -240,7 +240,7 @@ Density density_of(const Atom& atom, const Species& species, double wall) {
     const double slope = (last - std::log(atom.density(end * (1 - step)))) / (end * step);
     Density density(species.z,
                     [&](double r) { return r < end ? std::log(atom.density(r)) : last + slope * (r - end); });
-    density.normalise();
+    density.scale_to(species.z - species.charge);
     return density;
 }
 
@@ -250,7 +250,7 @@ HartreeFock solve_hartree_fock(const Species& species, Term term, int elements, 
     const bool is_anion = species.charge < 0;
     const RadialBasis basis(species.z, is_anion ? 160 : 60.0 / (1 + species.charge / 2.0),
                             elements + (is_anion ? 2 : 0), degree);
-    Atom atom(species, term, basis);
+    SelfConsistentField atom(species, term, basis);
     atom.occupy(atom.first_guess());
     std::deque<Field> history;
     double least = HUGE_VAL;

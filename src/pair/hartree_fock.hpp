@@ -17,7 +17,8 @@ struct HartreeFock {
     Density density;
 };
 
-/// Throws RunError if it does not converge, or the last electron is not bound.
+/// The radial basis has so many elements of that degree. Throws RunError if it does not converge, or the last
+/// electron is not bound.
 HartreeFock solve_hartree_fock(const Species& species, Term term, int elements = 10, int degree = 17);
 
 }  // namespace undula::pair

@@ -6,7 +6,7 @@
 namespace undula::gpu {
 
 template void for_each(Context&, const Shape&, const pair::FindSlopes&);
-template pair::CoulombRows::Result reduce(Context&, const Shape&, const pair::CoulombRows&);
-template pair::GasRows::Result reduce(Context&, const Shape&, const pair::GasRows&);
+template void for_each(Context&, const Shape&, const pair::SumStrands<pair::CoulombIntegrand>&);
+template void for_each(Context&, const Shape&, const pair::SumStrands<pair::GasIntegrand>&);
 
 }  // namespace undula::gpu

@@ -84,6 +84,8 @@ Tangent<double> LammpsTable::at(const Potential& potential, double r) const {
     const double unit = units::hartree / (real_units ? units::kcal_per_mol : 1);
     const double energy = unit * (potential(distance).value - charges / distance);
     const double slope = unit / bohr * (potential(distance).slope + charges / (distance * distance));
+    if (charges != 0 && std::abs(energy) < 1e-12 * unit)
+        return {};  // rounding, which LAMMPS would complain of
     if (!switching) return {energy, slope};
     const double width = switching->second - switching->first;
     const double x = std::clamp((switching->second - r) / width, 0.0, 1.0);
@@ -91,12 +93,37 @@ Tangent<double> LammpsTable::at(const Potential& potential, double r) const {
     return {energy * kept, slope * kept - energy * 30 * std::pow(x * (1 - x), 2) / width};
 }
 
-/// LAMMPS tabulates again, evenly in r². Where the file is even in r, it needs more points to match it at
-/// `from`.
+/// Where the file is even in r, it takes more points to match it at `from`.
+Index LammpsTable::points_in_lammps() const {
+    const double crowding = by_square ? 1 : (from + to) / (2 * from);
+    return std::max(points, std::min<Index>(std::llround(crowding * static_cast<double>(points)), 100'000));
+}
+
+/// A spline misses the middle of a step by about as much as Hermite's cubic, and rings for a few steps more.
+double LammpsTable::poorly_splined_up_to(const Potential& potential) const {
+    const auto step_at = [&](double r) {
+        const double by_r = by_square ? 0 : (to - from) / static_cast<double>(points - 1);
+        return std::max(
+            by_r,
+            std::sqrt(r * r + (to * to - from * from) / static_cast<double>(points_in_lammps() - 1)) - r);
+    };
+    double reach = 0;
+    for (double r = from; r < to;) {
+        const double step = std::min(step_at(r), to - r);
+        const Tangent<double> near = at(potential, r);
+        const Tangent<double> far = at(potential, r + step);
+        const auto [energy, slope] = at(potential, r + step / 2);
+        const double cubic = (near.value + far.value) / 2 + step * (near.slope - far.slope) / 8;
+        // Where the energy passes 0, its change over 0.2 angstrom is its size. A micro-eV never matters.
+        if (std::abs(cubic - energy) > 1e-3 * (std::abs(energy) + std::min(r, 0.2) * std::abs(slope)) + 1e-6)
+            reach = std::min(r + step + 4 * step_at(r + step), to);
+        r = std::max(r + step, 1.05 * r);
+    }
+    return reach;
+}
+
 std::vector<std::string> lammps_commands(const LammpsTable& table, std::span<const LammpsType> types) {
-    const double crowding = table.by_square ? 1 : (table.from + table.to) / (2 * table.from);
-    const Index points = std::max(
-        table.points, std::min<Index>(std::llround(crowding * static_cast<double>(table.points)), 100'000));
+    const Index points = table.points_in_lammps();
     const std::vector<std::string> keywords = keywords_of(types);
     std::vector<std::string> lines;
     if (table.without_charges) {

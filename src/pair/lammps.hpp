@@ -28,6 +28,10 @@ struct LammpsTable {
 
     /// The energy and its slope as they are written.
     Tangent<double> at(const Potential& potential, double r) const;
+    /// LAMMPS tabulates again, evenly in r², on this many points.
+    Index points_in_lammps() const;
+    /// The largest distance at which the splines on either grid miss the energy by 0.1 %, or 0.
+    double poorly_splined_up_to(const Potential& potential) const;
 };
 
 /// An atom type, from 1 on.

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "pair/supplied.hpp"
+#include "quadrature/effort.hpp"
 
 namespace undula::pair {
 namespace {
@@ -137,14 +138,20 @@ private:
             table.allow_only({"file"});
             problem_->inputs.push_back(table["file"].file());
         }
-        Density density =
-            table ? read_density_file(table["file"], z, problem_->warnings) : read_strand_bonham(section, z);
-        const Species species{.z = z, .charge = static_cast<int>(density.charge())};
+        Atom atom{.name = name};
+        if (table) {
+            DensityTable found = read_density_file(table["file"], z, problem_->warnings);
+            atom.supplied = std::move(found.density);
+            atom.thinned = std::move(found.thinned);
+        } else {
+            atom.supplied = read_strand_bonham(section, z);
+        }
+        const Species species = atom.species = {.z = z, .charge = static_cast<int>(atom.supplied->charge())};
         if (const std::optional<Species> named = Species::named(name);
             named ? named->charge != species.charge : species.charge != 0)
-            problem_->warnings.push_back(fmt::format("The density of {} gives it a net charge of {:+}.",
+            problem_->warnings.push_back(fmt::format("The density of {} gives it a net charge of {}.",
                                                      abridged(name), species.charge));
-        return {.name = name, .species = species, .supplied = std::move(density)};
+        return atom;
     }
 
     std::vector<Section> sections_;
@@ -204,9 +211,12 @@ void read_model(const Setting& section, Problem& problem) {
         if (electrons.number() < 2)
             electrons.fail(
                 "it counts the valence electrons of both atoms, or all of them, so it is at least 2");
+        problem.suits_one_pair = true;
         model.scale.exchange *= rae_factor(electrons.number());
     }
     if (const Setting terms = section["dispersion"]) {
+        if (!terms["b"])
+            terms["b"].fail("give the rate of the damping in 1/bohr, which is about 2 for argon");
         if (terms["b"].positive() > 1e3) terms["b"].fail("it is in 1/bohr, and at most 1000");
         model.dispersion = {terms["b"].number(), {read_size(terms["c6"], terms["c6"].number(), 1e12)}};
         for (int n = 8; n <= 16; n += 2)
@@ -215,9 +225,9 @@ void read_model(const Setting& section, Problem& problem) {
             problem.warnings.emplace_back(
                 "Dispersion replaces the correlation, whose form and scale have no effect.");
         model.correlation = Correlation::none;
+        problem.suits_one_pair = true;
     }
-    if ((section["rae_electrons"] || model.dispersion) && problem.atoms.size() > 1 &&
-        (problem.pairs.size() > 1 || problem.lammps))
+    if (problem.suits_one_pair && problem.atoms.size() > 1 && (problem.pairs.size() > 1 || problem.lammps))
         problem.warnings.emplace_back(
             "Every pair gets the same dispersion and Rae factor, which can suit only one; give each pair a "
             "case of its own.");
@@ -228,15 +238,26 @@ void read_quadrature(const Setting& section, Problem& problem) {
         problem.tolerance = tolerance.positive();
         if (problem.tolerance < 1e-12) tolerance.fail("rounding errors allow no less than 1e-12 Ha");
     }
-    const std::size_t rule =
-        section["rule"] ? section["rule"].choice({"gauss", "midpoint", "trapezoid", "simpson"}) : 0;
+    using quadrature::Rule;
+    constexpr std::array rules{Rule::gauss, Rule::midpoint, Rule::trapezoid, Rule::simpson};
+    const Rule rule =
+        rules[section["rule"] ? section["rule"].choice({"gauss", "midpoint", "trapezoid", "simpson"}) : 0];
     const Setting budget = section["max_evaluations"];
-    const Index most = budget ? budget.integer(1, 100'000'000'000'000) : 20'000'000'000;
-    if (rule > 0)
-        problem.uniform = {.rule = static_cast<IntegrateOptions::Rule>(rule), .max_evaluations = most};
+    const Index most = budget ? budget.integer(1, quadrature::evaluation_limit) : 20'000'000'000;
+    if (rule != Rule::gauss) problem.uniform = {.rule = rule, .max_evaluations = most};
+    if (budget && !problem.uniform)
+        problem.warnings.emplace_back("quadrature.max_evaluations has no effect on the rule gauss.");
+    if (problem.uniform && !section["tolerance"])
+        problem.warnings.emplace_back(
+            "A uniform rule reaches the default tolerance only far out; set quadrature.tolerance, such as "
+            "1e-6.");
 }
 
 }  // namespace
+
+std::string Problem::name_of(const Couple& couple) const {
+    return abridged(atoms[couple.a].name) + "/" + abridged(atoms[couple.b].name);
+}
 
 std::span<const io::Key> keys() {
     return known_keys;

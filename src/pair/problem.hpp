@@ -20,6 +20,7 @@ struct Atom {
     Species species;
     Term term = Term::hund;
     std::optional<Density> supplied;
+    std::optional<Density> thinned;  ///< Of a table.
 };
 
 struct Problem {
@@ -27,12 +28,16 @@ struct Problem {
     std::vector<Couple> pairs;
     std::vector<double> distances;
     Model model;
+    bool suits_one_pair = false;  ///< Whether the model has dispersion or Rae's factor.
     double tolerance = 1e-10;
     std::optional<IntegrateOptions> uniform;  ///< For the paper's route.
     std::vector<double> temperatures;
     std::optional<LammpsTable> lammps;
     std::vector<std::filesystem::path> inputs;
     std::vector<std::string> warnings;
+
+    /// Such as "Na+/Cl-".
+    std::string name_of(const Couple& couple) const;
 };
 
 std::span<const io::Key> keys();

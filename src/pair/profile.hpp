@@ -32,6 +32,15 @@ struct Profile {
         const double t = static_cast<double>(bits_of(r) & ((1LL << 47) - 1)) * 0x1p-46 - 1;
         return polynomial(t, c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]);
     }
+
+    /// The same for each lane.
+    template <class V>
+    UNDULA_HD V log_densities(const V& r) const {
+        double values[Lanes<V>::count];
+        __builtin_memcpy(values, &r, sizeof r);
+        for (double& value : values) value = log_density(value);
+        return load_lanes<V>(values);
+    }
 };
 
 }  // namespace undula::pair

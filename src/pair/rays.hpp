@@ -178,7 +178,7 @@ private:
             sum.overlap += weight * panel.slopes.overlap;
             sum.blur += copies * (panel.error > allowed ? panel.error : panel.slopes.blur);
             // The error goes as the 15th power of the length, if the integrand is smooth. A number's bits are
-            // nearly its logarithm.
+            // nearly its log2, and (1 + log2(q)/43)² is nearly q^(1/15).
             const auto bits = [](double x) { return __builtin_bit_cast(long long, x); };
             const double root = 0.95 + 0x1p-52 / 43 * static_cast<double>(bits(allowed) - bits(panel.error));
             const double growth = fmin(root * root, 3.0);

@@ -15,13 +15,13 @@ Value finite(double number) {
     return std::isfinite(number) ? Value(number) : Value();
 }
 
-/// Such as "C-C, Si-Si and 4 more"; empty if no pair is of that kind.
+/// Such as "C/C, Si/Si and 4 more"; empty if no pair is of that kind.
 template <class IsOfKind>
 std::string name_pairs(const Problem& problem, const IsOfKind& is_of_kind) {
     std::vector<std::string> names;
-    for (const auto [a, b] : problem.pairs) {
-        if (is_of_kind(problem.atoms[a], problem.atoms[b]))
-            names.push_back(abridged(problem.atoms[a].name) + "/" + abridged(problem.atoms[b].name));
+    for (const Couple& couple : problem.pairs) {
+        if (is_of_kind(problem.atoms[couple.a], problem.atoms[couple.b]))
+            names.push_back(problem.name_of(couple));
     }
     if (names.size() > 4) {
         names[3] = fmt::format("{} more", names.size() - 3);
@@ -78,7 +78,8 @@ Value describe_well(const Problem& problem, const Solution& solution, std::size_
     const Atom& b = problem.atoms[problem.pairs[pair].b];
     const Solved& solved = solution.of(problem.pairs[pair].a, problem.pairs[pair].b);
     const Well well = solved.well.value_or(Well{NAN, NAN, NAN});
-    const Well mixed = mixed_well(solution, problem.pairs[pair]);
+    const Well mixed =
+        problem.suits_one_pair ? Well{NAN, NAN, NAN} : mixed_well(solution, problem.pairs[pair]);
     const auto whole = [](auto integer) { return static_cast<double>(integer); };
     io::append(job.table("wells"), {{"pair", "1", whole(pair)},
                                     {"z_a", "1", whole(a.species.z)},
@@ -104,7 +105,7 @@ Value describe_well(const Problem& problem, const Solution& solution, std::size_
                                {"depth", finite(mixed.depth)},
                                {"r0_nm", finite(mixed.r0 * units::bohr)},
                                {"depth_ev", finite(mixed.depth * units::hartree)}}},
-        {"error", problem.uniform ? solution.uniform_errors[pair] : solved.error}};
+        {"error", problem.uniform ? finite(solution.uniform_errors[pair]) : solved.error}};
 }
 
 void add_virials(const Problem& problem, const Solution& solution, int threads, Value::List& pairs,
@@ -196,8 +197,16 @@ void report_lammps(const Problem& problem, const Solution& solution, int threads
     job.export_file(LammpsTable::file_name, lammps_text(table, types, potential_of, threads));
 
     double step = 0;
-    for (const auto& [couple, solved] : solution.curves)
+    double reach = 0;
+    for (const auto& [couple, solved] : solution.curves) {
         step = std::max(step, std::abs(table.at(solved.potential, table.to).value));
+        reach = std::max(reach, table.poorly_splined_up_to(solved.potential));
+    }
+    if (reach > 0)
+        job.warn(fmt::format(
+            "LAMMPS's splines of this table are off by more than 0.1 % up to about {:.2g} angstrom; raise "
+            "lammps.from or lammps.points{}.",
+            reach, table.by_square ? ", or use the spacing r" : ""));
     if (!table.without_charges &&
         std::ranges::any_of(types, [](const LammpsType& type) { return type.charge != 0; })) {
         job.warn(

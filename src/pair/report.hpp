@@ -18,7 +18,7 @@ struct Solved {
 };
 
 struct Solution {
-    std::vector<Density> densities;
+    std::vector<Density> densities;   ///< The atoms', and then the thinned ones of tables.
     std::map<Couple, Solved> curves;  ///< With a <= b.
     /// From the paper's route: the parts at each distance of each pair, and the largest error of each pair.
     std::vector<Parts> uniform_parts;

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <numeric>
 #include <set>
 
-#include "core/text.hpp"
 #include "pair/report.hpp"
 #include "pair/uniform.hpp"
 
@@ -28,7 +26,7 @@ io::Plan plan_of(const Problem& problem, std::size_t couples, int threads) {
     const double rows = static_cast<double>(problem.pairs.size() * problem.distances.size());
     const double table_bytes = problem.lammps ? 70 * curves * static_cast<double>(problem.lammps->points) : 0;
     const double host_bytes = 3e8 + 1e5 * curves + (problem.uniform ? 120 : 88) * rows + 2 * table_bytes;
-    const double seconds = 0.012 * curves + (problem.uniform ? rows : 0);  // on one core
+    const double seconds = 0.035 * curves + (problem.uniform ? rows : 0);  // on one core
     io::Plan plan{
         .method = problem.uniform ? "double integrals on uniform grids" : "line integrals on Gauss panels",
         .demand = {.footprint =
@@ -42,13 +40,9 @@ io::Plan plan_of(const Problem& problem, std::size_t couples, int threads) {
     return plan;
 }
 
-/// The error that each unscaled part may have.
-double tolerance_of_parts(const Model& model, double tolerance) {
-    return tolerance / std::max({1.0, model.scale.kinetic, model.scale.exchange, model.scale.correlation});
-}
-
-std::string name_of(const Problem& problem, const Couple& couple) {
-    return abridged(problem.atoms[couple.a].name) + "/" + abridged(problem.atoms[couple.b].name);
+/// The most by which the model magnifies the error of a part.
+double magnification(const Model& model) {
+    return std::max({1.0, model.scale.kinetic, model.scale.exchange, model.scale.correlation});
 }
 
 /// Each step returns whether to go on.
@@ -78,48 +72,47 @@ public:
         for (Index n = 0; n < count; ++n)
             solution_.densities.push_back(solved[n] ? solved[n]->density : *atoms[n].supplied);
         report_atoms(*problem_, solved, solution_.densities, *job_);
+        for (Index n = 0; n < count; ++n) {
+            thinned_.push_back(static_cast<int>(atoms[n].thinned ? std::ssize(solution_.densities) : n));
+            if (atoms[n].thinned) solution_.densities.push_back(*atoms[n].thinned);
+        }
         profiles_.emplace(device_, solution_.densities);
         return true;
     }
 
     bool solve_curves(std::span<const Couple> couples) {
-        const double tolerance = tolerance_of_parts(
-            problem_->model, problem_->uniform ? 1e-10 : std::min(problem_->tolerance, 1e-10));
         const Index batch = device_.gpu() ? 2048 : 16 * device_.threads();
         const Stopwatch stopwatch;
         for (Index first = 0; first < std::ssize(couples); first += batch) {
             const std::span<const Couple> some =
                 couples.subspan(first, std::min<Index>(batch, std::ssize(couples) - first));
-            std::vector<Solved*> fresh;
-            for (Tabulated& found : tabulate(*profiles_, some, problem_->model.correlation, tolerance)) {
-                const Couple& couple = some[fresh.size()];
-                check_error(couple, found.error, tolerance);
-                fresh.push_back(
-                    &solution_.curves
-                         .emplace(couple, Solved{{std::move(found.curve), problem_->model}, found.error, {}})
-                         .first->second);
-            }
-            parallel_for(device_.threads(), std::ssize(fresh),
-                         [&](Index n, int) { fresh[n]->well = fresh[n]->potential.well(); });
+            std::vector<Solved> found = solve(some);
+            doubt_tables(some, found);
+            for (std::size_t n = 0; n < some.size(); ++n)
+                solution_.curves.emplace(some[n], std::move(found[n]));
             const Progress progress{.done = first + std::ssize(some),
                                     .total = std::ssize(couples),
                                     .seconds = stopwatch.seconds(),
                                     .unit = "pair"};
             if (progress.done < progress.total && !job_->report(progress)) return false;
         }
-        if (rough_error_ > problem_->tolerance)
+        if (table_error_ > problem_->tolerance)
             job_->warn(
-                fmt::format("The rows of a density table fix U only to about {:.0e} Ha; more rows or more "
-                            "digits would do better.",
-                            rough_error_));
+                fmt::format("The rows of a density table fix U at these distances only to about {:.0e} Ha{}; "
+                            "more rows or more digits would do better.",
+                            table_error_,
+                            table_depth_error_ > 1e-3
+                                ? fmt::format(", and the depth to {:.2g} %", 100 * table_depth_error_)
+                                : ""));
         return true;
     }
 
+    /// If it ends early, it reports what it has, with NaN at the other distances.
     bool solve_uniformly() {
         const Stopwatch stopwatch;
         const auto total = static_cast<Index>(problem_->pairs.size() * problem_->distances.size());
         IntegrateOptions options = *problem_->uniform;
-        options.atol = tolerance_of_parts(problem_->model, problem_->tolerance);
+        options.atol = problem_->tolerance / magnification(problem_->model);
         options.on_progress = [&](const Progress&) {
             return job_->report({.done = std::ssize(solution_.uniform_parts),
                                  .total = total,
@@ -136,14 +129,17 @@ public:
                                             problem_->model.correlation, options);
                     solution_.uniform_parts.push_back(
                         problem_->model.apply({found.parts, {}}, distance).value);
-                    error = std::max(error, found.error);
+                    error = std::max(error, found.error * magnification(problem_->model));
                     evaluations += found.evaluations;
                 } catch (const quadrature::Halt& halt) {
+                    solution_.uniform_parts.resize(total, {NAN, NAN, NAN, NAN});
+                    solution_.uniform_errors.resize(problem_->pairs.size(), NAN);
+                    report_pairs(*problem_, solution_, device_.threads(), *job_);
                     if (halt.outcome() == quadrature::Outcome::stopped) return false;
                     throw RunError(
                         fmt::format("{} at {:g} bohr: {}. Raise quadrature.tolerance or "
                                     "quadrature.max_evaluations, or use the rule gauss",
-                                    name_of(*problem_, couple), distance, halt.what()));
+                                    problem_->name_of(couple), distance, halt.what()));
                 }
             }
         }
@@ -154,15 +150,48 @@ public:
     const Solution& solution() const { return solution_; }
 
 private:
-    void check_error(const Couple& couple, double error, double tolerance) {
-        if (std::isfinite(error) &&
-            (solution_.densities[couple.a].is_rough() || solution_.densities[couple.b].is_rough())) {
-            rough_error_ = std::max(rough_error_, error);
-        } else if (!(error <=
-                     std::max(tolerance, tolerance_of_parts(problem_->model, problem_->tolerance)))) {
-            throw RunError(
-                fmt::format("the curve of {} is good only to about {:.0e} Ha; raise quadrature.tolerance",
-                            name_of(*problem_, couple), error));
+    /// Throws RunError at a curve that misses the tolerance, unless a table's rows are the cause.
+    std::vector<Solved> solve(std::span<const Couple> couples) const {
+        const Model& model = problem_->model;
+        const double aim = problem_->uniform ? 1e-10 : std::min(problem_->tolerance, 1e-10);
+        std::vector<Solved> solved;
+        for (Tabulated& found :
+             tabulate(*profiles_, couples, model.correlation, aim / magnification(model))) {
+            const Couple& couple = couples[solved.size()];
+            const double error = found.error * magnification(model);
+            const bool is_rough =
+                solution_.densities[couple.a].is_rough() || solution_.densities[couple.b].is_rough();
+            if (!is_rough && !(error <= std::max(aim, problem_->tolerance)))
+                throw RunError(
+                    fmt::format("the curve of {} is good only to about {:.0e} Ha; raise quadrature.tolerance",
+                                problem_->name_of(couple), error));
+            if (!std::isfinite(error)) throw RunError("a density table gives a curve that is not finite");
+            solved.push_back({{std::move(found.curve), model}, error, {}});
+        }
+        parallel_for(device_.threads(), std::ssize(solved),
+                     [&](Index n, int) { solved[n].well = solved[n].potential.well(); });
+        return solved;
+    }
+
+    /// Solves the pairs that have a density table again from fewer rows, and takes the change as their error.
+    void doubt_tables(std::span<const Couple> couples, std::span<Solved> solved) {
+        std::vector<Couple> twins;
+        std::vector<Solved*> originals;
+        for (std::size_t n = 0; n < couples.size(); ++n) {
+            const Couple twin{thinned_[couples[n].a], thinned_[couples[n].b]};
+            if (twin == couples[n]) continue;
+            twins.push_back(twin);
+            originals.push_back(&solved[n]);
+        }
+        if (twins.empty()) return;
+        for (std::size_t n = 0; const Solved& twin : solve(twins)) {
+            auto& [potential, error, well] = *originals[n++];
+            for (const double distance : problem_->distances)
+                error = std::max(error, std::abs(twin.potential(distance).value - potential(distance).value));
+            table_error_ = std::max(table_error_, error);
+            if (well)
+                table_depth_error_ =
+                    std::max(table_depth_error_, std::abs(twin.potential(well->r0).value / well->depth + 1));
         }
     }
 
@@ -171,7 +200,9 @@ private:
     io::Job* job_;
     Solution solution_;
     std::optional<Profiles> profiles_;
-    double rough_error_ = 0;
+    std::vector<int> thinned_;  ///< For each atom, the place of its thinned density, or else its own.
+    double table_error_ = 0;
+    double table_depth_error_ = 0;  ///< Relative.
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace undula::pair {
 namespace {
 
 /// (constant + linear r) exp(-lambda r), in 4 pi r rho/Z.
-struct Term {
+struct Exponential {
     double lambda;
     double constant;
     double linear;
@@ -18,10 +18,10 @@ struct Term {
 /// The second derivative of the screening function, sum gamma exp(-lambda r) + r sum gamma exp(-lambda r).
 class Curvature {
 public:
-    explicit Curvature(std::vector<Term> terms)
-        : terms_(std::move(terms)), slowest_(std::ranges::min(terms_, {}, &Term::lambda).lambda) {
+    explicit Curvature(std::vector<Exponential> terms)
+        : terms_(std::move(terms)), slowest_(std::ranges::min(terms_, {}, &Exponential::lambda).lambda) {
         double size = 0;
-        for (const Term& term : terms_) {
+        for (const Exponential& term : terms_) {
             at_nucleus_ += term.constant;
             size += std::abs(term.constant);
         }
@@ -43,7 +43,7 @@ public:
     }
 
 private:
-    std::vector<Term> terms_;
+    std::vector<Exponential> terms_;
     double slowest_;
     double at_nucleus_ = 0;
 };
@@ -51,7 +51,7 @@ private:
 }  // namespace
 
 Density read_strand_bonham(const io::Setting& atom, int z) {
-    std::vector<Term> terms;
+    std::vector<Exponential> terms;
     double total = 0;
     for (const std::string_view family : {"a", "b"}) {
         if (family == "b" && !atom[family]) continue;
@@ -64,8 +64,9 @@ Density read_strand_bonham(const io::Setting& atom, int z) {
                 item.fail("there may be 100 terms, each with a gamma within 1e6 of 0");
             total += family == "a" ? gamma : 0;
             if (gamma != 0)
-                terms.push_back(family == "a" ? Term{lambda, gamma * lambda * lambda, 0}
-                                              : Term{lambda, -2 * gamma * lambda, gamma * lambda * lambda});
+                terms.push_back(family == "a"
+                                    ? Exponential{lambda, gamma * lambda * lambda, 0}
+                                    : Exponential{lambda, -2 * gamma * lambda, gamma * lambda * lambda});
         }
     }
     if (std::abs(total - 1) > 2e-4)
@@ -83,7 +84,7 @@ Density read_strand_bonham(const io::Setting& atom, int z) {
     });
     if (density.reach() > max_reach)
         atom.fail(fmt::format("the density reaches beyond {} bohr; lambda is in 1/bohr", max_reach));
-    density.normalise();
+    density.scale_to(z);
     return density;
 }
 

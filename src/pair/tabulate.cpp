@@ -48,12 +48,9 @@ public:
           profiles_(profiles.device(), profiles.all()) {
         // Chebyshev's nodes with the ends, for where a seam touches the bond, the slope has a root that must
         // not hide.
-        const auto half_at_ends = [](int n) { return n == 0 || n == nodes - 1 ? 0.5 : 1; };
         for (int j = 0; j < nodes; ++j) {
-            places_[j] = (1 + std::cos(pi * j / (nodes - 1))) / 2;
-            for (int k = 0; k < nodes; ++k)
-                shares_[j][k] =
-                    2 * half_at_ends(j) * half_at_ends(k) * std::cos(pi * j * k / (nodes - 1)) / (nodes - 1);
+            places_[j] = (1 + lobatto_node(j, nodes)) / 2;
+            for (int k = 0; k < nodes; ++k) shares_[j][k] = lobatto_share(k, j, nodes);
         }
     }
 

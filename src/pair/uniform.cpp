@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "pair/uniform_kernels.hpp"
-#include "quadrature/doubling.hpp"
+#include "quadrature/lattice_sum.hpp"
 
 namespace undula::pair {
 namespace {
@@ -22,27 +22,33 @@ double first_radius_with(const Bound& bound, double allowed) {
     return radius;
 }
 
+template <class Integrand>
+std::vector<Sums> sum_over(const Integrand& integrand, const quadrature::Lattice& lattice,
+                           const Device& device, quadrature::Effort& effort) {
+    constexpr int parts = Integrand::parts;
+    const Index length = ceil_div(lattice.nodes(), lattice.strands());
+    const Index batch = std::min<Index>(device.gpu() ? 1 << 18 : 1 << 15, lattice.strands());
+    const Buffer<Sums> sums(device, batch * parts);
+    std::vector<Sums> totals(parts);
+    effort.spend(lattice.nodes());
+    for (Index first = 0; first < lattice.strands(); first += batch) {
+        const Index count = std::min(batch, lattice.strands() - first);
+        for_each_item_in_vectors(device, count, SumStrands<Integrand>{integrand, lattice, first, sums.data()},
+                                 100 * length);
+        for (Index n = 0; const Sums& sum : sums.read(0, count * parts)) totals[n++ % parts].merge(sum);
+        effort.report();
+    }
+    return totals;
+}
+
 /// Its parts; it adds its error and its evaluations to `result`.
-template <class Rows>
-std::vector<double> integrate_rows(Rows rows, const std::vector<Limits>& limits, const Device& device,
-                                   const IntegrateOptions& options, UniformParts& result) {
+template <class Integrand>
+std::vector<double> integrate_parts(const Integrand& integrand, const std::vector<Limits>& limits,
+                                    const Device& device, const IntegrateOptions& options,
+                                    UniformParts& result) {
     quadrature::Effort effort(options, options.max_evaluations);
     const auto sum = [&](std::span<const Comb> combs) {
-        rows.outer = combs[0];
-        rows.inner = combs[1];
-        const Index batch =
-            ceil_div<Index>(device.gpu() ? 1 << 28 : device.threads() << 21, rows.inner.size());
-        typename Rows::Result totals;
-        for (rows.first_row = 0; rows.first_row < rows.outer.size(); rows.first_row += batch) {
-            const Shape shape{1, std::min(batch, rows.outer.size() - rows.first_row), rows.inner.size()};
-            totals.merge(reduce(device, shape, rows));
-            effort.spend(volume(shape));
-            effort.report();
-        }
-        std::vector<Sums> parts;
-        for (int n = 0; n < Rows::Result::size; n += Rows::numbers)
-            parts.push_back({{totals[n], totals[n + 1], totals[n + 2]}, totals[n + 3]});
-        return parts;
+        return sum_over(integrand, quadrature::lattice_of(combs), device, effort);
     };
     Integral integral;
     const std::vector<double> parts =
@@ -61,6 +67,7 @@ UniformParts integrate_uniformly(std::span<const Density> densities, const Profi
                                  const IntegrateOptions& options) {
     const Density& a = densities[couple.a];
     const Density& b = densities[couple.b];
+    const Dimer dimer{profiles[couple.a], profiles[couple.b], distance, form};
     const double tail = tail_share * options.atol;
     IntegrateOptions half = options;
     half.atol = options.atol / 2 - tail;
@@ -73,8 +80,7 @@ UniformParts integrate_uniformly(std::span<const Density> densities, const Profi
         [&](double r) { return kernel * (a.beyond(r) * b.electrons() + a.electrons() * b.beyond(r)); }, tail);
     result.parts.coulomb =
         a.charge() * b.charge() / distance +
-        integrate_rows(CoulombRows{{profiles[couple.a], profiles[couple.b], distance, form}},
-                       {{0, side}, {0, side}}, profiles.device(), half, result)
+        integrate_parts(CoulombIntegrand{dimer}, {{0, side}, {0, side}}, profiles.device(), half, result)
             .front();
 
     // Beyond lambda, both nuclei are further than r = R (lambda - 1)/2, and each electron has less than the
@@ -85,9 +91,8 @@ UniformParts integrate_uniformly(std::span<const Density> densities, const Profi
             return (a.beyond(r) + b.beyond(r)) * root * (kinetic_constant * root - 3 * exchange_constant);
         },
         tail);
-    const std::vector<double> gas =
-        integrate_rows(GasRows{{profiles[couple.a], profiles[couple.b], distance, form}},
-                       {{-1, 1}, {1, 1 + 2 * radius / distance}}, profiles.device(), half, result);
+    const std::vector<double> gas = integrate_parts(
+        GasIntegrand{dimer}, {{1, 1 + 2 * radius / distance}, {-1, 1}}, profiles.device(), half, result);
     result.parts = {result.parts.coulomb, gas[0], gas[1], gas[2]};
     return result;
 }

@@ -56,6 +56,7 @@ struct Lattice {
     Index spacing = 1;  ///< A multiple of 4, or all the inner nodes.
     Index columns = 1;  ///< The nodes of all axes but the first.
 
+    UNDULA_HD Index nodes() const { return axes[0].size() * columns; }
     UNDULA_HD Index strands() const { return (spacing + axes[0].ends) * columns; }
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/rounding.hpp"
 #include "core/text.hpp"
 #include "device/placement.hpp"
 #include "quadrature/adaptive.hpp"
@@ -97,8 +98,9 @@ void check(const Integrand& integrand, const std::vector<Limits>& limits, const 
     if (options.intervals != 0) check_intervals(options, limits.size());
 }
 
-Integral integrate(const Integrand& integrand, const std::vector<Limits>& limits,
-                   const IntegrateOptions& options, const Device& device, Precision precision) {
+Integral integrate(Integrand integrand, const std::vector<Limits>& limits, const IntegrateOptions& options,
+                   const Device& device, Precision precision) {
+    if (integrand.formula) integrand.formula = Formula(without_cancellation(integrand.formula->expression()));
     std::vector<Limits> rising = limits;
     double sign = 1;
     for (auto& [lower, upper] : rising) {

@@ -20,8 +20,7 @@ void check(const Integrand& integrand, const std::vector<Limits>& limits, const 
 double most_evaluations(const IntegrateOptions& options, std::size_t dimensions);
 
 /// The threads are the device's, and a GPU needs a formula. The adaptive rule is always in f64.
-Integral integrate(const Integrand& integrand, const std::vector<Limits>& limits,
-                   const IntegrateOptions& options, const Device& device,
-                   Precision precision = Precision::f64);
+Integral integrate(Integrand integrand, const std::vector<Limits>& limits, const IntegrateOptions& options,
+                   const Device& device, Precision precision = Precision::f64);
 
 }  // namespace undula::quadrature

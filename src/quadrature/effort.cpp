@@ -39,8 +39,7 @@ Halt Effort::out_of_budget(const Integral& integral) const {
 
 Halt Effort::lost_in_rounding(const Integral& integral) const {
     return {Outcome::missed,
-            fmt::format("rounding keeps it from converging: {}; allow a larger absolute error",
-                        shortfall(integral))};
+            fmt::format("rounding keeps it from converging: {}; raise atol", shortfall(integral))};
 }
 
 }  // namespace undula::quadrature

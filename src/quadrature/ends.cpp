@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <optional>
 
@@ -25,11 +26,13 @@ struct Law {
     double exponent = 0;
     double drift = 0;  ///< Of the exponent, from rung to rung.
     double distance = 0;
+    double blur = 0;  ///< The relative rounding error there, if it is known.
 };
 
 struct Sample {
     double distance;
     double value;
+    double blur;
 };
 
 /// Rounding blurs the last rungs if the end is not 0, or if the formula cancels there. So the law is taken
@@ -47,7 +50,7 @@ std::optional<Law> fit_law(const std::vector<Sample>& ladder) {
         if (drift == 0)
             drift = std::max({std::abs(exponent - laws.back().exponent),
                               std::abs(exponent - laws.end()[-2].exponent) / 16, 1e-16});
-        laws.push_back({exponent, drift, ladder[n].distance});
+        laws.push_back({exponent, drift, ladder[n].distance, ladder[n].blur});
     }
     if (laws.size() < 3) return {};
     const bool is_outward = laws[1].distance > laws[0].distance;
@@ -57,7 +60,7 @@ std::optional<Law> fit_law(const std::vector<Sample>& ladder) {
     };
     auto best = std::ranges::min_element(laws.rbegin(), laws.rend(), {}, risk);
     const auto strays = [&](const Law& law) {
-        const double blur = is_outward ? 0 : laws.back().distance / law.distance;
+        const double blur = law.blur + (is_outward ? 0 : laws.back().distance / law.distance);
         return std::abs(law.exponent - best->exponent) > blur + 20 * best->drift + 1e-14;
     };
     if (std::any_of(laws.rbegin(), best, strays)) best = laws.rbegin();
@@ -89,7 +92,12 @@ public:
                                                          return distance * along(bases_[0], axis,
                                                                                  anchor + sign * distance);
                                                      }));
-            const std::optional<Piece> near = end_piece(axis, anchor, sign * scale);
+            std::optional<Piece> near = end_piece(axis, anchor, sign * scale);
+            // A plain piece resolves more beside the anchor than the tail's map, and one dimension can afford
+            // it.
+            if (!near && integrand_->dimensions() == 1)
+                near =
+                    Piece{std::min(anchor, anchor + sign * scale), std::max(anchor, anchor + sign * scale)};
             if (near) pieces.push_back(*near);
             return pieces.push_back(tail_piece(axis, near ? anchor : anchor - sign * scale, sign * scale));
         }
@@ -120,19 +128,25 @@ private:
         return point;
     }
 
-    /// The power of two at which `weight` is largest.
+    /// The power of two at which `weight` is largest, or 1 if it has no peak. The far ones are tried only if
+    /// the near ones have none.
     template <class Weight>
     static double heaviest(const Weight& weight) {
-        double best = 1;
+        constexpr int near = 100;
+        constexpr int far = 250;
+        constexpr int edge = 10;
+        int best = 0;
         double most = 0;
-        for (int n = 0; n <= 200; ++n) {
-            const double scale = std::ldexp(1, n % 2 == 0 ? -n / 2 : n / 2 + 1);
-            const double found = std::abs(weight(scale));
-            if (!(found > 1.01 * most && found < HUGE_VAL)) continue;
-            most = found;
-            best = scale;
+        for (int size = 0; size <= far; ++size) {
+            for (const int exponent : {-size, size + 1}) {
+                const double found = std::abs(weight(std::ldexp(1, exponent)));
+                if (!(found > 1.01 * most && found < HUGE_VAL)) continue;
+                most = found;
+                best = exponent;
+            }
+            if (size >= near && most > 0 && std::abs(best) < size - edge) return std::ldexp(1, best);
         }
-        return best > 0x1p-90 && best < 0x1p90 ? best : 1;
+        return 1;
     }
 
     double at(const Coordinates& point) {
@@ -146,18 +160,52 @@ private:
         return at(point);
     }
 
+    /// From `origin + first` on, until the distance has changed by `factor` or the values have no digits
+    /// left.
+    std::vector<Sample> climb(Coordinates point, int axis, double origin, double first, double factor) {
+        std::vector<Sample> ladder;
+        for (int n = 0; n <= std::abs(std::log(factor) / std::log(rung)); ++n) {
+            point[axis] = origin + first * std::pow(rung, factor > 1 ? n : -n);
+            const double value = at(point);
+            const double blur = std::isnormal(value) ? integrand_->blur(point) / std::abs(value) : HUGE_VAL;
+            if (blur < most_drift) {
+                ladder.push_back({std::abs(point[axis] - origin), value, blur});
+            } else if (!ladder.empty()) {
+                break;
+            }
+        }
+        return ladder;
+    }
+
+    /// A part of the integrand may overflow, and spoil the whole, long after that has died away. This is a
+    /// distance between the two, or else infinity. In several dimensions, a line or two could not vouch for
+    /// the rest.
+    double reach(double origin, double scale) {
+        if (integrand_->dimensions() > 1) return HUGE_VAL;
+        double heaviest = 0;
+        double dead_from = HUGE_VAL;
+        std::feclearexcept(FE_OVERFLOW);
+        for (int n = -4; n < 24; ++n) {
+            const double distance = std::abs(scale) * std::exp2(n / 2.0);
+            const double weight = distance * std::abs(at({origin + std::copysign(distance, scale)}));
+            const bool has_overflowed = std::fetestexcept(FE_OVERFLOW) != 0;
+            if (!std::isfinite(weight)) return has_overflowed ? dead_from : HUGE_VAL;
+            heaviest = std::max(heaviest, weight);
+            if (weight >= 1e-24 * heaviest) {
+                dead_from = HUGE_VAL;
+            } else if (!has_overflowed) {
+                dead_from = distance;
+            }
+        }
+        return HUGE_VAL;
+    }
+
     /// The worst law on the lines from `origin` in the direction of `scale`, between two distances.
     std::optional<Law> probe(int axis, double origin, double scale, double first, double last) {
         std::optional<Law> worst;
         for (const Coordinates& point : bases_) {
-            std::vector<Sample> ladder;
-            for (int n = 0; n <= std::abs(std::log(last / first) / std::log(rung)); ++n) {
-                const double x = origin + std::copysign(first, scale) * std::pow(rung, last > first ? n : -n);
-                const double value = along(point, axis, x);
-                if (!std::isnormal(value) && ladder.empty()) continue;
-                if (!std::isnormal(value)) break;
-                ladder.push_back({std::abs(x - origin), value});
-            }
+            const std::vector<Sample> ladder =
+                climb(point, axis, origin, std::copysign(first, scale), last / first);
             std::optional<Law> law = effort_->spent() < allowance_ ? fit_law(ladder) : std::nullopt;
             if (law && worst)
                 law->drift = worst->drift =
@@ -168,12 +216,12 @@ private:
     }
 
     [[noreturn]] void diverge(int axis, double end, const Law& law) const {
-        const bool is_sure = std::isinf(end) ? law.exponent > -1 - 1e-6 : law.exponent < -1 + 1e-6;
-        throw Halt(
-            Outcome::undefined,
-            fmt::format("it diverges{} at {} = {:.12g}: the integrand goes as the power {:.4g}{}",
-                        is_sure ? "" : ", or converges too slowly,", abridged(integrand_->names[axis]), end,
-                        law.exponent, std::isinf(end) ? " as far as 1e30; if it falls later, rescale" : ""));
+        const double beyond = std::isinf(end) ? law.exponent + 1 : -1 - law.exponent;
+        const bool is_sure = beyond > 1e3 * law.drift - 1e-6;
+        throw Halt(Outcome::undefined,
+                   fmt::format("it diverges{} at {} = {:.12g}: the integrand goes as the power {:.4g}",
+                               is_sure ? "" : ", or converges too slowly,", abridged(integrand_->names[axis]),
+                               end, law.exponent));
     }
 
     static double doubt_of(const Law& law) { return 2 * law.drift / std::pow(1 + law.exponent, 2); }
@@ -181,8 +229,10 @@ private:
     /// Nothing if the end is regular. Distances are powers of two, so that few formulas round them.
     std::optional<Piece> end_piece(int axis, double end, double length) {
         const double first = std::ldexp(1, std::ilogb(length) - 4);
+        // In a corner, the powers of several axes multiply, and must not overflow.
+        const double depth = integrand_->dimensions() == 1 && first > 1e-30 ? 0x1p-800 : 0x1p-200;
         const std::optional<Law> law =
-            probe(axis, end, length, first, std::max(0x1p-200 * first, 0x1p-50 * std::abs(end)));
+            probe(axis, end, length, first, std::max(depth * first, 0x1p-50 * std::abs(end)));
         if (!law || law->exponent > 0.95 || std::abs(law->exponent) < 1e-4) return {};
         const double excess = 1 + law->exponent;
         if (excess < least_excess) diverge(axis, end, *law);
@@ -200,7 +250,11 @@ private:
     Piece tail_piece(int axis, double origin, double scale) {
         const std::optional<Law> law =
             probe(axis, origin, scale, rung * std::abs(scale), 0x1p100 * std::abs(scale));
-        if (!law || law->exponent < -4) return {.origin = origin, .scale = scale, .power = -1};
+        if (!law || law->exponent < -4)
+            return {.lower = std::min(std::abs(scale) / reach(origin, scale), 0.9),
+                    .origin = origin,
+                    .scale = scale,
+                    .power = -1};
         const double excess = -1 - law->exponent;
         if (excess < least_excess) diverge(axis, std::copysign(HUGE_VAL, scale), *law);
         return {.origin = origin,

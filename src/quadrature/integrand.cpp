@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/rounding.hpp"
 #include "core/text.hpp"
 
 namespace undula::quadrature {
@@ -31,6 +32,11 @@ extern "C" __global__ void __launch_bounds__(threads_per_block) kernel(const __g
 
 double Integrand::operator()(const Coordinates& point) const {
     return formula ? (*formula)(point) : function(std::span(point).first(names.size()));
+}
+
+double Integrand::blur(const Coordinates& point) const {
+    const double bound = formula ? rounding_error(formula->expression(), point) : 0;
+    return std::isfinite(bound) ? bound : 0;
 }
 
 std::string Integrand::describe(const Coordinates& point) const {

@@ -23,6 +23,8 @@ struct Integrand {
 
     int dimensions() const { return static_cast<int>(names.size()); }
     double operator()(const Coordinates& point) const;
+    /// A bound on the rounding error of that value. Of a function, none is known.
+    double blur(const Coordinates& point) const;
     /// The rough number of operations for a point.
     Index cost() const { return formula ? 4 * std::ssize(formula->expression().nodes) : 1000; }
 

@@ -16,20 +16,6 @@ namespace {
 constexpr int lanes = threads_per_block;
 static_assert(lanes <= Sampler<double>::block_size);
 
-Index nodes_of(const Lattice& lattice) {
-    return lattice.axes[0].size() * lattice.columns;
-}
-
-/// Strands are long enough to repay their set-up, and many enough to fill a GPU several times over.
-Lattice lattice_of(std::span<const Comb> combs) {
-    Lattice lattice;
-    std::ranges::copy(combs, lattice.axes);
-    for (const Comb& comb : combs.subspan(1)) lattice.columns *= comb.size();
-    const Index length = std::clamp<Index>(nodes_of(lattice) >> 20, 32, 1024);
-    lattice.spacing = std::min(4 * ceil_div(combs[0].inner, 4 * length), combs[0].inner);
-    return lattice;
-}
-
 Sums pairwise_sum(std::span<const Sums> terms) {
     if (terms.size() == 1) return terms[0];
     Sums sum = pairwise_sum(terms.first(terms.size() / 2));
@@ -59,7 +45,11 @@ public:
             }
             for (int n = 0; faults > 0; ++n) {
                 if (!std::isfinite(values[n]))
-                    throw Halt(Outcome::undefined, integrand_->complaint(values[n], sampler_.point(n)));
+                    throw Halt(Outcome::undefined,
+                               integrand_->complaint(values[n], sampler_.point(n)) +
+                                   (lattice.axes[0].ends == 0
+                                        ? ""
+                                        : "; the rules adaptive, midpoint and gauss do not sample the ends"));
             }
             while (active > 0 && strands_[active - 1].length <= step + 1) --active;
         }
@@ -118,7 +108,7 @@ public:
     std::vector<Sums> operator()(std::span<const Comb> combs) {
         const Lattice lattice = lattice_of(combs);
         const Index blocks = ceil_div<Index>(lattice.strands(), lanes);
-        const Index per_block = ceil_div(nodes_of(lattice), blocks);
+        const Index per_block = ceil_div(lattice.nodes(), blocks);
         const Index batch =
             kernel_ ? gpu_blocks
                     : device_.threads() * (1 + (Index{1} << 28) / (per_block * integrand_->cost()));
@@ -128,8 +118,8 @@ public:
         for (Index first = 0; first < blocks; first += batch) {
             const Index count = std::min(batch, blocks - first);
             const Index due = first + count == blocks
-                                  ? nodes_of(lattice)
-                                  : std::min((first + count) * per_block, nodes_of(lattice) - 1);
+                                  ? lattice.nodes()
+                                  : std::min((first + count) * per_block, lattice.nodes() - 1);
             effort_->spend(due - std::exchange(counted, due));
             for (const Sums& part : kernel_ ? by_gpu(lattice, first, count) : by_cpu(lattice, first, count)) {
                 total.magnitude += part.magnitude;
@@ -150,7 +140,7 @@ private:
 
     std::vector<Sums> by_cpu(const Lattice& lattice, Index first, Index count) {
         std::vector<Sums> sums(count);
-        const Index cost = nodes_of(lattice) / lattice.strands() * lanes * integrand_->cost();
+        const Index cost = lattice.nodes() / lattice.strands() * lanes * integrand_->cost();
         parallel_for(threads_for_items(count, cost, device_.threads()), count, [&](Index block, int worker) {
             if (!workers_[worker]) workers_[worker] = std::make_unique<BlockOfStrands<Real>>(*integrand_);
             with_vector<double>(device_.instructions(), [&]<class V>() {
@@ -193,6 +183,16 @@ GridSum shared_sum(const Integrand& integrand, const Device& device, Effort& eff
 }
 
 }  // namespace
+
+/// Strands are long enough to repay their set-up, and many enough to fill a GPU several times over.
+Lattice lattice_of(std::span<const Comb> combs) {
+    Lattice lattice;
+    std::ranges::copy(combs, lattice.axes);
+    for (const Comb& comb : combs.subspan(1)) lattice.columns *= comb.size();
+    const Index length = std::clamp<Index>(lattice.nodes() >> 20, 32, 1024);
+    lattice.spacing = std::min(4 * ceil_div(combs[0].inner, 4 * length), combs[0].inner);
+    return lattice;
+}
 
 GridSum lattice_sum(const Integrand& integrand, const Device& device, Precision precision, Effort& effort) {
     return (precision == Precision::f32 ? shared_sum<float> : shared_sum<double>)(integrand, device, effort);

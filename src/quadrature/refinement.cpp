@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "quadrature/survey.hpp"
 
@@ -16,6 +17,8 @@ namespace {
 /// |f|. So for its first regions, the work goes on until it is.
 constexpr Index search_regions = 512;
 constexpr double search_tolerance = 1e-3;
+/// Pure noise has an error as large as itself. One far larger is never accepted, however small the integral.
+constexpr double most_error = 10;
 
 /// A round aims a little below the error that is allowed, for the children have errors too. Leaves far below
 /// the worst wait, in case the goal moves.
@@ -58,6 +61,7 @@ Refinement::Refinement(const Integrand& integrand, std::vector<Piece> pieces, in
     : integrand_(&integrand),
       pieces_(std::move(pieces)),
       rule_(integrand, pieces_, order, device, effort.left()),
+      threads_(device.threads()),
       effort_(&effort) {}
 
 bool Refinement::run(const std::vector<Region>& regions, Integral& integral, bool may_cut) {
@@ -76,9 +80,10 @@ bool Refinement::run(const std::vector<Region>& regions, Integral& integral, boo
             balance.magnitude == 0 && (integrand_->formula ? may_not_vanish() : is_searching);
         // A goal below the floor cannot be met, but the value is still made as good as it can be.
         double allowed = balance.floor() > goal ? balance.floor() : goal - balance.floor();
-        if (is_searching) allowed = std::min(allowed, search_tolerance * balance.magnitude);
+        allowed = std::min(allowed, (is_searching ? search_tolerance : most_error) * balance.magnitude);
         if (!is_blind && balance.curable <= allowed) {
-            if (*integral.error > goal) throw at_the_floor(balance, integral);
+            if (*integral.error > goal || balance.stuck > most_error * balance.magnitude)
+                throw at_the_floor(balance, integral);
             return true;
         }
         if (!may_cut) return false;
@@ -92,13 +97,41 @@ void Refinement::evaluate(std::span<Leaf> leaves) {
         regions.resize(std::min<Index>(rule_.batch(), std::ssize(leaves)));
         std::ranges::transform(leaves.first(regions.size()), regions.begin(), &Leaf::region);
         effort_->spend(std::ssize(regions) * rule_.points());
-        for (std::size_t n = 0; const Estimate& found : rule_.apply(regions)) {
-            leaves[n].found = found;
+        const std::vector<Estimate> found = rule_.apply(regions);
+        const int threads = threads_for_items(std::ssize(found), 50 * integrand_->cost(), threads_);
+        parallel_for(threads, std::ssize(found), [&](Index n, int) {
+            leaves[n].found = found[n];
             leaves[n].found.axes &= divisible_axes(regions[n]);
-            ++n;
-        }
+            if (integrand_->formula) allow_for_rounding(leaves[n]);
+        });
         effort_->report();
     }
+}
+
+/// No cut cures an error that the formula's own rounding explains. A little of that is noise, which averages
+/// out. Where few digits are left, it is a staircase, which a rule would integrate all too well.
+void Refinement::allow_for_rounding(Leaf& leaf) const {
+    const auto blur_at = [&](double share) {
+        Coordinates point{};
+        double volume = 1;
+        for (int axis = 0; axis < integrand_->dimensions(); ++axis) {
+            const double width = leaf.region.upper[axis] - leaf.region.lower[axis];
+            const Node node =
+                pieces_[leaf.region.piece[axis]].at(leaf.region.lower[axis] + (share + 0.031 * axis) * width);
+            point[axis] = node.x;
+            volume *= node.weight * width;
+        }
+        return volume * integrand_->blur(point);
+    };
+    Estimate& found = leaf.found;
+    const double gross = 1e-6 * found.magnitude;
+    double blur = blur_at(0.309);
+    if (blur > std::min(gross, found.error))
+        blur = std::min(blur, blur_at(0.618));  // the first may lie by a pole
+    // The bound has no end where a tail has cancelled to 0, but what was lost is like what is left beside it.
+    leaf.blur = blur > gross ? std::min(blur, most_error * found.magnitude) : 0;
+    if (found.error > blur || (blur <= gross && !found.is_rough)) return;
+    found.noise = std::hypot(found.noise, std::exchange(found.error, 0));
 }
 
 /// Cutting stops at a thousand roundings of t, and short of where a law takes over, since that was not tried
@@ -126,6 +159,7 @@ Refinement::Balance Refinement::take_balance() const {
         squares += static_cast<long double>(found.noise) * found.noise;
         balance.magnitude += found.magnitude;
         balance.doubt += found.doubt;
+        balance.blur += leaf.blur;
         (found.axes == 0 ? balance.stuck : balance.curable) += found.error;
         if (found.axes != 0) balance.largest = std::max(balance.largest, found.error);
     }
@@ -207,23 +241,33 @@ Halt Refinement::exhausted(const Balance& balance, const Integral& integral) con
     if (balance.magnitude == 0) return saw_only_zeros();
     if (max_regions - std::ssize(leaves_) >= effort_->left() / rule_.points())
         return effort_->out_of_budget(integral);
-    return {Outcome::missed, fmt::format("it did not converge within {} regions: {}", max_regions,
-                                         effort_->shortfall(integral))};
+    return {Outcome::missed, fmt::format("it did not converge within {} regions: {}; allow a larger error",
+                                         max_regions, effort_->shortfall(integral))};
 }
 
 Halt Refinement::at_the_floor(const Balance& balance, const Integral& integral) const {
-    if (balance.rounding >= balance.stuck + balance.doubt) return effort_->lost_in_rounding(integral);
-    const Region& region = std::ranges::max_element(leaves_, {}, [](const Leaf& leaf) {
-                               return leaf.found.doubt + (leaf.found.axes == 0 ? leaf.found.error : 0);
-                           })->region;
+    const double singular = balance.stuck + balance.doubt;
+    if (balance.rounding >= singular + balance.blur) return effort_->lost_in_rounding(integral);
+    const auto worst = std::ranges::max_element(leaves_, {}, [](const Leaf& leaf) {
+        return leaf.blur + leaf.found.doubt + (leaf.found.axes == 0 ? leaf.found.error : 0);
+    });
+    return {Outcome::missed,
+            fmt::format("near {} {}: {}", describe(worst->region),
+                        balance.blur > singular
+                            ? "the formula loses its digits to cancellation, and needs rewriting"
+                            : "it diverges, oscillates without end or is too singular",
+                        effort_->shortfall(integral))};
+}
+
+/// By its lower corner, or by the end that it nearly touches.
+std::string Refinement::describe(const Region& region) const {
     Coordinates point{};
     for (int axis = 0; axis < integrand_->dimensions(); ++axis) {
         const Piece& piece = pieces_[region.piece[axis]];
         const double end = piece.power > 0 ? piece.origin : piece.scale * HUGE_VAL;
         point[axis] = !piece.is_plain() && region.lower[axis] < 1e-9 ? end : piece.at(region.lower[axis]).x;
     }
-    return {Outcome::missed, fmt::format("near {} it diverges, oscillates without end or is too singular: {}",
-                                         integrand_->describe(point), effort_->shortfall(integral))};
+    return integrand_->describe(point);
 }
 
 }  // namespace undula::quadrature

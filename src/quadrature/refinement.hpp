@@ -26,6 +26,7 @@ private:
     struct Leaf {
         Region region;
         Estimate found;
+        double blur = 0;  ///< What a formula that cancels leaves in doubt.
         int generation = 0;
         /// The magnitudes of two ancestors, the first from five to eight generations back.
         std::array<double, 2> inherited{HUGE_VAL, HUGE_VAL};
@@ -43,24 +44,28 @@ private:
         double stuck = 0;  ///< In regions too small to cut.
         double rounding = 0;
         double doubt = 0;
+        double blur = 0;
         double largest = 0;  ///< Of the curable errors.
 
-        double floor() const { return stuck + rounding + doubt; }
+        double floor() const { return stuck + rounding + doubt + blur; }
     };
 
     void evaluate(std::span<Leaf> leaves);
+    void allow_for_rounding(Leaf& leaf) const;
     unsigned divisible_axes(const Region& region) const;
     Balance take_balance() const;
     bool may_not_vanish() const;
     std::vector<Index> worst(const Balance& balance, double allowed) const;
     bool cut(std::span<const Index> chosen);
     void temper(std::span<const Index> parents, std::span<Leaf> children) const;
+    std::string describe(const Region& region) const;
     Halt exhausted(const Balance& balance, const Integral& integral) const;
     Halt at_the_floor(const Balance& balance, const Integral& integral) const;
 
     const Integrand* integrand_;
     std::vector<Piece> pieces_;
     RegionRule rule_;
+    int threads_;
     Effort* effort_;
     std::vector<Leaf> leaves_;
 };

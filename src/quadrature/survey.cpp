@@ -15,6 +15,8 @@ using Box = std::array<Interval, max_dimensions>;
 /// Interval operations for one search, which keeps the largest formula to a fraction of a second.
 constexpr Index allowance = 4'000'000;
 
+constexpr double finest_cut = 1e-60;
+
 bool is_choice(Op op) {
     return op == Op::less || op == Op::less_equal || op == Op::min || op == Op::max || op == Op::abs;
 }
@@ -23,7 +25,8 @@ bool is_choice(Op op) {
 std::uint32_t switching_variables(const Expression& expression, const Operation& node) {
     if (is_choice(node.op)) return node.variables;
     if (node.op == Op::divide) return expression.nodes[node.operands[1]].variables;
-    constexpr std::array others{Op::sqrt, Op::pow, Op::log, Op::log10, Op::tan, Op::floor, Op::ceil};
+    constexpr std::array others{Op::sqrt,  Op::pow, Op::log,   Op::log1p,
+                                Op::log10, Op::tan, Op::floor, Op::ceil};
     return std::ranges::count(others, node.op) > 0 ? expression.nodes[node.operands[0]].variables : 0;
 }
 
@@ -33,6 +36,7 @@ Interval switch_of(const Operation& node, const std::vector<Interval>& ranges) {
     const Interval& b = ranges[node.operands[1]];
     if (is_choice(node.op)) return node.op == Op::abs ? a : a - b;
     if (node.op == Op::divide) return b;
+    if (node.op == Op::log1p) return a - Interval{-1, -1};
     if (node.op == Op::tan) return bound(Op::cos, a);
     if (node.op != Op::floor && node.op != Op::ceil) return a;
     return {std::ceil(a.low) <= a.high ? -1 : 0.5, 1};
@@ -94,7 +98,7 @@ bool makes_peaks(const Expression& expression, const Operation& node) {
         return is_constant(expression, node.operands[0]) ||
                (is_constant(expression, node.operands[1]) && (exponent < -1 || exponent > 50));
     }
-    constexpr std::array others{Op::exp, Op::cosh, Op::tanh, Op::erf, Op::erfc, Op::divide};
+    constexpr std::array others{Op::exp, Op::expm1, Op::cosh, Op::tanh, Op::erf, Op::erfc, Op::divide};
     return std::ranges::count(others, node.op) > 0;
 }
 
@@ -108,7 +112,8 @@ Interval height_of(const Operation& node, const std::vector<Interval>& ranges) {
         return bound(Op::multiply, exponent, bound(Op::log, size));
     };
     switch (node.op) {
-    case Op::exp: return operand;
+    case Op::exp:
+    case Op::expm1: return operand;
     case Op::cosh:
     case Op::tanh: return {-2 * size.high, -2 * size.low};
     case Op::divide: return power({-algebraic, -algebraic});
@@ -137,9 +142,9 @@ public:
     void run(std::vector<Region>& regions, Index most) {
         std::vector<Region> done;
         std::vector<Region> open = regions;
+        bool is_endless = false;
         for (int generation = 0; !open.empty(); ++generation) {
-            if (std::ssize(done) + std::ssize(open) > most || *work_ > allowance ||
-                generation > 52 * dimensions_) {
+            if (std::ssize(done) + std::ssize(open) > most || *work_ > allowance || is_endless) {
                 if (!is_worth_keeping(open)) return;
                 break;
             }
@@ -153,6 +158,8 @@ public:
                 }
                 const int axis = axis_to_cut(region, generation);
                 const double middle = middle_of(region, axis);
+                // What goes on rising towards a pole or towards infinity is no peak.
+                is_endless |= middle - region.lower[axis] < std::max(0x1p-40 * std::abs(middle), finest_cut);
                 next.emplace_back(region).upper[axis] = middle;
                 next.emplace_back(region).lower[axis] = middle;
             }
@@ -172,13 +179,12 @@ private:
         return region;
     }
 
-    /// Towards infinity the cuts are geometric, so that nine of them reach any scale.
+    /// Towards infinity the cuts are geometric, so that a few of them reach any scale.
     double middle_of(const Region& region, int axis) const {
         const double lower = region.lower[axis];
         const double upper = region.upper[axis];
         if (!is_far(region, axis)) return std::midpoint(lower, upper);
-        return lower == 0 ? std::max(upper * upper / 2, 0x1p-400 * upper)
-                          : std::sqrt(lower) * std::sqrt(upper);
+        return lower == 0 ? upper * upper / 2 : std::sqrt(lower) * std::sqrt(upper);
     }
 
     bool is_far(const Region& region, int axis) const { return pieces_[region.piece[axis]].power < 0; }
@@ -207,12 +213,27 @@ private:
     bool is_suspect(const Region& region) const {
         const Interval range = range_in(region);
         if (is_choice(node_.op)) return range.low < 0 && range.high > 0;
+        if (!(range.high < HUGE_VAL && range.high > top_ - 20)) return false;
         bool is_lopsided = false;  // its nodes crowd into the nearest few of its many octaves
-        for (int axis = 0; axis < dimensions_; ++axis)
-            is_lopsided |= (node_.variables >> axis & 1U) != 0 && is_far(region, axis) &&
-                           region.lower[axis] > 0 && region.upper[axis] > 1e3 * region.lower[axis];
-        return range.high < HUGE_VAL && range.high > top_ - (range.low < top_ - 1e20 ? 3 : 20) &&
-               range.width() > (is_lopsided ? 1 : 100 * dimensions_);
+        for (int axis = 0; axis < dimensions_; ++axis) {
+            if ((node_.variables >> axis & 1U) == 0 || !is_far(region, axis)) continue;
+            if (region.lower[axis] == 0 && dies_away(region, axis)) return false;
+            is_lopsided |= region.lower[axis] > 0 && region.upper[axis] > 1e3 * region.lower[axis];
+        }
+        return range.width() > (is_lopsided ? 1 : 100 * dimensions_);
+    }
+
+    /// Bounds over an infinite range are too wide for a polynomial, so this looks at cross-sections.
+    bool dies_away(const Region& region, int axis) const {
+        double ceiling = top_ - 3;
+        for (int octaves = 0; octaves <= 128; octaves = std::max(1, 2 * octaves)) {
+            Region section = region;
+            section.lower[axis] = section.upper[axis] = std::ldexp(region.upper[axis], -octaves);
+            const double height = range_in(section).high;
+            if (height > ceiling) return false;
+            ceiling = height;
+        }
+        return true;
     }
 
     int axis_to_cut(const Region& region, int generation) const {

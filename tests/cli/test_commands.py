@@ -94,6 +94,18 @@ def test_info_gives_the_version_and_the_keys_that_the_manual_lists(undula):
         )
 
 
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([\w./]*)#?([\w-]*)\)", page.read_text()):
+            headings = re.findall(
+                r"^#+ (.*)", (page.parent / file if file else page).read_text(), re.MULTILINE
+            )
+            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+                page,
+                anchor,
+            )
+
+
 def test_an_outside_project_builds_against_the_installed_library(tmp_path):
     source = ROOT / "tests" / "consumer"
     for command in [

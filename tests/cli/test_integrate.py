@@ -32,6 +32,11 @@ def test_the_value_is_printed_in_full(undula):
     assert re.search(r"^value +3\.14159265358979$", printed, re.MULTILINE)
 
 
+def test_a_value_below_the_default_tolerance_is_warned_of(undula):
+    assert "atol" in integral(undula, "1e-34*exp(-x)*cos(x)", "x=0:inf")["warnings"][0]
+    assert integral(undula, "sin(x)", "x=-5:5")["warnings"] == []
+
+
 def test_a_fixed_grid_claims_no_convergence(undula):
     found = integral(undula, "x^2", "x=0:1", "--rule", "trapezoid", "--intervals", "2")
     assert [found[key] for key in ("value", "error", "converged", "evaluations")] == [0.375, None, None, 3]
@@ -49,7 +54,7 @@ def test_a_miss_is_status_1_and_keeps_its_estimate(undula, device):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["x*y", "x=0:1"], "y"),
+        (["x*y", "x=0:1"], "needs limits"),
         (["x", "*", "y", "x=0:1"], "in quotes"),
         (["x", "x=0,1"], "x=0:1"),
         (["x", "x=0:1", "x=0:2"], "twice"),

@@ -55,6 +55,11 @@ def test_two_symbols_give_the_well_and_the_curve(undula):
     assert [path.name for path in undula.folder.iterdir()] == ["plane.toml"]
 
 
+def test_many_pairs_get_a_line_each(undula):
+    printed = undula("pair", "He", "Ne", "Ar", "--set", "virial.temperatures=[300]").stdout
+    assert re.search(r"^5 +Ar, Ar +6\.8679.* 10\.3697$", printed, re.MULTILINE)
+
+
 def test_the_files_agree_with_the_summary(undula, device):
     sets = ["distances=[3, 5]", "virial.temperatures=[300]"]
     summary = pair(undula, "He", "Ne", "Li+", sets=sets, flags=["--device", device])
@@ -76,6 +81,20 @@ def test_the_table_has_every_pair_and_ends_smoothly(undula):
     for r, energy, force in (rows.T for rows in sections(undula).values()):
         assert (r[0], r[-1], energy[-1], force[-1]) == (1, 6, 0, 0)
         assert -np.gradient(energy, r)[1:-1] == pytest.approx(force[1:-1], rel=1e-4, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("table", "is_poor"),
+    [
+        ("{}", False),
+        ("{from = 0.1}", False),
+        ("{from = 0.01}", True),
+        ("{points = 30}", True),
+        ("{from = 0.1, spacing = 'rsq'}", True),
+    ],
+)
+def test_a_table_too_coarse_for_lammps_is_warned_of(undula, table, is_poor):
+    assert ("splines" in str(pair(undula, "Ar", "Ar", sets=[f"lammps={table}"])["warnings"])) == is_poor
 
 
 def test_a_name_cannot_become_lammps_syntax(undula):

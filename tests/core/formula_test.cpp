@@ -50,6 +50,8 @@ TEST(Formula, FunctionsAreThoseOfTheStandardLibrary) {
                                                                {"erf(x)", std::erf(x)},
                                                                {"erfc(x)", std::erfc(x)},
                                                                {"exp(x)", std::exp(x)},
+                                                               {"expm1(x)", std::expm1(x)},
+                                                               {"log1p(x)", std::log1p(x)},
                                                                {"floor(-x)", -1},
                                                                {"log(x)", std::log(x)},
                                                                {"log10(x)", std::log10(x)},

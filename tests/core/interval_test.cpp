@@ -12,11 +12,12 @@ namespace {
 TEST(Bounds, HoldEveryValueInTheBox) {
     std::mt19937 random(3);
     std::uniform_real_distribution<double> uniform;
-    for (const char* text : {"x*y - x/y", "x^2 + y^3 - x^-2", "abs(x)^y", "sin(x) + cos(3*y)", "tan(x)",
-                             "exp(x) - log(y)", "sqrt(x) + log10(y)", "sinh(x)*cosh(y)", "tanh(x) + sech(y)",
-                             "asin(x) - acos(y)", "atan(x) + atan2(y, x)", "asinh(x) + acosh(y)", "atanh(x)",
-                             "erf(x) - erfc(y)", "floor(x) + ceil(y)", "min(x, y) - max(x, 1)",
-                             "(x < y) + (x >= 1) + (x == y) + (x != 2)", "where(x > 0, y, -x)"}) {
+    for (const char* text :
+         {"x*y - x/y", "x^2 + y^3 - x^-2", "abs(x)^y", "sin(x) + cos(3*y)", "tan(x)", "exp(x) - log(y)",
+          "expm1(x) - log1p(y)", "sqrt(x) + log10(y)", "sinh(x)*cosh(y)", "tanh(x) + sech(y)",
+          "asin(x) - acos(y)", "atan(x) + atan2(y, x)", "asinh(x) + acosh(y)", "atanh(x)", "erf(x) - erfc(y)",
+          "floor(x) + ceil(y)", "min(x, y) - max(x, 1)", "(x < y) + (x >= 1) + (x == y) + (x != 2)",
+          "where(x > 0, y, -x)"}) {
         const Formula formula(text, {.variables = {"x", "y"}});
         for (int trial = 0; trial < 2000; ++trial) {
             std::array<Interval, 2> box;

@@ -88,7 +88,7 @@ TEST(Compiler, CompilesAFormulaWithoutTheUsersText) {
 }
 
 TEST(Compiler, CompilesTheLoopsAroundAnIntegrand) {
-    const quadrature::Integrand integrand = integrand_of("sin(x)*(y < 2)^z + erf(w)/3", 6);
+    const quadrature::Integrand integrand = integrand_of("sin(x)*(y < 2)^z + erf(w)/3 + expm1(log1p(u))", 6);
     EXPECT_TRUE(compiles(integrand.kernel_source("double", "sum_strands", "StrandLaunch")));
     EXPECT_TRUE(compiles(integrand.kernel_source("float", "sum_strands", "StrandLaunch"), 75));
     EXPECT_TRUE(compiles(integrand.kernel_source("double", "sample_regions", "PointLaunch")));

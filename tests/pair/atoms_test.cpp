@@ -72,6 +72,12 @@ TEST(HartreeFock, GivesEveryElementItsElectronsAndKatosCusp) {
     }
 }
 
+TEST(HartreeFock, IsConvergedInItsBasis) {
+    const Density usual = solve("K").density;
+    const Density finer = solve_hartree_fock({.z = 19}, Term::hund, 13, 18).density;
+    for (const double r : {0.01, 0.3, 1.0, 4.0, 12.0}) EXPECT_NEAR(usual(r) / finer(r), 1, 1e-7) << r;
+}
+
 TEST(HartreeFock, ReportsAnElectronThatIsNotBound) {
     EXPECT_THAT([] { solve("Ne-"); }, testing::ThrowsMessage<RunError>(testing::HasSubstr("Ne-")));
 }

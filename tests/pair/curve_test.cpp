@@ -110,6 +110,18 @@ TEST(PairRoute, GivesUpEarlyOnAToleranceBeyondItsBudget) {
                 testing::ThrowsMessage<RunError>(testing::HasSubstr("Raise quadrature.tolerance")));
 }
 
+TEST(PairRoute, KeepsTheDistancesThatItHadDone) {
+    const Case description =
+        pair_case("He", "He", {"distances=[9, 0.1]", "quadrature={rule = 'trapezoid', tolerance = 1e-5}"});
+    const Value summary =
+        run(description, {.resources = {.device = "cpu"},
+                          .on_progress = [](const Progress& progress) { return progress.done == 0; }})
+            .summary;
+    EXPECT_EQ(summary.at("status").text(), "stopped");
+    EXPECT_NEAR(summary.at("pairs.0.u.0").number(), 0, 1e-5);
+    EXPECT_TRUE(std::isnan(summary.at("pairs.0.u.1").number()));
+}
+
 TEST(PairModel, ScalesEachPartAndReplacesTheCorrelation) {
     const Case argon = pair_case("Ar", "Ar", {"distances=[7]"});
     const Numbers bare = parts_at(first_pair(argon), 0);
@@ -144,6 +156,8 @@ TEST(PairModel, SetsTheSimpleFormsBesideTheCurve) {
     const Value found = first_pair(pair_case("He", "Ne"));
     EXPECT_NEAR(found.at("mixed.r0").number(), (4.69018 + 5.62123) / 2, 1e-4);
     EXPECT_NEAR(found.at("mixed.depth").number(), std::sqrt(1.433712e-4 * 1.299163e-4), 1e-9);
+
+    EXPECT_TRUE(first_pair(pair_case("He", "Ne", {"model.rae_electrons=10"})).at("mixed.r0").is_null());
 
     const double depth = found.at("depth").number();
     const Result result =

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "pair/cases.hpp"
+#include "pair/hartree_fock.hpp"
 
 namespace undula::test {
 namespace {
@@ -50,6 +51,24 @@ TEST(DensityTable, IsAsGoodAsItsDigitsAndSaysSo) {
                 testing::AllOf(is_hydrogen(1e-10), warns("scaled to 1")));
 }
 
+/// Helium's tail is no plain exponential, so each of these tables leaves something to guess.
+TEST(DensityTable, CountsItsRowsAndItsTailInTheError) {
+    const pair::Density helium = pair::solve_hartree_fock({.z = 2}, pair::Term::hund).density;
+    const Numbers exact = numbers(summary_of(pair_case("He", "He", {"distances=[1.4, 4]"})).at("pairs.0.u"));
+    for (const auto& [step, end] : {std::pair(0.1, 15.0), {0.02, 15.0}, {0.002, 5.0}}) {
+        const Value found = from_table(rows_of(helium, "{},{}\n", step, end), 2).at("pairs.0");
+        EXPECT_THAT(numbers(found.at("u")), are_near(exact, found.at("error").number())) << step;
+        EXPECT_LT(found.at("error").number(), 1e-3) << step;
+    }
+}
+
+TEST(DensityTable, IsNotTakenInAngstromUnawares) {
+    const std::string rows = rows_of([](double r) { return hydrogen(r / 0.529177) / std::pow(0.529177, 3); });
+    EXPECT_THAT(from_table(rows), warns("angstrom"));
+    for (const char* header : {"r [nm],rho\n", "r_angstrom,rho\n", "r_A,rho_A3\n", "r pm,rho\n"})
+        EXPECT_THAT([&] { from_table(header + rows); }, is_refused("another unit")) << header;
+}
+
 TEST(DensityTable, MakesAnIonOfWhatLacksElectrons) {
     const Value summary = from_table(rows_of([](double r) { return 8 * hydrogen(2 * r); }), 2);
     EXPECT_EQ(summary.at("atoms.X.charge").integer(), 1);
@@ -66,7 +85,6 @@ TEST(DensityTable, IsRefusedWithTheReason) {
     EXPECT_THAT(reading(rows_of([](double r) { return 4 * pi * r * r * hydrogen(r); })),
                 is_refused("4 pi r^2"));
     EXPECT_THAT(reading(rows_of([](double) { return 1e-3; })), is_refused("died away"));
-    EXPECT_THAT(reading("r [nm],rho\n" + rows_of(hydrogen)), is_refused("another unit"));
     EXPECT_THAT(reading(rows_of(hydrogen) + "3,1e-3\n"), is_refused("sort the rows"));
     EXPECT_THAT(reading("0,1\n1,0.1\n"), is_refused("8 rows"));
 }
@@ -96,6 +114,8 @@ TEST(PairCase, TakesLengthsWithTheirUnits) {
         summary_of(pair_case("He", "He", {"distances=[2, '2 bohr', '0.3 nm', '3Å', '300 pm']"}));
     const double bohrs = 0.3 / 0.0529177210903;
     EXPECT_THAT(numbers(summary.at("distances")), are_near({2, 2, bohrs, bohrs, bohrs}, 1e-14));
+    const Case named = pair_case("He", "He", {"constants={r = 5, r_nm = 7}", "distances=['r_nm', 'r bohr']"});
+    EXPECT_THAT(numbers(summary_of(named).at("distances")), testing::ElementsAre(7, 5));
 }
 
 TEST(PairCase, ListsEveryPairOfItsElementsInOrder) {

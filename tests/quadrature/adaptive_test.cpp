@@ -122,6 +122,61 @@ TEST_P(Adaptive, FindsWhatCoarseNodesWouldMiss) {
     expect_right(device(), {{"x^2 + y^2 < 1", {wide, wide}, pi}}, {.atol = 1e-3});
 }
 
+TEST_P(Adaptive, FindsAPeakAtAnyScaleHoweverItIsWritten) {
+    const Limits half_line{0, infinity};
+    const double root = std::sqrt(pi);
+    expect_right(device(),
+                 {{"exp(-((x - 5e14)/1e12)^2)/1e12 + 1/(1 + x^2)", {half_line}, root + pi / 2},
+                  {"exp(-((x - 1.6e-19)/1e-22)^2)/1e-22 + exp(-x)", {half_line}, root + 1},
+                  {"(x - 1)^10*exp(-x^2 + 2*x - 1)", {line}, std::tgamma(5.5)},
+                  {"1e-35/(x^2 + 1e-70)", {line}, pi},
+                  {"exp(-x^2) + exp(-x^2 + 2000*x - 1e6)", {line}, 2 * root},
+                  {"1 + 2^(-(x - 300)^2)", {{0, 1000}}, 1000 + std::sqrt(pi / std::log(2))},
+                  {"exp(-x^2) + (1 + (x - 1000)^2)^-4.5", {line}, root + 32.0 / 35}},
+                 {.rtol = 1e-8});
+    // A ridge that is too long to resolve is not passed over.
+    EXPECT_FALSE(integral_of(device(), "1 + 1e5*exp(-1e10*(x - y - 0.3)^2)", {unit, unit},
+                             {.max_evaluations = 10'000'000})
+                     .is_good());
+}
+
+TEST_P(Adaptive, TakesFormulasAsTextbooksWriteThem) {
+    const Limits half_line{0, infinity};
+    const Limits zone{0, pi};
+    expect_right(
+        device(),
+        {{"x^0.1/(exp(x) - 1)", {half_line}, std::tgamma(1.1) * 10.584448464950810},  // zeta(1.1)
+         {"1/(x^5*(exp(1/x) - 1))", {half_line}, std::pow(pi, 4) / 15},
+         {"x^4*exp(x)/(exp(x) - 1)^2", {half_line}, 4 * std::pow(pi, 4) / 15},
+         {"x^2*log(1 - exp(-x))", {half_line}, -std::pow(pi, 4) / 45},
+         {"x^2*(1 - exp(-1/x^4))", {half_line}, std::tgamma(0.25) / 3},
+         {"1 - x/sqrt(1 + x^2)", {half_line}, 1},
+         {"1/(3 - cos(x) - cos(y) - cos(z))/pi^3", {zone, zone, zone}, 0.505462019717326}});  // Watson
+}
+
+/// Each power of the distance from a slanted line, and as small as it may be under a smooth part.
+TEST(AdaptiveFunction, CoversItsErrorOnRidges) {
+    std::mt19937 random(9);
+    std::uniform_real_distribution<double> uniform(0.2, 0.8);
+    for (int trial = 0; trial < 40; ++trial) {
+        const int power = trial % 5;
+        const double slope = uniform(random);
+        const double height = uniform(random);
+        const double size = std::pow(0.01, trial % 4);
+        const auto ridge = [&](std::span<const double> x) {
+            const double above = x[0] + slope * x[1] - height;
+            return std::exp(x[0] + x[1]) + (above > 0 ? size * std::pow(above, power) : 0);
+        };
+        const auto corner = [&](double sum) { return std::pow(std::max(sum - height, 0.0), power + 2); };
+        const double exact =
+            std::pow(std::expm1(1), 2) +
+            size * (corner(1 + slope) - corner(1) - corner(slope)) / (slope * (power + 1) * (power + 2));
+        EXPECT_TRUE(
+            is_right(integrate(ridge, {unit, unit}, {.rtol = size * std::pow(0.02, 2 + power)}), exact))
+            << trial;
+    }
+}
+
 TEST_P(Adaptive, SaysWhyItFailedWithinItsBudget) {
     const auto failure = [](const char* formula, const std::vector<Limits>& limits,
                             Index budget = 2'000'000) {
@@ -135,6 +190,10 @@ TEST_P(Adaptive, SaysWhyItFailedWithinItsBudget) {
     EXPECT_THAT(failure("1/(1 + x)", {{0, infinity}}), HasSubstr("diverges"));
     EXPECT_THAT(failure("sqrt(x - 0.5)", {unit}), HasSubstr("not finite (nan) at x = 0."));
     EXPECT_THAT(failure(sokurov, {{0, 5}, {0, 5}}, 3000), HasSubstr("within 3000 evaluations"));
+    EXPECT_THAT(failure("x^2*(1 - exp(-1/x^3))", {{0, infinity}}), HasSubstr("diverges"));
+    EXPECT_THAT(failure("sqrt(1 + x^4) - x^2", {{0, infinity}}), HasSubstr("cancellation"));
+    failure("sqrt(200 - x)*exp(-x)", {{0, infinity}});
+    failure("1e-20/(x^2 + y^2)", {unit, unit});
     failure("sin(x)", {{0, infinity}});
     failure("1/(x^2 + y^2)", {unit, unit});
 }
@@ -157,7 +216,7 @@ TEST(AdaptiveFunction, StopsWhenAsked) {
     const Integral found =
         integrate([](std::span<const double> x) { return std::sin(1e4 * x[0]); }, {unit},
                   {.on_progress = [](const Progress& progress) { return progress.done < 500; }});
-    EXPECT_EQ(found.outcome, Outcome::stopped);
+    EXPECT_EQ(found.outcome, Integral::Outcome::stopped);
     EXPECT_LT(found.evaluations, 2000);
 }
 

@@ -80,6 +80,13 @@ TEST_P(CompositeRule, SaysWhyItFailed) {
     EXPECT_THAT(failure("1/sqrt(x)", {.rule = Rule::gauss}), HasSubstr("use the adaptive rule"));
 }
 
+TEST_P(CompositeRule, CountsTheRoundingOfItsNodesInF32) {
+    const IntegrateOptions options{.rule = Rule::simpson, .rtol = 1e-5};
+    EXPECT_TRUE(is_right(integral_of(device(), "cos(x)", {{0, 1}}, options, Precision::f32), std::sin(1)));
+    EXPECT_THAT(integral_of(device(), "cos(x)", {{1e6, 1e6 + 1}}, options, Precision::f32).failure,
+                HasSubstr("rounding"));
+}
+
 TEST(Doubling, EvaluatesNoInnerNodeTwice) {
     for (const Rule rule : {Rule::trapezoid, Rule::simpson, Rule::boole}) {
         std::map<std::pair<double, double>, int> visits;

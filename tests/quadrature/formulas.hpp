@@ -10,7 +10,6 @@
 
 namespace undula::test {
 
-using quadrature::Outcome;
 using quadrature::Rule;
 
 inline constexpr double infinity = HUGE_VAL;
@@ -35,7 +34,7 @@ inline Integral integral_of(const Device& device, const std::string& formula,
 
 /// Whether it converged, and its own estimate covers its error. `exact` may be a few rounding errors off.
 inline testing::AssertionResult is_right(const Integral& found, double exact) {
-    if (found.outcome == Outcome::converged &&
+    if (found.outcome == Integral::Outcome::converged &&
         std::abs(found.value - exact) <= *found.error + 1e-14 * std::abs(exact))
         return testing::AssertionSuccess();
     return testing::AssertionFailure() << "off by " << found.value - exact << ", with an estimate of "
