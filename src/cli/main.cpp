@@ -42,7 +42,7 @@ void add_integral_flags(CLI::App& command, IntegralWords& words) {
     command.add_option("limits", words.limits, "For each variable, such as x=0:inf y=-pi:pi")
         ->required()
         ->take_all();
-    const auto add = [&](std::string key, const char* type, const char* meaning) {
+    const auto add = [&](const std::string& key, const char* type, const char* meaning) {
         std::string flag = "--" + key;
         std::ranges::replace(flag, '_', '-');
         command

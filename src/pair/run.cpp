@@ -110,7 +110,7 @@ public:
     /// If it ends early, it reports what it has, with NaN at the other distances.
     bool solve_uniformly() {
         const Stopwatch stopwatch;
-        const auto total = static_cast<Index>(problem_->pairs.size() * problem_->distances.size());
+        const Index total = std::ssize(problem_->pairs) * std::ssize(problem_->distances);
         IntegrateOptions options = *problem_->uniform;
         options.atol = problem_->tolerance / magnification(problem_->model);
         options.on_progress = [&](const Progress&) {

@@ -127,8 +127,11 @@ std::vector<Tabulated> tabulate(const Profiles& profiles, std::span<const Couple
     for (std::size_t pair = 0; pair < couples.size(); ++pair) {
         const Profile& a = profiles[couples[pair].a];
         const Profile& b = profiles[couples[pair].b];
-        for (double from = 0; from < a.reach + b.reach; from = open.back().to)
+        double from = 0;
+        while (from < a.reach + b.reach) {
             open.push_back({pair, from, from + (from == 0 ? 2 / (a.z + b.z) : std::min(from, 1 + from / 4))});
+            from = open.back().to;
+        }
     }
 
     const Fitter fitter(profiles, couples, form, tolerance);

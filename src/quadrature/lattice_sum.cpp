@@ -43,7 +43,7 @@ public:
                 magnitudes_[n] += std::abs(value);
                 faults += std::abs(value) < HUGE_VAL ? 0 : 1;
             }
-            for (int n = 0; faults > 0; ++n) {
+            for (int n = 0; faults > 0 && n < active; ++n) {
                 if (!std::isfinite(values[n]))
                     throw Halt(Outcome::undefined,
                                integrand_->complaint(values[n], sampler_.point(n)) +

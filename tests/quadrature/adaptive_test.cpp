@@ -37,7 +37,7 @@ Known genz(int family, int dimensions, std::mt19937& random) {
     std::vector<double> slopes(dimensions);
     std::complex<double> exact = 1;
     for (int axis = 0; axis < dimensions; ++axis) {
-        const std::string& x = variable_names[axis];
+        const std::string x = variable_names[axis];
         const double a = slopes[axis] = 16 * uniform(random) / dimensions;
         const double u = uniform(random);
         const auto about = [&](const auto& odd) { return odd(a * u) + odd(a * (1 - u)); };

@@ -13,7 +13,10 @@ using testing::HasSubstr;
 
 UNDULA_ON_EACH_DEVICE(CompositeRule);
 
-const std::vector<Limits> square{{0, 5}, {0, 5}};
+std::vector<Limits> square() {
+    return {{0, 5}, {0, 5}};
+}
+
 constexpr std::array fixed_rules{Rule::midpoint, Rule::trapezoid, Rule::simpson, Rule::boole, Rule::gauss};
 
 /// The sums are from an independent program.
@@ -25,12 +28,12 @@ TEST_P(CompositeRule, GivesTheDiscreteSumWithEachNodeOnce) {
           {Rule::boole, 1024, 1025, -0.430672466851890},
           {Rule::gauss, 120, 120, sokurov_value}}) {
         const IntegrateOptions options{.rule = rule, .intervals = intervals};
-        const Integral found = integral_of(device(), sokurov, square, options);
+        const Integral found = integral_of(device(), sokurov, square(), options);
         EXPECT_NEAR(found.value, sum, 1e-12);
         EXPECT_EQ(found.evaluations, side * side);
         EXPECT_FALSE(found.error);
         // In f32 the sine's argument, up to 300, is off by 3e-5, and that largely averages out.
-        EXPECT_NEAR(integral_of(device(), sokurov, square, options, Precision::f32).value, sum, 1e-4);
+        EXPECT_NEAR(integral_of(device(), sokurov, square(), options, Precision::f32).value, sum, 1e-4);
     }
 }
 
@@ -106,8 +109,8 @@ TEST(Doubling, EvaluatesNoInnerNodeTwice) {
 
 TEST(Doubling, GivesTheSameBitsOnAnyNumberOfThreads) {
     const IntegrateOptions options{.rule = Rule::boole, .atol = 1e-6};
-    EXPECT_EQ(integral_of(Device(1), sokurov, square, options).value,
-              integral_of(Device(3), sokurov, square, options).value);
+    EXPECT_EQ(integral_of(Device(1), sokurov, square(), options).value,
+              integral_of(Device(3), sokurov, square(), options).value);
 }
 
 TEST(EmulatedStrands, SumAsTheCpuDoes) {
@@ -128,12 +131,12 @@ TEST(Integrate, RefusesBeforeItEvaluates) {
     EXPECT_THAT(with_options(std::vector<Limits>(7), {}), is_refused("7 variables"));
     EXPECT_THAT(with_options({{0, NAN}}, {}), is_refused("x[0]"));
     EXPECT_THAT(with_options({{0, infinity}}, {.rule = Rule::simpson}), is_refused("adaptive"));
-    EXPECT_THAT(with_options(square, {.rule = Rule::simpson, .intervals = 7}), is_refused("multiple of 2"));
-    EXPECT_THAT(with_options(square, {.rule = Rule::boole, .intervals = 6}), is_refused("multiple of 4"));
-    EXPECT_THAT(with_options(square, {.rule = Rule::midpoint, .intervals = 1 << 30}), is_refused("limit"));
-    EXPECT_THAT(with_options(square, {.intervals = 8}), is_refused("no grid"));
-    EXPECT_THAT(with_options(square, {.atol = -1}), is_refused("atol"));
-    EXPECT_THAT(with_options(square, {}), testing::ThrowsMessage<RunError>(HasSubstr("evaluated")));
+    EXPECT_THAT(with_options(square(), {.rule = Rule::simpson, .intervals = 7}), is_refused("multiple of 2"));
+    EXPECT_THAT(with_options(square(), {.rule = Rule::boole, .intervals = 6}), is_refused("multiple of 4"));
+    EXPECT_THAT(with_options(square(), {.rule = Rule::midpoint, .intervals = 1 << 30}), is_refused("limit"));
+    EXPECT_THAT(with_options(square(), {.intervals = 8}), is_refused("no grid"));
+    EXPECT_THAT(with_options(square(), {.atol = -1}), is_refused("atol"));
+    EXPECT_THAT(with_options(square(), {}), testing::ThrowsMessage<RunError>(HasSubstr("evaluated")));
 }
 
 }  // namespace

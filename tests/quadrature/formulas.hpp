@@ -1,6 +1,7 @@
 // What the tests of cubature share.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -18,11 +19,10 @@ inline constexpr double infinity = HUGE_VAL;
 inline constexpr const char* sokurov = "sin(exp(x) + exp(y))";
 inline constexpr double sokurov_value = -0.43067614692217996;
 
-inline const std::vector<std::string> variable_names{"x", "y", "z", "u", "v", "w"};
+inline constexpr std::array variable_names{"x", "y", "z", "u", "v", "w"};
 
 inline quadrature::Integrand integrand_of(const std::string& formula, std::size_t dimensions) {
-    std::vector<std::string> names = variable_names;
-    names.resize(dimensions);
+    const std::vector<std::string> names(variable_names.begin(), variable_names.begin() + dimensions);
     return {.names = names, .formula = Formula(formula, {.variables = names})};
 }
 
