@@ -3,7 +3,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build pkg-config libfftw3-dev libhdf5-dev libfmt-dev libtomlplusplus-dev
-    libcli11-dev libeigen3-dev nlohmann-json3-dev)
+    libcli11-dev libeigen3-dev nlohmann-json3-dev libsndfile1-dev)
 test_packages=(libgtest-dev libgmock-dev python3-venv lammps)
 
 # Installs those of the given Debian or Ubuntu packages that are missing.

@@ -14,7 +14,7 @@ target_compile_options(undula_settings INTERFACE
 
 # The files that the CPU's passes are compiled in.
 set(line_kernels
-    fft/tile.cpp
+    fft/tile.cpp fft/transform.cpp
     gpe/convolution.cpp gpe/hamiltonian.cpp gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
 set(sample_kernels
     pair/tabulate.cpp pair/uniform.cpp quadrature/region_rule.cpp scattering/likelihood.cpp scattering/system.cpp)
@@ -24,11 +24,14 @@ set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VE
 add_library(undula_objects OBJECT
     ${line_kernels} ${sample_kernels} wave/box_step.cpp core/dense.cpp
     core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
-    core/host.cpp core/interval.cpp core/parameter.cpp core/rounding.cpp core/spline.cpp core/text.cpp core/value.cpp
+    core/host.cpp core/interval.cpp core/parameter.cpp core/rounding.cpp core/spline.cpp core/strided.cpp core/text.cpp
+    core/value.cpp
     device/batched_lu.cpp device/device.cpp device/device_field.cpp device/host_buffer.cpp device/kernel_cache.cpp
-    device/placement.cpp device/simd.cpp device/trace.cpp
-    fft/fftw.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/transfer.cpp
-    io/cells.cpp io/field_reader.cpp io/grid_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp io/keys.cpp io/npy.cpp
+    device/pipeline.cpp device/placement.cpp device/simd.cpp device/trace.cpp
+    fft/fftw.cpp fft/geometry.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/plan.cpp fft/stream.cpp fft/transfer.cpp
+    io/binary_file.cpp io/cells.cpp io/field_reader.cpp io/grid_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp
+    io/keys.cpp io/notes.cpp io/npy.cpp io/npy_writer.cpp io/quantity.cpp io/sound_file.cpp io/stamp.cpp
+    io/plain_rows.cpp io/recording_header.cpp io/recording_layout.cpp io/recording_table.cpp io/row_shapes.cpp
     io/result_file.cpp io/result_folder.cpp io/setting.cpp io/table.cpp io/table_layout.cpp io/table_reader.cpp
     io/text_file.cpp io/text_lines.cpp io/titled_layout.cpp io/toml.cpp
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
@@ -42,10 +45,14 @@ add_library(undula_objects OBJECT
     quadrature/adaptive.cpp quadrature/cubature.cpp quadrature/doubling.cpp quadrature/effort.cpp quadrature/ends.cpp
     quadrature/gauss.cpp quadrature/integrand.cpp quadrature/lattice_sum.cpp quadrature/refinement.cpp
     quadrature/survey.cpp
-    integrate/run.cpp
+    integrate/run.cpp transform/run.cpp
+    spectrum/clock.cpp spectrum/channel_columns.cpp spectrum/estimate.cpp spectrum/moments.cpp spectrum/peaks.cpp
+    spectrum/preamble.cpp spectrum/column_facts.cpp spectrum/time_column.cpp
+    spectrum/problem.cpp spectrum/recording.cpp spectrum/report.cpp spectrum/resampler.cpp spectrum/run.cpp
+    spectrum/segmenter.cpp spectrum/spool.cpp spectrum/text_recording.cpp spectrum/text_rows.cpp spectrum/tone.cpp
+    spectrum/window.cpp
     pair/curve.cpp pair/density.cpp pair/density_file.cpp pair/hartree_fock.cpp pair/lammps.cpp pair/potential.cpp
     pair/problem.cpp pair/radial_basis.cpp pair/report.cpp pair/run.cpp pair/species.cpp pair/strand_bonham.cpp
-   
     inference/chains.cpp inference/diagnostics.cpp inference/frame.cpp inference/least_squares.cpp inference/scan.cpp
     scattering/agenda.cpp scattering/chiral.cpp scattering/curves.cpp scattering/data.cpp scattering/fit.cpp
     scattering/local.cpp scattering/mesh.cpp scattering/mesh_method.cpp scattering/momentum_formula.cpp
@@ -57,8 +64,8 @@ add_library(undula_objects OBJECT
     run/info.cpp run/run.cpp run/solvers.cpp)
 target_link_libraries(undula_objects
     PUBLIC undula_settings
-    PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::FFTW Eigen3::Eigen hdf5::hdf5 hdf5::hdf5_hl
-            tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+    PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${fftw_threads} PkgConfig::FFTW PkgConfig::SNDFILE Eigen3::Eigen
+            hdf5::hdf5 hdf5::hdf5_hl tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/examples/*.toml)
 undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})
@@ -66,13 +73,14 @@ undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 if(UNDULA_WITH_CUDA)
     target_sources(undula_objects PRIVATE
         device/compiler.cpp device/cublas.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp
-        gpe/kernels.cu inference/kernels.cu pair/kernels.cu quadrature/kernels.cu scattering/kernels.cu wave/kernels.cu)
+        fft/kernels.cu gpe/kernels.cu inference/kernels.cu pair/kernels.cu quadrature/kernels.cu
+        scattering/kernels.cu wave/kernels.cu)
     target_link_libraries(undula_objects PRIVATE CUDA::cudart_static)
     set_source_files_properties(device/shared_library.cpp PROPERTIES
         COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
     undula_embed(undula_objects kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}
         core/complex.hpp core/portable.hpp
-        fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp
+        fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp fft/transform_pass.hpp
         gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp
         fdtd/planes.hpp fdtd/probe.hpp
         quadrature/comb.hpp quadrature/formula_kernels.cuh quadrature/launches.hpp quadrature/node.hpp

@@ -90,10 +90,10 @@ int run_command(Case description, const RunArguments& arguments, const Style& st
             }
         }
         if (result.summary.at("status").text() == "done") return exit_done;
-        complain("stopped",
-                 "the run ended early" + (options.out.empty() ? ""
-                                                              : ", and what it had so far is in " +
-                                                                    (options.out / "result.h5").string()));
+        const std::filesystem::path file = options.out / "result.h5";
+        const bool has_begun = !options.out.empty() && result.summary.find("plan");
+        complain("stopped", "the run ended early" +
+                                (has_begun ? ", and what it had so far is in " + file.string() : ""));
         return exit_stopped;
     } catch (const RunFailure& failure) {
         progress_line.clear();

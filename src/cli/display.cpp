@@ -156,11 +156,25 @@ std::string as_rows(const std::string& name, const Value::List& tables, std::siz
     return aligned(lines) + (tables.size() > most ? fmt::format("and {} more\n", tables.size() - most) : "");
 }
 
+/// The lists of tables that the first few of `tables` hold, such as each channel's peaks.
+std::string inner_rows(const Value::List& tables) {
+    std::string text;
+    for (const Value& table : std::span(tables).first(std::min<std::size_t>(tables.size(), 4))) {
+        for (const auto& [key, value] : table.table()) {
+            if (!is_list_of_tables(value) || !table.find("name")) continue;
+            text += "\n" + as_rows(fmt::format("{} of {}", key, abridged(table.at("name").text())),
+                                   value.list(), SIZE_MAX);
+        }
+    }
+    return text;
+}
+
 /// Tables with tables inside are too wide for a line each, so a few of them stand side by side.
 std::string as_list(const std::string& name, const Value::List& tables) {
     const bool is_nested =
         std::ranges::any_of(tables.front().table(), &Value::is_table, &Value::Entry::value);
-    if (!is_nested || tables.size() > 3) return as_rows(name, tables, is_nested ? 4 : SIZE_MAX);
+    if (!is_nested || tables.size() > 3)
+        return as_rows(name, tables, is_nested ? 4 : SIZE_MAX) + inner_rows(tables);
     Value::Table sections;
     for (const Value& table : tables) sections.push_back({std::to_string(sections.size()), table});
     return side_by_side(name, sections);

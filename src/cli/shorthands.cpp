@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "core/text.hpp"
 #include "undula/error.hpp"
@@ -16,6 +17,13 @@ std::string trimmed(std::string text) {
 }
 
 }  // namespace
+
+Value::List items_of(const std::string& text) {
+    Value::List items;
+    std::istringstream words(text);
+    for (std::string word; std::getline(words, word, ',');) items.emplace_back(trimmed(word));
+    return items;
+}
 
 Case pair_case(const std::vector<std::string>& atoms, bool with_table) {
     Case description;
@@ -48,7 +56,7 @@ Case integral_case(const IntegralWords& words) {
     }
     Case description{.settings = Value::Table{
                          {"solver", "integrate"}, {"formula", trimmed(words.formula)}, {"limits", limits}}};
-    for (const auto& [key, text] : words.keys) description.settings.set(key, trimmed(text));
+    for (const auto& [key, text] : words.keys.table()) description.settings.set(key, trimmed(text.text()));
     return description;
 }
 

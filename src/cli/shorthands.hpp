@@ -1,7 +1,6 @@
 // The cases that some commands stand for.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -15,9 +14,12 @@ Case pair_case(const std::vector<std::string>& atoms, bool with_table);
 struct IntegralWords {
     std::string formula;
     std::vector<std::string> limits;  ///< Such as "x=0:1".
-    std::map<std::string, std::string> keys;
+    Value keys = Value::Table{};
 };
 
 Case integral_case(const IntegralWords& words);
+
+/// The words between commas.
+Value::List items_of(const std::string& text);
 
 }  // namespace undula::cli

@@ -99,7 +99,10 @@ private:
 };
 
 struct DestroyStream {
-    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+    bool owned = true;
+    void operator()(cudaStream_t stream) const {
+        if (owned) cudaStreamDestroy(stream);
+    }
 };
 using Stream = std::unique_ptr<CUstream_st, DestroyStream>;
 
@@ -116,7 +119,12 @@ public:
 
     // Queued kernels must end before their code is unloaded. A fault here has nobody left to tell.
     ~CudaContext() override {
-        for (const Stream& stream : streams_) cudaStreamSynchronize(stream.get());
+        for (const Stream& stream : streams_) {
+            // A stream that a user lent may be gone by now.
+            if (!stream.get_deleter().owned && cudaSetDevice(card_.ordinal) == cudaSuccess)
+                cudaDeviceSynchronize();
+            if (stream.get_deleter().owned) cudaStreamSynchronize(stream.get());
+        }
     }
 
     const Card& card() const override { return card_; }
@@ -179,6 +187,23 @@ public:
 
     void await(Queue queue, const Mark& mark) override {
         check(cudaStreamWaitEvent(stream_of(queue), static_cast<cudaEvent_t>(mark.get())), "await an event");
+    }
+
+    void wait(const Mark& mark) override {
+        check(cudaEventSynchronize(static_cast<cudaEvent_t>(mark.get())), "finish its work");
+    }
+
+    bool holds(const void* memory) override {
+        cudaPointerAttributes place{};
+        check(cudaPointerGetAttributes(&place, memory), "find an array");
+        if (place.type == cudaMemoryTypeDevice && place.device != card_.ordinal)
+            throw InputError(
+                fmt::format("an array is on gpu:{}, but the work on gpu:{}", place.device, card_.ordinal));
+        return place.type == cudaMemoryTypeDevice || place.type == cudaMemoryTypeManaged;
+    }
+
+    void adopt_stream(void* stream) override {
+        streams_[static_cast<int>(Queue::work)] = Stream(static_cast<cudaStream_t>(stream), {.owned = false});
     }
 
     void* stream() override { return stream_of(Queue::work); }

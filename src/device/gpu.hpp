@@ -85,7 +85,14 @@ public:
     virtual Mark mark(Queue queue) = 0;
     /// Holds back what is put on `queue` from now on, until `mark` has been passed.
     virtual void await(Queue queue, const Mark& mark) = 0;
+    /// Holds back this thread until then.
+    virtual void wait(const Mark& mark) = 0;
+    /// Whether kernels find `memory` on this card. Throws InputError if it is on another.
+    virtual bool holds(const void* memory) = 0;
 
+    /// Makes a caller's `cudaStream_t` the queue `work`; null is the default stream. Call it first, if at
+    /// all.
+    virtual void adopt_stream(void* stream) = 0;
     /// The `cudaStream_t` of `work`, with the card made current on this thread.
     virtual void* stream() = 0;
     /// Throws if a kernel that was just launched could not start.

@@ -14,15 +14,13 @@ namespace {
 
 constexpr int max_threads = 4096;
 
-std::string shortage_of(std::string_view kind, double needed, double available) {
-    if (needed <= available) return {};
-    return fmt::format(
-        "the case needs {} ({:.0f} bytes) of {} memory, but {} ({:.0f} bytes) is available; "
-        "use fewer points, single precision, fewer rows of output or a larger machine",
-        describe_bytes(needed), needed, kind, describe_bytes(available), available);
-}
-
 Placement place_on(const Device& device, const Demand& demand) {
+    const auto shortage_of = [&](std::string_view kind, double needed, double available) {
+        if (needed <= available) return std::string();
+        return fmt::format(
+            "the case needs {} ({:.0f} bytes) of {} memory, but {} ({:.0f} bytes) is available; {}",
+            describe_bytes(needed), needed, kind, describe_bytes(available), available, demand.cure);
+    };
     const Footprint footprint = demand.footprint(device);
     std::string shortage;
     if (device.gpu()) shortage = shortage_of("GPU", footprint.device_bytes, device.gpu()->available_bytes());

@@ -19,6 +19,8 @@ struct Demand {
     /// May throw InputError, if the computation cannot be arranged on that device.
     std::function<Footprint(const Device&)> footprint = [](const Device&) { return Footprint{}; };
     bool gpu_pays = false;  ///< Whether the work outweighs starting a GPU.
+    /// What a message advises if it does not fit.
+    std::string cure = "use fewer points, single precision, fewer rows of output or a larger machine";
 };
 
 struct Placement {

@@ -118,11 +118,9 @@ GpuAxis<Real>::GpuAxis(const Device& device, const Lines& lines, bool contiguous
                 is_fused_length(length_) ? fused_twiddles<Real>(length_) : std::vector<Complex<Real>>{}) {
     if constexpr (gpu::built_in) {
         if (is_fused_length(length_)) return;
-        const auto count = static_cast<int>(batch_lines_);
-        library_ = plan_cufft<Real>(*context_, {.length = length_,
-                                                .count = count,
-                                                .stride = contiguous ? 1 : count,
-                                                .distance = contiguous ? length_ : 1});
+        library_ = plan_cufft<Real>(device, {.lengths = {length_},
+                                             .outer = contiguous ? batch_lines_ : 1,
+                                             .inner = contiguous ? 1 : batch_lines_});
     }
 }
 

@@ -48,7 +48,7 @@ void run_staged(const Program& program, const Lines& lines, Batch<Real> batch, c
         int stretch = 0;
         const auto on_transform = [&](int slot, Direction direction) {
             launch(batch, stretch++);
-            plan.run(batch.values + slot * batch.lines * lines.length, direction);
+            plan.run_in_place(batch.values + slot * batch.lines * lines.length, direction);
         };
         StagedLine<Real, decltype(on_transform)> rehearsal(on_transform);
         program(rehearsal);

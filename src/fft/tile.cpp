@@ -98,7 +98,7 @@ TilePlan<Real>::TilePlan(int points, int largest_radix)
     : length(points), mode_at(points), position_of(points) {
     std::iota(mode_at.begin(), mode_at.end(), 0);
     if (largest_radix == 0) {
-        fftw = plan_fftw<Real>({.length = length});
+        fftw = plan_fftw<Real>(Device(1), {.lengths = {length}});
     } else {
         radices = choose_radices(length, largest_radix);
         mode_at.assign(length, 0);
@@ -125,7 +125,7 @@ TilePlan<Real>::TilePlan(int points, int largest_radix)
 template <class V>
 void Tile<V>::forward(const TilePlan<Real>& plan, Complex<V>* tile) {
     if constexpr (Lanes<V>::count == 1) {
-        plan.fftw->run(tile, Direction::forward);
+        plan.fftw->run_in_place(tile, Direction::forward);
     } else {
         descend(plan, tile, plan.radices.count);
     }
@@ -134,7 +134,7 @@ void Tile<V>::forward(const TilePlan<Real>& plan, Complex<V>* tile) {
 template <class V>
 void Tile<V>::inverse(const TilePlan<Real>& plan, Complex<V>* tile) {
     if constexpr (Lanes<V>::count == 1) {
-        plan.fftw->run(tile, Direction::inverse);
+        plan.fftw->run_in_place(tile, Direction::inverse);
     } else {
         ascend(plan, tile, plan.radices.count);
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <span>
 
 namespace undula::io {
 namespace {
@@ -20,17 +21,16 @@ bool is_letter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+bool is_space(char c) {
+    return c == ' ' || c == '\t' || c == '\f';
+}
+
 bool is_among(char c, std::string_view set) {
     return set.find(c) != npos;
 }
 
 std::string_view without_leading(std::string_view text, std::string_view set) {
     return text.substr(std::min(text.find_first_not_of(set), text.size()));
-}
-
-std::string_view trimmed(std::string_view text) {
-    text = without_leading(text, spaces);
-    return text.substr(0, text.find_last_not_of(spaces) + 1);
 }
 
 std::string_view without_sign(std::string_view cell) {
@@ -97,9 +97,55 @@ bool is_unit(std::string_view cell) {
     return (!cell.empty() && is_among(cell[0], "[(")) || std::ranges::count(units, lower_case(cell)) > 0;
 }
 
+/// For a line without quotes or a comment.
+void split_plain(std::string_view line, char separator, Cells& cells) {
+    std::size_t count = 0;
+    for (std::size_t start = 0, end = 0; start <= line.size(); start = end + 1) {
+        end = separator == blanks ? std::find_if(line.begin() + start, line.end(), is_space) - line.begin()
+                                  : std::min(line.find(separator, start), line.size());
+        if (separator == blanks && end == start) continue;
+        if (count == cells.size()) cells.emplace_back();
+        cells[count++] = trimmed(line.substr(start, end - start));
+    }
+    cells.resize(count);
+}
+
+/// For what std::from_chars cannot read as it stands.
+std::optional<double> parse_respelt(std::span<char> text) {
+    std::size_t size = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        char c = text[at];
+        if (c == unicode_minus[0] &&
+            std::string_view(&text[at], text.size() - at).starts_with(unicode_minus)) {
+            c = '-';
+            at += unicode_minus.size() - 1;
+        }
+        text[size++] = c == ',' ? '.' : (c == 'E' || c == 'd' || c == 'D' ? 'e' : c);
+    }
+    std::string_view plain(text.data(), size);
+    if (plain.starts_with("+ ") || plain.starts_with("- ")) {  // a sign in a column of its own
+        const std::size_t sign = std::min(plain.find_first_not_of(' ', 1), size) - 1;
+        text[sign] = plain[0];
+        plain.remove_prefix(sign);
+    }
+    if (plain.starts_with('+') && !plain.starts_with("+-")) plain.remove_prefix(1);
+    double value = 0;
+    const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+    if (error == std::errc::invalid_argument || end != plain.data() + plain.size()) return {};
+    if (error == std::errc::result_out_of_range) return plain.find("e-") == npos ? HUGE_VAL : 0.0;
+    return value;
+}
+
 }  // namespace
 
+std::string_view trimmed(std::string_view text) {
+    while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+    return text;
+}
+
 bool is_empty_row(std::string_view line) {
+    if (!line.empty() && is_digit(line.back())) return false;
     return line.find_first_not_of(" \t\f,;\"") == npos;
 }
 
@@ -126,21 +172,33 @@ std::optional<char> likely_separator(std::string_view line) {
 }
 
 std::optional<Cells> split_cells(std::string_view line, char separator) {
-    Cells cells(1);
+    Cells cells;
+    return split_cells(line, separator, cells) ? std::optional(std::move(cells)) : std::nullopt;
+}
+
+bool split_cells(std::string_view line, char separator, Cells& cells) {
+    unsigned char marks = 0;
+    for (const char c : line)
+        marks |= static_cast<unsigned char>((c == '"') | (c == '#') | (c == '%') | (c == '/'));
+    if (marks == 0) {
+        split_plain(line, separator, cells);
+        return true;
+    }
+    cells.assign(1, "");
     for (std::size_t at = 0; at < line.size() && !starts_trailing_comment(line, at); ++at) {
         const char c = line[at];
         if (separator == blanks ? is_among(c, spaces) : c == separator) {
             if (separator != blanks || !cells.back().empty()) cells.emplace_back();
         } else if (c == '"' && trimmed(cells.back()).empty()) {
             at = append_quoted(line, at, cells.back());
-            if (at == npos) return {};
+            if (at == npos) return false;
         } else {
             cells.back() += c;
         }
     }
     if (separator == blanks && cells.back().empty()) cells.pop_back();
     for (std::string& cell : cells) cell = std::string(trimmed(cell));
-    return cells;
+    return true;
 }
 
 Cells split_titles(std::string_view line, char separator) {
@@ -159,21 +217,20 @@ Cells split_titles(std::string_view line, char separator) {
 }
 
 std::optional<double> parse_number(std::string_view cell) {
-    std::string text(cell);
-    for (auto at = text.find(unicode_minus); at != npos; at = text.find(unicode_minus, at)) {
-        text.replace(at, unicode_minus.size(), 1, '-');
-    }
-    if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
-    if (text.ends_with(',')) return {};
-    for (char& c : text) {
-        if (c == ',') c = '.';
-        if (is_among(c, "EdD")) c = 'e';
-    }
     double value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error == std::errc::invalid_argument || end != text.data() + text.size()) return {};
-    if (error == std::errc::result_out_of_range) return text.find("e-") == npos ? HUGE_VAL : 0.0;
-    return value;
+    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+    if (error == std::errc() && end == cell.data() + cell.size()) return value;
+    if (cell.ends_with(',')) return {};
+    std::array<char, 48> room{};
+    if (cell.size() <= room.size()) return parse_respelt({room.data(), cell.copy(room.data(), room.size())});
+    std::string text(cell);
+    return parse_respelt(text);
+}
+
+bool starts_like_number(std::string_view text) {
+    if (!text.empty() && is_digit(text[0])) return true;
+    text = without_leading(without_sign(without_leading(text, " \t\",;")), " .,");
+    return !text.empty() && is_digit(text[0]);
 }
 
 bool resembles_number(std::string_view cell) {
@@ -188,8 +245,8 @@ bool resembles_number(std::string_view cell) {
 }
 
 char mark_in(std::string_view cell) {
-    const std::size_t at = cell.find_first_of(".,");
-    return at == npos ? '\0' : cell[at];
+    const auto mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
+    return mark == cell.end() ? '\0' : *mark;
 }
 
 int comma_evidence(std::string_view cell) {
@@ -200,7 +257,8 @@ int comma_evidence(std::string_view cell) {
 bool is_summary(std::string_view cell) {
     constexpr auto labels =
         std::to_array<std::string_view>({"total", "totals", "grand total", "sum", "mean", "average"});
-    return std::ranges::count(labels, lower_case(cell.substr(0, cell.find(':')))) > 0;
+    return !cell.empty() && is_letter(cell[0]) &&
+           std::ranges::count(labels, lower_case(cell.substr(0, cell.find(':')))) > 0;
 }
 
 bool are_mostly_symbols(const Cells& cells) {

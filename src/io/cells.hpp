@@ -14,6 +14,7 @@ using Cells = std::vector<std::string>;
 /// The separator that stands for runs of spaces and tabs.
 constexpr char blanks = ' ';
 
+std::string_view trimmed(std::string_view text);
 /// Whether the line has only blanks, separators and quotes.
 bool is_empty_row(std::string_view line);
 /// What follows #, % or // if the line is a comment. A spreadsheet's #N/A or #DIV/0! is none.
@@ -25,11 +26,15 @@ std::optional<char> likely_separator(std::string_view line);
 
 /// Trimmed, unquoted and without a trailing comment. Nothing if a quote is left open.
 std::optional<Cells> split_cells(std::string_view line, char separator);
+/// The same into `cells`, whose memory serves again. False if a quote is left open.
+bool split_cells(std::string_view line, char separator, Cells& cells);
 /// The same without empty cells, and with a unit kept to its title: "x [m] y [m]" has two.
 Cells split_titles(std::string_view line, char separator);
 
 /// With a decimal point or comma. It may be nan or infinite.
 std::optional<double> parse_number(std::string_view cell);
+/// Whether a digit comes first, after any blanks, quotes, sign and decimal mark.
+bool starts_like_number(std::string_view text);
 /// Whether the cell is a number or was probably meant as one: "1.2.3", "O.5", "5 km" or "N/A".
 bool resembles_number(std::string_view cell);
 /// '.' or ',' if the cell has one, and otherwise 0.

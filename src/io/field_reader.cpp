@@ -18,8 +18,8 @@
 namespace undula::io {
 namespace {
 
-using Values = std::vector<std::complex<double>>;
-using Take = std::function<void(Index offset, const Values& values)>;
+using Values = std::span<const std::complex<double>>;
+using Take = std::function<void(Index offset, Values values)>;
 /// Hands over the values of a box in runs, from up to so many threads at once.
 using Loader = std::function<void(const IndexBox& box, int threads, const Take& take)>;
 
@@ -32,7 +32,7 @@ public:
     std::string file() const override { return file_; }
 
     void read(const IndexBox& box, double /*t*/, int threads, const Consumer& consume) const override {
-        const auto take = [&](Index offset, const Values& values) {
+        const auto take = [&](Index offset, Values values) {
             std::vector<double> re(values.size());
             std::vector<double> im(values.size());
             std::ranges::transform(values, re.begin(), [](const auto& value) { return value.real(); });
@@ -77,24 +77,18 @@ void check_shape(const std::vector<Index>& found, const Grid& grid) {
 }
 
 Loader open_npy(const std::filesystem::path& path, const Grid& grid) {
-    const NpyArray array(path);
-    check_shape(array.shape(), grid);
+    const auto array = std::make_shared<const NpyArray>(path);
+    check_shape(array->shape(), grid);
     return [array, rank = grid.rank](const IndexBox& box, int threads, const Take& take) {
         constexpr Index run = 2048;
         const Index size = volume(box.shape);
+        const Extents shape = leading(box.shape, rank);
+        std::vector<std::complex<double>> values(size);
+        array->read({leading(box.first, rank), shape, dense_strides(shape)},
+                    reinterpret_cast<double*>(values.data()), 2, threads);
         parallel_for(threads_for(size, threads), ceil_div(size, run), [&](Index number, int) {
-            const Index offset = number * run;
-            Shape within{offset / box.shape[2] / box.shape[1], offset / box.shape[2] % box.shape[1],
-                         offset % box.shape[2]};
-            Values values(std::min(run, size - offset));
-            for (std::complex<double>& value : values) {
-                const Shape at{box.first[0] + within[0], box.first[1] + within[1], box.first[2] + within[2]};
-                value = array[std::span(at).first(rank)];
-                for (int a = 2; a >= 0 && ++within[a] == box.shape[a]; --a) within[a] = 0;
-            }
-            take(offset, values);
+            take(number * run, std::span(values).subspan(number * run, std::min(run, size - number * run)));
         });
-        array.release(box.first[0], box.shape[0]);
     };
 }
 

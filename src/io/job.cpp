@@ -46,15 +46,11 @@ Value whole_bytes(double bytes) {
 
 Job::Job(const Case& description, const RunOptions& options, const std::string& solver)
     : description_(&description), options_(&options) {
-    result_.summary = Value::Table{{"solver", solver},
-                                   {"version", version()},
-                                   {"format_version", format_version},
-                                   {"status", {}},
-                                   {"device", {}},
-                                   {"hardware", {}},
-                                   {"precision", resources().precision == Precision::f32 ? "f32" : "f64"},
-                                   {"seconds", {}},
-                                   {"warnings", {}}};
+    result_.summary =
+        Value::Table{{"solver", solver}, {"version", version()}, {"format_version", format_version},
+                     {"status", {}},     {"device", {}},         {"hardware", {}},
+                     {"precision", {}},  {"seconds", {}},        {"warnings", {}}};
+    set_precision(resources().precision);
 }
 
 Device Job::admit(const Plan& plan) {
@@ -71,15 +67,18 @@ Device Job::admit(const Plan& plan) {
     const std::filesystem::path& out = options_->out;
     for (const std::string& obstacle :
          {shortage, out.empty() ? "" : ResultFolder::obstacle(out, options_->force, needs_of(plan))}) {
-        if (obstacle.empty()) continue;
-        if (!options_->dry_run) throw InputError(obstacle);
-        warn(as_sentence(obstacle));
+        if (!obstacle.empty()) object(obstacle);
     }
     if (!options_->dry_run) return device;
     for (const FieldPointer& field : plan.fields) {
         if (field) check_values(*field, field != plan.state, resources().precision, device.threads());
     }
     return device;
+}
+
+void Job::object(const std::string& obstacle) {
+    if (!options_->dry_run) throw InputError(obstacle);
+    warn(as_sentence(obstacle));
 }
 
 void Job::begin(const FrameLayout& layout) {
@@ -92,9 +91,13 @@ void Job::warn(const std::string& warning) {
     if (options_->on_warning) options_->on_warning(warning);
 }
 
+void Job::set_precision(Precision precision) {
+    summary().set("precision", precision == Precision::f32 ? "f32" : "f64");
+}
+
 void Job::insist_on_f64(const std::string& reason) {
     if (resources().precision == Precision::f64) return;
-    summary().set("precision", "f64");
+    set_precision(Precision::f64);
     warn(reason + "; it runs in f64.");
 }
 
@@ -105,9 +108,9 @@ void Job::add_row(const std::string& table, const Row& row) {
         write_tables();  // on a small grid, writing costs more than stepping
 }
 
-void Job::add_frame(double t, const FrameSource& source) {
+void Job::add_frames(std::span<const double> times, const FrameSource& source) {
     write_tables();
-    if (folder_) folder_->write_frame(t, source);
+    if (folder_) folder_->write_frames(times, source);
 }
 
 void Job::export_file(const std::string& name, std::string_view text) {

@@ -36,21 +36,27 @@ public:
     const Resources& resources() const { return options_->resources; }
 
     bool is_dry_run() const { return options_->dry_run; }
+    bool may_replace_files() const { return options_->force; }
     bool writes_files() const { return !options_->out.empty(); }
 
     /// The device to work on. Throws InputError if memory or disk fall short, of which a dry run only warns.
     Device admit(const Plan& plan);
+    /// The same for an obstacle that only the solver knows of.
+    void object(const std::string& obstacle);
     /// Opens the output folder, once all input has been found good.
     void begin(const FrameLayout& layout);
 
     Value& summary() { return result_.summary; }
     void warn(const std::string& warning);
+    /// For a solver whose input sets the precision.
+    void set_precision(Precision precision);
     /// If f32 was asked for, warns with this reason.
     void insist_on_f64(const std::string& reason);
     void add_row(const std::string& table, const Row& row);
     /// For a solver that fills a table's columns itself. Rows may only be added.
     Table& table(const std::string& name) { return result_.tables[name]; }
-    void add_frame(double t, const FrameSource& source);
+    void add_frame(double t, const FrameSource& source) { add_frames({&t, 1}, source); }
+    void add_frames(std::span<const double> times, const FrameSource& source);
     /// Puts a file for another program beside the results.
     void export_file(const std::string& name, std::string_view text);
     /// Returns whether to go on. If not, the solver writes its last state and returns.

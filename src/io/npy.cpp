@@ -1,18 +1,15 @@
 #include "io/npy.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
-#include <cstdio>
 #include <cstring>
-#include <system_error>
+#include <string>
 
 #include "core/text.hpp"
 #include "undula/error.hpp"
@@ -40,6 +37,7 @@ std::vector<Index> read_shape(std::string_view text) {
     while (true) {
         text.remove_prefix(std::min(text.find_first_not_of(" ,L"), text.size()));  // Python 2 wrote "64L"
         if (text.empty()) return shape;
+        if (shape.size() == 64) damaged();  // NumPy's limit
         const auto [end, error] =
             std::from_chars(text.data(), text.data() + text.size(), shape.emplace_back());
         if (error != std::errc{} || shape.back() < 0) damaged();
@@ -47,66 +45,91 @@ std::vector<Index> read_shape(std::string_view text) {
     }
 }
 
-template <class T>
-double as(const std::array<char, 8>& bytes) {
-    T value{};
-    std::memcpy(&value, bytes.data(), sizeof(T));
-    return static_cast<double>(value);
+struct Half {
+    std::uint16_t bits;
+
+    explicit operator float() const {
+        const int exponent = bits >> 10 & 31;
+        const auto fraction = static_cast<float>(bits & 1023);
+        float size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+        if (exponent == 31) size = fraction == 0 ? HUGE_VALF : NAN;
+        return bits >> 15 != 0 ? -size : size;
+    }
+    explicit operator double() const { return static_cast<float>(*this); }
+};
+
+/// Calls `use` with a number of the type that NumPy names by these.
+template <class Use>
+void with_type(char kind, int bytes, const Use& use) {
+    const auto by_size = [&](auto one, auto two, auto four, auto eight) {
+        if (bytes <= 2) return bytes == 1 ? use(one) : use(two);
+        return bytes == 4 ? use(four) : use(eight);
+    };
+    if (kind == 'f' || kind == 'c') return by_size(Half{}, Half{}, float{}, double{});
+    if (kind == 'i') return by_size(std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{});
+    by_size(std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{});
 }
 
-template <class One, class Two, class Four, class Eight>
-double by_size(const std::array<char, 8>& bytes, int size) {
-    if (size <= 2) return size == 1 ? as<One>(bytes) : as<Two>(bytes);
-    return size == 4 ? as<Four>(bytes) : as<Eight>(bytes);
+/// The steps are in bytes and in numbers.
+template <class Stored, class Real>
+void convert(const std::byte* from, Index from_step, bool swap, Real* to, Index to_step, Index count) {
+    const auto number = [](const std::byte* place, bool reversed) {
+        std::array<std::byte, sizeof(Stored)> bytes{};
+        std::memcpy(bytes.data(), place, sizeof(Stored));
+        if (reversed) std::ranges::reverse(bytes);
+        return static_cast<Real>(std::bit_cast<Stored>(bytes));
+    };
+    if (!swap && from_step == sizeof(Stored) && to_step == 1) {  // a loop that vectorises
+        for (Index n = 0; n < count; ++n) to[n] = number(from + n * sizeof(Stored), false);
+    } else {
+        for (Index n = 0; n < count; ++n) to[n * to_step] = number(from + n * from_step, swap);
+    }
 }
 
 }  // namespace
 
-NpyArray::NpyArray(const std::filesystem::path& file) {
-    std::error_code error;
-    const std::size_t size = std::filesystem::file_size(file, error);
-    if (error) throw InputError(error.message());
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
-    void* const memory =
-        stream ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0) : MAP_FAILED;
-    if (memory == MAP_FAILED) throw InputError(std::generic_category().message(errno));
-    mapping_ = {static_cast<const char*>(memory), [memory, size](const char*) { munmap(memory, size); }};
-
-    const std::size_t start = read_header({mapping_.get(), size});
-    values_ = mapping_.get() + start;
+NpyArray::NpyArray(const std::filesystem::path& file) : file_(BinaryFile::open(file)) {
+    read_header();
 }
 
-std::size_t NpyArray::read_header(std::string_view bytes) {
-    if (bytes.size() < 12 || !bytes.starts_with(magic) || bytes[6] < 1 || bytes[6] > 3) damaged();
+void NpyArray::read_header() {
+    constexpr Index longest_header = 1 << 16;
+    const Index size = file_.size();
+    std::string bytes(std::min(size, longest_header), '\0');
+    file_.read(0, bytes.data(), std::ssize(bytes));
+    if (bytes.starts_with("PK")) throw InputError("it is a .npz archive; save the one array with numpy.save");
+    if (!bytes.starts_with(magic))
+        throw InputError(
+            fmt::format("it is {}; save the array with numpy.save", size == 0 ? "empty" : "not a .npy file"));
+    if (bytes.size() < 12 || bytes[6] < 1 || bytes[6] > 3) damaged();
     const std::size_t header_start = bytes[6] == 1 ? 10 : 12;
     std::size_t length = 0;
     for (std::size_t n = header_start; n > 8; --n)
         length = 256 * length + static_cast<unsigned char>(bytes[n - 1]);
     if (length > bytes.size() - header_start) damaged();
-    const std::string_view header = bytes.substr(header_start, length);
+    const std::string_view header = std::string_view(bytes).substr(header_start, length);
+    start_ = static_cast<Index>(header_start) + std::ssize(header);
 
     read_type(entry(header, "descr"));
     shape_ = read_shape(entry(header, "shape"));
     const bool first_runs_fastest = entry(header, "fortran_order").starts_with("True");
 
     strides_.resize(shape_.size());
-    Index stride = kind_ == 'c' ? 2 * number_bytes_ : number_bytes_;
+    Index stride = is_complex() ? 2 * number_bytes_ : number_bytes_;
     for (std::size_t n = 0; n < shape_.size(); ++n) {
         const std::size_t axis = first_runs_fastest ? n : shape_.size() - 1 - n;
         strides_[axis] = stride;
         if (__builtin_mul_overflow(stride, shape_[axis], &stride)) damaged();
     }
-    const std::size_t held = bytes.size() - header_start - length;
-    if (static_cast<std::size_t>(stride) > held) {
+    if (stride > size - start_) {
         throw InputError(fmt::format("it is cut short: its header promises {} bytes of values, and {} follow",
-                                     stride, held));
+                                     stride, size - start_));
     }
-    return header_start + length;
 }
 
 void NpyArray::read_type(std::string_view descriptor) {
     constexpr auto known = std::to_array<std::string_view>(
-        {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"});
+        {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"});
     const std::string_view type = descriptor.substr(1, descriptor.find_first_of("'\"", 1) - 1);
     if (type.size() < 2 || std::ranges::count(known, type.substr(1)) == 0) {
         throw InputError(fmt::format("its values are of type {}; save them as float64 or complex128",
@@ -117,28 +140,39 @@ void NpyArray::read_type(std::string_view descriptor) {
     number_bytes_ = std::stoi(std::string(type.substr(2))) / (kind_ == 'c' ? 2 : 1);
 }
 
-double NpyArray::number_at(const char* bytes) const {
-    std::array<char, 8> copy{};
-    std::copy_n(bytes, number_bytes_, copy.begin());
-    if (swap_) std::reverse(copy.begin(), copy.begin() + number_bytes_);
-    if (kind_ == 'f' || kind_ == 'c') return number_bytes_ == 4 ? as<float>(copy) : as<double>(copy);
-    if (kind_ == 'i')
-        return by_size<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(copy, number_bytes_);
-    return by_size<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(copy, number_bytes_);
+/// A small box is copied from the file, which threads do side by side. A large one comes from a mapping.
+template <class Real>
+void NpyArray::read(const Region& box, Real* copy, int parts, int threads) const {
+    constexpr Index largest_copy = 4 << 20;
+    const int stored_parts = is_complex() ? 2 : 1;
+    const Index value_bytes = Index{stored_parts} * number_bytes_;
+    const Index offset = start_ + offset_of(box.first, strides_);
+    const Index span = last_offset(box.shape, strides_) + value_bytes;
+
+    std::unique_ptr<std::byte[]> held;
+    if (span <= largest_copy) {
+        held = std::make_unique_for_overwrite<std::byte[]>(span);
+        file_.read(offset, held.get(), span);
+    } else {
+        std::call_once(mapped_, [&] { mapping_ = file_.map(false); });
+    }
+    std::byte* const first = held ? held.get() : mapping_.get() + offset;
+    with_type(kind_, number_bytes_, [&]<class Stored>(Stored) {
+        for_each_run(box.shape, strides_, box.strides, threads, [&](const Run& run) {
+            const std::byte* const from = first + run.from;
+            Real* const to = copy + run.to * parts;
+            if (parts == stored_parts && run.from_step == value_bytes && run.to_step == 1)
+                return convert<Stored>(from, number_bytes_, swap_, to, 1, run.count * parts);
+            for (int part = 0; part < stored_parts; ++part)
+                convert<Stored>(from + part * sizeof(Stored), run.from_step, swap_, to + part,
+                                run.to_step * parts, run.count);
+            for (Index n = 0; parts > stored_parts && n < run.count; ++n) to[2 * n * run.to_step + 1] = 0;
+        });
+    });
+    if (!held && span == product(box.shape) * value_bytes) release_pages(first, span);
 }
 
-void NpyArray::release(Index first, Index count) const {
-    if (strides_.front() < strides_.back()) return;
-    const Index page = sysconf(_SC_PAGESIZE);
-    const Index begin = values_ - mapping_.get() + first * strides_.front();
-    madvise(const_cast<char*>(mapping_.get()) + begin - begin % page, begin % page + count * strides_.front(),
-            MADV_DONTNEED);
-}
-
-std::complex<double> NpyArray::operator[](std::span<const Index> index) const {
-    const char* bytes = values_;
-    for (std::size_t axis = 0; axis < index.size(); ++axis) bytes += index[axis] * strides_[axis];
-    return {number_at(bytes), kind_ == 'c' ? number_at(bytes + number_bytes_) : 0};
-}
+template void NpyArray::read(const Region&, float*, int, int) const;
+template void NpyArray::read(const Region&, double*, int, int) const;
 
 }  // namespace undula::io

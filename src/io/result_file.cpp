@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace undula::io {
 namespace {
@@ -65,13 +64,13 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
     times_ = add_scale("t", layout.time_unit, 0, {rows_per_chunk});
     for (int a = 0; a < grid_.rank; ++a) {
         const Axis& axis = grid_.axes[a];
-        write_scale(add_scale(axis_names[a], layout.length_unit, axis.points, {}),
+        write_scale(add_scale(layout.axes[a], layout.length_unit, axis.points, {}),
                     [&](Index j) { return axis.node(j); });
     }
     for (const FieldLayout& field : layout.fields) {
         const auto& dataset = fields_.emplace_back(
             file_.add_dataset(field.name, type_of(field, precision), with_time(0, grid_.shape(), grid_.rank),
-                              with_time(1, chunk_of(grid_.shape()), grid_.rank)));
+                              with_time(layout.frames_per_chunk, chunk_of(grid_.shape()), grid_.rank)));
         dataset.set_attribute("units", field.unit);
         for (int axis = 0; axis <= grid_.rank; ++axis) dataset.attach(axis, scales[axis]);
     }
@@ -127,17 +126,17 @@ void ResultFile::write_rows(const std::string& name, const Table& table, std::si
     }
 }
 
-void ResultFile::write_frame(double t, const FrameSource& source) {
+void ResultFile::write_frames(std::span<const double> times, const FrameSource& source) {
     if (!times_) return;
     const Index frame = times_->shape()[0];
     for (std::size_t n = 0; n < fields_.size(); ++n) {
-        fields_[n].resize(frame + 1);
+        fields_[n].resize(frame + std::ssize(times));
         for (const Slab& slab : slabs(grid_.shape())) {
             fields_[n].write(with_time(frame, slab.box.first, grid_.rank),
-                             with_time(1, slab.box.shape, grid_.rank), source(n, slab));
+                             with_time(std::ssize(times), slab.box.shape, grid_.rank), source(n, slab));
         }
     }
-    times_->append(std::array{t});  // last, so that a frame with a time is whole
+    times_->append(times);  // last, so that a frame with a time is whole
 }
 
 std::optional<Index> complete_frames(const hdf5::File& file) {

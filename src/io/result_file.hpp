@@ -31,9 +31,11 @@ struct FrameLayout {
     std::string length_unit;
     std::string time_unit;
     std::vector<FieldLayout> fields;
+    std::array<const char*, 3> axes = axis_names;
+    Index frames_per_chunk = 1;  ///< More, if frames are small and come many at a time.
 };
 
-/// The values of one of the layout's fields in a slab.
+/// The values of one of the layout's fields in a slab, frame after frame.
 using FrameSource = std::function<std::vector<std::complex<double>>(std::size_t field, const Slab& slab)>;
 
 double frame_bytes(const Grid& grid, const std::vector<FieldLayout>& fields, Precision precision);
@@ -47,7 +49,7 @@ public:
     }
     /// Adds the rows from `first` on.
     void write_rows(const std::string& name, const Table& table, std::size_t first);
-    void write_frame(double t, const FrameSource& source);
+    void write_frames(std::span<const double> times, const FrameSource& source);
     void flush() const { file_.flush(); }
 
 private:

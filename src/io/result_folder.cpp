@@ -154,8 +154,8 @@ void ResultFolder::write_tables(const std::map<std::string, Table>& tables, int 
     }
 }
 
-void ResultFolder::write_frame(double t, const FrameSource& source) {
-    update_file(frame_bytes_, [&] { file_.write_frame(t, source); });
+void ResultFolder::write_frames(std::span<const double> times, const FrameSource& source) {
+    update_file(frame_bytes_ * static_cast<double>(times.size()), [&] { file_.write_frames(times, source); });
 }
 
 void ResultFolder::export_file(const std::string& name, std::string_view text) {

@@ -32,7 +32,7 @@ public:
 
     /// Writes the rows that are new since the last call.
     void write_tables(const std::map<std::string, Table>& tables, int threads);
-    void write_frame(double t, const FrameSource& source);
+    void write_frames(std::span<const double> times, const FrameSource& source);
     void export_file(const std::string& name, std::string_view text);
     void write_summary(const Value& summary);
 

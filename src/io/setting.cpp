@@ -225,6 +225,11 @@ Parameter Setting::parameter() const {
     return {std::move(parsed), label()};
 }
 
+bool Setting::flag() const {
+    if (value_ && !value_->is_flag()) reject("true or false");
+    return value_ && value_->flag();
+}
+
 const std::string& Setting::text() const {
     if (!is_text()) reject("text in quotes");
     return value_->text();

@@ -45,6 +45,8 @@ public:
     double bytes() const;
     /// A list of numbers, `{ from, to, count }` or `{ from, to, step }` with both ends; at most `most`.
     std::vector<double> values(Index most) const;
+    /// False if it is absent.
+    bool flag() const;
     const std::string& text() const;
     /// The position of the text among `names`.
     std::size_t choice(const std::vector<std::string>& names) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <iomanip>
 #include <system_error>
 #include <utility>
 
@@ -21,7 +22,13 @@ void append(Table& table, const Row& row) {
 
 CsvFile::CsvFile(std::filesystem::path path, const Table& table) : path_(std::move(path)), out_(path_) {
     for (const Column& column : table.columns) {
-        out_ << column.name << " [" << column.unit << (&column == &table.columns.back() ? "]\n" : "],");
+        const std::string title = column.name + " [" + column.unit + "]";
+        if (title.find_first_of(",\"") == std::string::npos) {
+            out_ << title;
+        } else {
+            out_ << std::quoted(title, '"', '"');
+        }
+        out_ << (&column == &table.columns.back() ? '\n' : ',');
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
@@ -21,6 +22,12 @@ inline constexpr std::size_t look_ahead_bytes = std::size_t{1} << 20;
 inline constexpr std::string_view open_quote =
     "a quote is not closed; a cell must end on the line where it starts";
 inline constexpr std::string_view comment_hint = "if the line is not part of the table, start it with #";
+
+/// The lines whose rows are read. The header may lie above them.
+struct LineRange {
+    std::size_t first = 0;
+    std::size_t last = SIZE_MAX;
+};
 
 struct TableLayout {
     char separator = blanks;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,26 +40,67 @@ public:
     /// Throws InputError if the row has too few or too many cells.
     bool next();
     /// Finite, or throws InputError with the file, the line, the column and what was found.
-    double number(std::size_t column) const;
+    double number(std::size_t column) const { return number_in(column, text(column)); }
     const std::string& text(std::size_t column) const { return cells_.at(layout_.places.at(column)); }
     /// Whether the cell is empty, or says so with a dash, "NA" or the like.
     bool is_blank(std::size_t column) const;
     std::size_t line() const { return line_; }
-    [[noreturn]] void fail_at_header(std::string_view problem) const {
-        lines_.fail(layout_.header_line, problem);
-    }
     /// Throws InputError "file:line: problem" for the current row, or the first before `next` is called.
-    [[noreturn]] void fail(std::string_view problem) const;
-
-private:
-    std::optional<TextLine> next_line();
-    void check_cell_count(std::string_view text) const;
+    [[noreturn]] void fail(std::string_view problem) const { fail_at(line_, problem); }
+    [[noreturn]] void fail_at_header(std::string_view problem) const {
+        fail_at(layout_.header_line, problem);
+    }
+    [[noreturn]] void fail_at(std::size_t line, std::string_view problem) const {
+        lines_.fail(line, problem);
+    }
     [[noreturn]] void refuse_cell(std::size_t column, std::string_view problem) const;
 
+    // The steps of all that, for a kind of table with rules of its own.
+
+    /// What messages advise for a stray line, a value that is not finite, and a doubtful decimal mark.
+    struct Cures {
+        std::string_view line = comment_hint;
+        std::string_view value;
+        std::string_view mark = "add a 0 to decimals";
+    };
+    /// Gets the first lines, and the separator if the file declares it.
+    using LayoutFinder =
+        std::function<TableLayout(const TextLines&, const std::deque<TextLine>&, std::optional<char>)>;
+    TableReader(const TextSource& source, LineRange range, Cures cures, const LayoutFinder& find);
+
+    /// The lines that the layout was found from, as far as they are still to come.
+    const std::deque<TextLine>& ahead() const { return ahead_; }
+    /// Splits the next line that is neither empty nor a comment; false at the end.
+    bool next_cells();
+    const TextLine& current() const { return current_; }
+    std::string_view cell(std::size_t place) const {
+        return place < cells_.size() ? cells_[place] : std::string_view();
+    }
+    std::size_t last_comment() const { return last_comment_; }
+    [[noreturn]] void refuse_cell_count(bool has_extra) const;
+    /// Refuses a total, as the cell at this place would say, and learns the decimal mark.
+    void accept_row(std::size_t label_place);
+    char decimal_mark() const { return layout_.decimal_mark; }
+    /// As `number`, for a part of the cell.
+    double number_in(std::size_t column, std::string_view digits) const;
+    /// As in `TextLines`. It is empty while there are lines ahead, and never reaches past the range.
+    std::string_view peek(std::size_t bytes);
+    void skip(std::size_t bytes, std::size_t lines) { lines_.skip(bytes, lines); }
+    std::size_t lines_read() const { return lines_.count(); }
+    std::size_t bytes_read() const { return lines_.bytes_read(); }
+
+private:
+    std::optional<char> look_ahead();
+    bool next_line();
+
     TextLines lines_;
+    LineRange range_;
+    Cures cures_;
     std::deque<TextLine> ahead_;
     TableLayout layout_;
     std::size_t line_ = 0;
+    std::size_t last_comment_ = 0;
+    TextLine current_;
     Cells cells_;
 };
 

@@ -4,11 +4,15 @@
 #include <iconv.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cstdint>
+#include <cstring>
 #include <fstream>
 #include <memory>
 #include <optional>
+#include <span>
 #include <system_error>
 
 #include "core/text.hpp"
@@ -31,6 +35,23 @@ std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding)
     if (iconv(converter, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1)) return {};
     text.resize(text.size() - out_left);
     return text;
+}
+
+/// UTF-16 of ASCII alone, as most of a table is, needs no converter.
+std::optional<std::string> narrowed(std::string_view bytes, Encoding encoding) {
+    if (encoding == Encoding::eight_bit || bytes.size() % 2 != 0) return {};
+    const bool swaps = (encoding == Encoding::utf16_big) != (std::endian::native == std::endian::big);
+    std::string text(bytes.size() / 2, '\0');
+    const std::span out(text);
+    std::uint16_t bits = 0;
+    for (std::size_t n = 0; n < out.size(); ++n) {
+        std::uint16_t unit = 0;
+        std::memcpy(&unit, &bytes[2 * n], 2);
+        if (swaps) unit = static_cast<std::uint16_t>(unit << 8 | unit >> 8);
+        bits |= unit;
+        out[n] = static_cast<char>(unit);
+    }
+    return bits < 0x80 ? std::optional(std::move(text)) : std::nullopt;
 }
 
 std::string decoded(std::string_view bytes, Encoding encoding) {
@@ -57,14 +78,22 @@ std::string normalised_text(std::string_view bytes) {
 std::string normalised_text(std::string_view bytes, Encoding encoding) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     constexpr std::string_view no_break_space = "\xC2\xA0";
-    const std::string utf8 = decoded(bytes, encoding);
-    std::string_view rest = utf8;
+    if (const auto ascii = narrowed(bytes, encoding)) return normalised_text(*ascii, Encoding::eight_bit);
+    unsigned char bits = 0;
+    for (const char c : bytes) bits |= c;
+    const bool is_ascii = encoding == Encoding::eight_bit && bits < 0x80;
+    const std::string utf8 = is_ascii ? "" : decoded(bytes, encoding);
+    std::string_view rest = is_ascii ? bytes : utf8;
+    const auto is_special = [&](char c) {
+        return c == '\r' || c == byte_order_mark[0] || c == no_break_space[0];
+    };
     const auto take = [&](std::string_view start) {
         const bool found = rest.starts_with(start);
         if (found) rest.remove_prefix(start.size());
         return found;
     };
     std::string text;
+    text.reserve(rest.size());
     while (!rest.empty()) {
         if (take(byte_order_mark)) continue;
         if (take("\r\r\n") || take("\r\n") || take("\r")) {
@@ -72,8 +101,11 @@ std::string normalised_text(std::string_view bytes, Encoding encoding) {
         } else if (take(no_break_space)) {
             text += ' ';
         } else {
-            text += rest.front();
-            rest.remove_prefix(1);
+            const std::size_t plain =
+                is_ascii ? std::min(rest.find('\r'), rest.size())
+                         : std::find_if(rest.begin() + 1, rest.end(), is_special) - rest.begin();
+            text += rest.substr(0, plain);
+            rest.remove_prefix(plain);
         }
     }
     return text;

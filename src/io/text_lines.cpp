@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 #include <system_error>
@@ -37,22 +38,25 @@ TextLines::TextLines(const TextSource& source) : file_(source.name) {
     } else {
         throw InputError(fmt::format("cannot read {}: {}", file_.string(), obstacle));
     }
-    read_block();
+    fill_to(block_bytes);
     for (const auto& [magic, description] : binary_formats) {
         if (bytes_.starts_with(magic)) fail(0, fmt::format("it is binary, not text: {}", description));
     }
     encoding_ = encoding_of(bytes_);
 }
 
-void TextLines::read_block() {
+void TextLines::fill_to(std::size_t size) {
     const std::size_t held = bytes_.size();
-    bytes_.resize(block_bytes);
-    stream_->read(bytes_.data() + held, static_cast<std::streamsize>(block_bytes - held));
+    if (held >= size) return;
+    if (held > 0) std::memmove(buffer_.data(), bytes_.data(), held);
+    buffer_.resize(std::max(buffer_.size(), size));
+    stream_->read(buffer_.data() + held, static_cast<std::streamsize>(size - held));
     if (stream_->bad() || (stream_->fail() && !stream_->eof())) {
         const std::string reason = std::generic_category().message(errno);
         throw InputError(fmt::format("cannot read {}: {}", file_.string(), reason));
     }
-    bytes_.resize(held + stream_->gcount());
+    bytes_ = {buffer_.data(), held + stream_->gcount()};
+    bytes_read_ += stream_->gcount();
 }
 
 /// All the bytes if they hold no line end, so that `check` refuses them.
@@ -70,16 +74,19 @@ std::size_t TextLines::bytes_in_whole_lines() const {
 }
 
 void TextLines::decode_block() {
-    read_block();
+    fill_to(block_bytes);
     const std::size_t size = bytes_in_whole_lines();
-    text_ = normalised_text(std::string_view(bytes_).substr(0, size), encoding_);
+    text_ = normalised_text(bytes_.substr(0, size), encoding_);
     if (stream_->eof() && text_.ends_with(dos_end_of_file)) text_.pop_back();
-    bytes_.erase(0, size);
+    unsigned char lowest = '\t';
+    for (const unsigned char c : text_) lowest = std::min(lowest, c);
+    has_binary_ = lowest < '\t';
+    bytes_.remove_prefix(size);
     position_ = 0;
 }
 
 void TextLines::check(std::string_view line) const {
-    if (std::ranges::any_of(line, [](unsigned char c) { return c < '\t'; })) {
+    if (has_binary_ && std::ranges::any_of(line, [](unsigned char c) { return c < '\t'; })) {
         fail(count_, "this is binary data, not text; save the table as CSV");
     }
     if (line.size() > longest_line) {
@@ -88,14 +95,31 @@ void TextLines::check(std::string_view line) const {
     }
 }
 
-std::optional<TextLine> TextLines::next() {
+bool TextLines::next(TextLine& line) {
     if (position_ >= text_.size()) decode_block();
-    if (text_.empty()) return {};
+    if (text_.empty()) return false;
     const std::size_t end = std::min(text_.find('\n', position_), text_.size());
-    TextLine line{++count_, text_.substr(position_, end - position_)};
+    line.number = ++count_;
+    line.text.assign(text_, position_, end - position_);
     position_ = end + 1;
     check(line.text);
-    return line;
+    return true;
+}
+
+std::string_view TextLines::peek(std::size_t bytes) {
+    if (position_ >= text_.size() && encoding_ != Encoding::eight_bit) decode_block();
+    if (position_ < text_.size()) return std::string_view(text_).substr(position_);
+    fill_to(bytes);
+    return bytes_;
+}
+
+void TextLines::skip(std::size_t bytes, std::size_t lines) {
+    if (position_ < text_.size()) {
+        position_ += bytes;
+    } else {
+        bytes_.remove_prefix(bytes);
+    }
+    count_ += lines;
 }
 
 void TextLines::fail(std::size_t line, std::string_view problem) const {

@@ -9,6 +9,9 @@
 #include "pair/run.hpp"
 #include "scattering/problem.hpp"
 #include "scattering/run.hpp"
+#include "spectrum/problem.hpp"
+#include "spectrum/run.hpp"
+#include "transform/run.hpp"
 #include "wave/problem.hpp"
 #include "wave/run.hpp"
 
@@ -21,6 +24,8 @@ std::span<const Solver> solvers() {
         Solver{.name = "scattering", .keys = scattering::keys, .run = scattering::run_case},
         Solver{.name = "pair", .keys = pair::keys, .run = pair::run_case},
         Solver{.name = "integrate", .keys = integral::keys, .run = integral::run_case},
+        Solver{.name = "spectrum", .keys = spectrum::keys, .run = spectrum::run_case},
+        Solver{.name = "fft", .keys = transform::keys, .run = transform::run_case},
     };
     return all;
 }

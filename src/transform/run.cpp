@@ -1,0 +1,249 @@
+#include "transform/run.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <fstream>
+#include <limits>
+
+#include "core/text.hpp"
+#include "fft/stream.hpp"
+#include "io/npy.hpp"
+#include "io/setting.hpp"
+
+namespace undula::transform {
+namespace {
+
+namespace fs = std::filesystem;
+using fft::Direction;
+
+constexpr auto known_keys = std::to_array<io::Key>({
+    {"solver", "required", "`\"fft\"`"},
+    {"input", "required", "A `.npy` file"},
+    {"output", "required", "The `.npy` file to write"},
+    {"inverse", "`false`", "NumPy's `ifftn` in place of `fftn`"},
+    {"real", "`false`", "`rfftn` or `irfftn`, which halve the last of `axes`"},
+    {"axes", "all", "A list, counted from 0, or from -1 backwards. The others are a batch"},
+    {"norm", "`\"backward\"`", "Or `\"ortho\"`, `\"forward\"`, or `\"none\"` to scale neither direction"},
+    {"length", "2 (bins − 1)", "Of the real result of an inverse, along the last of `axes`"},
+    {"precision", "that of the file", "`\"f64\"` or `\"f32\"`. Integers take f64"},
+});
+
+struct Problem {
+    fs::path input;
+    fs::path output;
+    std::shared_ptr<const io::NpyArray> array;
+    fft::Geometry geometry;
+    Direction direction = Direction::forward;
+    Precision precision = Precision::f64;
+
+    bool is_inverse() const { return direction == Direction::inverse; }
+    bool takes_reals() const { return geometry.real && !is_inverse(); }
+    bool gives_reals() const { return geometry.real && is_inverse(); }
+    Extents output_shape() const { return is_inverse() ? geometry.shape : geometry.spectrum_shape(); }
+    Index number_bytes() const { return precision == Precision::f32 ? 4 : 8; }
+    Index output_bytes() const { return geometry.numbers_out(direction) * number_bytes(); }
+};
+
+/// Calls `step`, and puts `place` before what it refuses.
+template <class Step>
+auto at(const std::string& place, const Step& step) {
+    try {
+        return step();
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", place, error.what()));
+    }
+}
+
+Index read_length(const io::Setting& length, Index bins, io::Job& job) {
+    if (!length && bins == 1) length.fail("one bin gives no default length; give --length 1");
+    const Index points = length ? length.integer(1, Index{1} << 40) : 2 * (bins - 1);
+    if (const Index used = points / 2 + 1; used != bins) {
+        job.warn(fmt::format("A length of {} has {} bins and the input {}, so {}, as NumPy does.", points,
+                             used, bins, used < bins ? "the highest are cut off" : "zeros are added"));
+    }
+    return points;
+}
+
+Problem read_case(const Case& description, io::Job& job) {
+    io::check_keys(description.settings, known_keys);
+    const io::Setting top(description);
+    Problem problem{.input = top["input"].file(), .output = top["output"].file()};
+    problem.direction = top["inverse"].flag() ? Direction::inverse : Direction::forward;
+    fft::Geometry& geometry = problem.geometry;
+    geometry.real = top["real"].flag();
+    if (top["norm"])
+        geometry.norm = static_cast<fft::Norm>(top["norm"].choice({"backward", "ortho", "forward", "none"}));
+    if (top["length"] && !problem.gives_reals())
+        top["length"].fail(
+            "only the result of --real --inverse has a length to choose; nothing else is padded or cut");
+
+    at(problem.input.string(), [&] {
+        problem.array = std::make_shared<io::NpyArray>(problem.input);
+        geometry.shape = problem.array->shape();
+        fft::check_shape(geometry.shape);
+        if (problem.takes_reals() && problem.array->is_complex())
+            throw InputError(
+                "its values are complex; leave out --real, or add --inverse if they are half a spectrum");
+    });
+    if (top["axes"]) {
+        for (const io::Setting& axis : top["axes"].items("[0, 1]"))
+            geometry.axes.push_back(static_cast<int>(axis.integer(-64, 64)));
+        if (geometry.axes.empty()) top["axes"].fail("name at least one axis, or leave the key out for all");
+    }
+    geometry.axes = at(top["axes"].label(), [&] { return fft::resolve_axes(geometry.axes, geometry.shape); });
+    if (problem.gives_reals()) {
+        Index& length = geometry.shape[geometry.axes.back()];
+        length = read_length(top["length"], length, job);
+        at(top["length"].label(), [&] { fft::check_shape(geometry.shape); });
+    }
+    const bool is_single = problem.array->is_single() || job.resources().precision == Precision::f32;
+    problem.precision = is_single ? Precision::f32 : Precision::f64;
+    if (top["precision"]) problem.precision = static_cast<Precision>(top["precision"].choice({"f64", "f32"}));
+    return problem;
+}
+
+/// An earlier array is replaced, as by numpy.save. Anything else is more likely a slip.
+std::string obstacle_to_writing(const Problem& problem, bool force) {
+    const fs::path& file = problem.output;
+    std::error_code error;
+    const fs::path folder = fs::absolute(file, error).parent_path();
+    if (fs::equivalent(file, problem.input, error))
+        return "it is the input, which is never altered; name another file";
+    if (!fs::is_directory(folder, error)) return "its folder does not exist";
+    if (access(folder.c_str(), W_OK) != 0) return "its folder is read-only";
+    if (fs::exists(file, error)) {
+        if (!fs::is_regular_file(file, error)) return "it is a folder, a pipe or a device; name a file";
+        std::string start(io::NpyArray::magic.size(), '\0');
+        if (!force && std::ifstream(file).read(start.data(), std::ssize(start)).gcount() > 0 &&
+            start != io::NpyArray::magic)
+            return "it exists and is not a .npy file; name another, or replace it with --force";
+    }
+    const fs::space_info space = fs::space(folder, error);
+    if (error || space.capacity == 0 || static_cast<std::uintmax_t>(problem.output_bytes()) < space.available)
+        return {};
+    return fmt::format("it needs {} of disk, but {} is free",
+                       describe_bytes(static_cast<double>(problem.output_bytes())),
+                       describe_bytes(static_cast<double>(space.available)));
+}
+
+template <class Real>
+bool are_finite(const Real* numbers, Index count, int threads) {
+    std::atomic<bool> finite = true;
+    for_each_run({count}, {1}, {1}, threads, [&](const Run& run) {
+        int faults = 0;
+        for (Index n = run.from; n < run.from + run.count; ++n)
+            faults += !(std::abs(numbers[n]) <= std::numeric_limits<Real>::max());
+        if (faults > 0) finite = false;
+    });
+    return finite;
+}
+
+/// Reads the box, with zeros where it reaches past the array.
+template <class Real>
+void read_padded(const Problem& problem, Region box, Real* copy, int threads) {
+    const int parts = problem.takes_reals() ? 1 : 2;
+    const int last = problem.geometry.axes.back();
+    if (box.shape[last] > problem.array->shape()[last]) {
+        std::fill_n(copy, parts * (last_offset(box.shape, box.strides) + 1), 0);
+        box.shape[last] = problem.array->shape()[last];
+    }
+    problem.array->read(box, copy, parts, threads);
+}
+
+/// For a box of the output that is not finite: the first value of its input that is not, if there is one.
+std::optional<Extents> find_cause(const Problem& problem, Region box, int threads) {
+    for (const int axis : problem.geometry.axes) box.shape[axis] = problem.array->shape()[axis];
+    const Extents end = box.shape;
+    const Index rows = std::max<Index>((1 << 20) / product(end, 1), 1);
+    box.strides = dense_strides(end);
+    for (Index row = 0; row < end[0]; row += rows, box.first[0] += rows) {
+        box.shape[0] = std::min(rows, end[0] - row);
+        std::vector<double> numbers(2 * product(box.shape));
+        problem.array->read(box, numbers.data(), 2, threads);
+        const auto found =
+            std::ranges::find_if(numbers, [](double number) { return !std::isfinite(number); });
+        if (found == numbers.end()) continue;
+        Extents index = index_of((found - numbers.begin()) / 2, box.shape);
+        std::ranges::transform(index, box.first, index.begin(), std::plus());
+        return index;
+    }
+    return {};
+}
+
+template <class Real>
+void compute(const Problem& problem, const Device& device, io::Job& job) {
+    const auto pieces = fft::Pieces::suited_to(device, problem.geometry, problem.direction, sizeof(Real));
+    const io::NpyWriter<Real> writer(problem.output, problem.output_shape(), !problem.gives_reals());
+    job.begin({});
+
+    const int threads = device.threads();
+    const Stopwatch stopwatch;
+    Index done = 0;
+    bool has_warned = false;
+    const auto write = [&](const Region& box, const Real* copy) {
+        if (!has_warned && !are_finite(copy, pieces.piece.numbers_out(problem.direction), threads)) {
+            const std::optional<Extents> cause = find_cause(problem, box, threads);
+            if (!cause)
+                throw RunError(sizeof(Real) == 4 ? "the result overflows f32; use --precision f64"
+                                                 : "the result overflows f64; scale the input down");
+            job.warn(fmt::format(
+                "The input is not finite at [{}], so neither is any transform that has such a value.",
+                fmt::join(*cause, ", ")));
+            has_warned = true;
+        }
+        writer.write(box, copy, threads);
+        ++done;
+        return job.report({.done = done,
+                           .total = pieces.size.pieces,
+                           .seconds = stopwatch.seconds(),
+                           .unit = "piece"}) ||
+               done == pieces.size.pieces;
+    };
+    const auto read = [&](const Region& box, Real* copy) { read_padded(problem, box, copy, threads); };
+    if (!fft::Stream<Real>(device, pieces, false).run(read, write)) return;
+    writer.commit();
+    job.summary().set("output", problem.output.string());
+}
+
+}  // namespace
+
+std::span<const io::Key> keys() {
+    return known_keys;
+}
+
+void run_case(const Case& description, io::Job& job) {
+    const Problem problem = read_case(description, job);
+    const fft::Geometry& geometry = problem.geometry;
+    job.set_precision(problem.precision);
+    const auto footprint = [&](const Device& device) {
+        return fft::Pieces::suited_to(device, geometry, problem.direction, problem.number_bytes())
+            .footprint(device);
+    };
+    const Device device = job.admit(
+        {.method = fmt::format("{}{}fftn", problem.is_inverse() ? "i" : "", geometry.real ? "r" : ""),
+         .demand =
+             {.footprint = footprint,
+              .gpu_pays = fft::gpu_pays(geometry, threads_of(job.resources())),
+              .cure =
+                  "one transform must fit, so name fewer --axes, or use --precision f32 or another --device"},
+         .output_bytes = static_cast<double>(problem.output_bytes()),
+         .files = {problem.input}});
+    if (const std::string obstacle = obstacle_to_writing(problem, job.may_replace_files()); !obstacle.empty())
+        job.object(fmt::format("cannot write {}: {}", problem.output.string(), obstacle));
+
+    const Extents shape = problem.output_shape();
+    job.summary().set("axes", Value::List(geometry.axes.begin(), geometry.axes.end()));
+    job.summary().set("shape", Value::List(shape.begin(), shape.end()));
+    job.summary().set("dtype", fmt::format("{}{}", problem.gives_reals() ? "float" : "complex",
+                                           problem.number_bytes() * (problem.gives_reals() ? 8 : 16)));
+    if (job.is_dry_run()) return;
+    if (problem.precision == Precision::f32) return compute<float>(problem, device, job);
+    compute<double>(problem, device, job);
+}
+
+}  // namespace undula::transform
