@@ -3,15 +3,16 @@ find_package(GTest REQUIRED)
 add_executable(undula_tests
     emulated_gpu.cpp support.cpp
     core/formula_test.cpp core/interval_test.cpp core/numbers_test.cpp core/rounding_test.cpp
-    device/device_test.cpp
-    fft/gpu_lines_test.cpp fft/line_grid_test.cpp
-    io/case_test.cpp io/table_reader_test.cpp
+    device/device_test.cpp device/pipeline_test.cpp
+    fft/gpu_lines_test.cpp fft/line_grid_test.cpp fft/plan_test.cpp
+    io/case_test.cpp io/readings_test.cpp io/table_reader_test.cpp
     gpe/dynamics_test.cpp gpe/long_range_test.cpp gpe/run_test.cpp
     inference/inference_test.cpp
     pair/atoms_test.cpp pair/curve_test.cpp pair/input_test.cpp
     quadrature/adaptive_test.cpp quadrature/composite_test.cpp
     scattering/calibration_test.cpp scattering/cases.cpp scattering/chiral_test.cpp scattering/input_test.cpp
     scattering/own_potential_test.cpp scattering/system_test.cpp
+    spectrum/spectrum_test.cpp
     fdtd/schedule_test.cpp
     wave/bits_test.cpp wave/cases.cpp wave/physics_test.cpp wave/run_test.cpp)
 set_source_files_properties(emulated_gpu.cpp PROPERTIES

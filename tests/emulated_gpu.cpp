@@ -81,6 +81,9 @@ public:
     void await(Queue queue, const gpu::Mark& mark) override {
         queues_[static_cast<int>(queue)].emplace_back([=] { return *static_cast<const bool*>(mark.get()); });
     }
+    void wait(const gpu::Mark& mark) override {
+        while (!*static_cast<const bool*>(mark.get())) take_turn();
+    }
     void synchronize() override {
         for (const Queue queue : {Queue::work, Queue::upload, Queue::download}) drain(queue);
     }
@@ -90,6 +93,8 @@ public:
     }
     void await_kernels() override {}
     void check_launch() override {}
+    bool holds(const void*) override { return true; }
+    void adopt_stream(void*) override { stream(); }
     void* stream() override { throw RunError("the emulated GPU has no CUDA stream"); }
     void* scratch(std::size_t bytes) override {
         scratch_.assign(bytes, std::byte{0xff});
@@ -132,13 +137,15 @@ private:
     }
 
     /// A queue that gets a turn often runs as far ahead as it can.
+    void take_turn() {
+        auto& queue = queues_[random_() % queues_.size()];
+        for (auto turn = random_() % 2 == 0 ? 1 : queue.size(); turn > 0 && !queue.empty() && queue.front()();
+             --turn)
+            queue.pop_front();
+    }
+
     void drain(Queue wanted) {
-        while (!queues_[static_cast<int>(wanted)].empty()) {
-            auto& queue = queues_[random_() % queues_.size()];
-            for (auto turn = random_() % 2 == 0 ? 1 : queue.size();
-                 turn > 0 && !queue.empty() && queue.front()(); --turn)
-                queue.pop_front();
-        }
+        while (!queues_[static_cast<int>(wanted)].empty()) take_turn();
     }
 
     gpu::Card card_;

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,13 @@ class Program:
         )
         assert done.returncode == status, done.stderr
         return done
+
+    def peak_bytes(self, *arguments):
+        """A run's most memory. A small process starts it, since a child begins at its parent's."""
+        script = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+        command = [sys.executable, "-c", script, self.path, *arguments, "--quiet"]
+        return 1024 * int(subprocess.check_output(command, cwd=self.folder))
 
     def summary(self, *assignments, case="plane.toml", flags=(), status=0):
         sets = [word for assignment in assignments for word in ("--set", assignment)]

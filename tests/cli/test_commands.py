@@ -87,11 +87,10 @@ def test_info_gives_the_version_and_the_keys_that_the_manual_lists(undula):
         "undula",
         json.loads(undula("info", "--json").stdout)["version"],
     ]
-    pages = {"gpe": "condensates", "wave": "waves", "integrate": "cubature"}
-    for solver in ["gpe", "wave", "scattering", "pair", "integrate"]:
-        assert (
-            undula("info", solver).stdout in (ROOT / "docs" / f"{pages.get(solver, solver)}.md").read_text()
-        )
+    pages = {"gpe": "condensates", "wave": "waves", "scattering": "scattering", "pair": "pair"}
+    pages |= {"integrate": "cubature", "spectrum": "spectra", "fft": "transforms"}
+    for solver, page in pages.items():
+        assert undula("info", solver).stdout in (ROOT / "docs" / f"{page}.md").read_text()
 
 
 def test_every_link_in_the_manual_leads_somewhere():
@@ -100,7 +99,9 @@ def test_every_link_in_the_manual_leads_somewhere():
             headings = re.findall(
                 r"^#+ (.*)", (page.parent / file if file else page).read_text(), re.MULTILINE
             )
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ], (
                 page,
                 anchor,
             )
@@ -124,9 +125,13 @@ def test_an_outside_project_builds_against_the_installed_library(tmp_path):
         ["cmake", "--build", tmp_path / "build"],
     ]:
         subprocess.run(command, check=True)
-    for name, expected in {"sloshing": [math.cos(1), math.cos(2)], "planck": [math.pi**4 / 15]}.items():
+    for name, page, expected in [
+        ("sloshing", "library", [math.cos(1), math.cos(2)]),
+        ("planck", "library", [math.pi**4 / 15]),
+        ("harmonics", "transforms", [1.35, 0.675]),
+    ]:
         printed = subprocess.run(
             [tmp_path / "build" / name], check=True, capture_output=True, text=True
         ).stdout
         assert [float(word) for word in printed.split()] == pytest.approx(expected, abs=1e-5)
-        assert (source / f"{name}.cpp").read_text() in (ROOT / "docs" / "library.md").read_text()
+        assert (source / f"{name}.cpp").read_text() in (ROOT / "docs" / f"{page}.md").read_text()

@@ -4,6 +4,7 @@
 #include "device/device_field.hpp"
 #include "emulated_gpu.hpp"
 #include "fft/gpu_axis.hpp"
+#include "fft/transform_pass.hpp"
 #include "gpe/convolution_passes.hpp"
 #include "gpe/derivative_passes.hpp"
 #include "quadrature/formulas.hpp"
@@ -32,7 +33,9 @@ std::vector<fft::ProgramType> every_pass() {
             ProgramType::of<MultiplyPass<DipolarMultiplier<Real>>>(),
             ProgramType::of<MultiplyPass<TableMultiplier<Real>>>(),
             ProgramType::of<PowerPass<Real>>(),
-            ProgramType::of<LeverPass<Real>>()};
+            ProgramType::of<LeverPass<Real>>(),
+            ProgramType::of<fft::TransformPass<Real, false>>(),
+            ProgramType::of<fft::TransformPass<Real, true>>()};
 }
 
 TEST(Compiler, CompilesEveryPassFusedAndStaged) {

@@ -75,8 +75,9 @@ void launch_staged(const Program& program, const fft::Lines& lines, bool contigu
     constexpr int count = 4;  // of 10 lines, so the last batch is part empty
     const Index slot_size = Index{count} * lines.length;
     std::vector<Complex<double>> scratch(Program::slots * slot_size);
-    const auto plan =
-        fft::plan_fftw<double>({lines.length, count, contiguous ? 1 : count, contiguous ? lines.length : 1});
+    const auto plan = fft::plan_fftw<double>(
+        Device(1),
+        {.lengths = {lines.length}, .outer = contiguous ? count : 1, .inner = contiguous ? 1 : count});
     fft::run_staged(program, lines, fft::Batch<double>{scratch.data(), 0, count, contiguous}, *plan,
                     [&](const fft::Batch<double>& batch, int stretch) {
                         for (Index element = 0; element < slot_size + 3; ++element) {
