@@ -24,7 +24,8 @@ struct PlanOptions {
     Norm norm = Norm::backward;
     /// Whether the first call of each kind takes time to find faster code. Not for host arrays on a GPU.
     bool tune = true;
-    /// Or "gpu", "gpu:N", or "auto" for a GPU where it pays with arrays on the host.
+    /// Or "gpu", "gpu:N", or "auto" for a GPU where it pays with arrays on the host. That is not the default,
+    /// because the device decides where the arrays may lie.
     std::string device = "cpu";
     int threads = 0;         ///< 0 takes every core that the process may use.
     void* stream = nullptr;  ///< The `cudaStream_t` to work on, if not the default one.
@@ -37,7 +38,7 @@ struct PlanOptions {
 ///
 /// A plan for a GPU takes both arrays in that GPU's memory, and returns once the work is on its stream; or
 /// both in the host's, and returns when it is done. The host's may be a batch larger than the GPU's memory.
-/// Each call makes that GPU the thread's current one. Arrays of the wrong kind or size throw InputError.
+/// Each call makes that GPU the thread's current one. Arrays of the wrong type or size throw InputError.
 ///
 /// On the CPU, the first call of each kind uses FFTW's planner, so no other code may plan with FFTW
 /// meanwhile.
@@ -51,6 +52,8 @@ public:
     Plan& operator=(Plan&&) noexcept;
     ~Plan();
 
+    /// If not, the plan takes only arrays on the host, and does not check that.
+    bool on_gpu() const;
     std::vector<std::int64_t> spectrum_shape() const;
     /// The number of complex values in the spectrum.
     std::size_t spectrum_size() const;

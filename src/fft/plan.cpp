@@ -44,6 +44,7 @@ public:
           tune_(options.tune) {}
 
     const Geometry& geometry() const { return geometry_; }
+    const Device& device() const { return device_; }
 
     template <class In, class Out>
     void run(std::span<const In> in, std::span<Out> out, Direction direction) {
@@ -136,6 +137,11 @@ Plan<Real>& Plan<Real>::operator=(Plan&&) noexcept = default;
 
 template <std::floating_point Real>
 Plan<Real>::~Plan() = default;
+
+template <std::floating_point Real>
+bool Plan<Real>::on_gpu() const {
+    return state_->device().gpu() != nullptr;
+}
 
 template <std::floating_point Real>
 std::vector<std::int64_t> Plan<Real>::spectrum_shape() const {

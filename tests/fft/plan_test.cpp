@@ -167,6 +167,11 @@ TEST_P(PublicPlan, LeavesBothDirectionsUnscaledOnRequest) {
     EXPECT_LT(distance(values, Values(12, 12)), 1e-15);
 }
 
+TEST_P(PublicPlan, SaysWhereItRuns) {
+    EXPECT_EQ(fft::Plan<double>({.shape = {8}, .device = GetParam()}).on_gpu(), device().gpu() != nullptr);
+    EXPECT_FALSE(fft::Plan<double>({.shape = {8}, .device = "auto"}).on_gpu());
+}
+
 TEST_P(PublicPlan, StreamsABatchInPiecesOfAnySize) {
     const PlanOptions options{.shape = {7, 12, 11}, .axes = {1}};
     const Extents shape{7, 12, 11};
