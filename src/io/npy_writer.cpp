@@ -40,6 +40,9 @@ NpyWriter<Real>::NpyWriter(const fs::path& file, const Extents& shape, bool comp
                   fs::remove(*path, ignored);
                   delete path;
               }};
+    std::error_code error;  // not every file system has permissions
+    if (const fs::file_status earlier = fs::status(file_, error); fs::exists(earlier))
+        fs::permissions(name, earlier.permissions(), error);
     const std::string header = header_of(shape, complex ? 'c' : 'f', parts_ * sizeof(Real));
     draft.reserve(std::ssize(header) + product(shape) * parts_ * Index{sizeof(Real)});
     mapping_ = draft.map(true);

@@ -118,6 +118,10 @@ std::string obstacle_to_writing(const Problem& problem, bool force) {
     if (access(folder.c_str(), W_OK) != 0) return "its folder is read-only";
     if (fs::exists(file, error)) {
         if (!fs::is_regular_file(file, error)) return "it is a folder, a pipe or a device; name a file";
+        const bool is_protected =
+            access(file.c_str(), W_OK) != 0 ||
+            (fs::status(file, error).permissions() & fs::perms::owner_write) == fs::perms::none;
+        if (!force && is_protected) return "it is write-protected; name another, or replace it with --force";
         std::string start(io::NpyArray::magic.size(), '\0');
         if (!force && std::ifstream(file).read(start.data(), std::ssize(start)).gcount() > 0 &&
             start != io::NpyArray::magic)

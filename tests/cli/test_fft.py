@@ -99,6 +99,16 @@ def test_a_value_that_is_not_finite_is_pointed_out(undula):
     assert np.isfinite(np.load(undula.folder / "out.npy")[:2]).all()
 
 
+def test_an_earlier_output_keeps_its_protection(undula):
+    out = undula.folder / "out.npy"
+    transformed(undula, np.ones(4))
+    out.chmod(0o400)
+    assert "write-protected" in undula("fft", "in.npy", "out.npy", "--inverse", status=2).stderr
+    assert np.load(out)[0] == 4
+    assert transformed(undula, np.ones(4), "--inverse", "--force")[0] == 1
+    assert out.stat().st_mode & 0o777 == 0o400
+
+
 def test_an_overflow_fails_and_leaves_no_file(undula):
     np.save(undula.folder / "in.npy", np.full(8, 3e38, "f4"))
     assert "--precision f64" in undula("fft", "in.npy", "out.npy", status=1).stderr
