@@ -161,6 +161,15 @@ private:
     std::vector<Candidate> candidates_;
 };
 
+/// Of a sample as it is transformed. The mean is removed in f64, so it costs f32 no digits.
+template <class Real>
+double rounding_of(const Moments& moments, bool keep_mean) {
+    const double removed = keep_mean ? 0 : std::norm(moments.mean);
+    const double rest = std::sqrt(std::max(moments.rms * moments.rms - removed, 0.0));
+    return std::max(std::numeric_limits<Real>::epsilon() * rest,
+                    std::numeric_limits<double>::epsilon() * moments.rms);
+}
+
 }  // namespace
 
 template <class Real>
@@ -169,8 +178,7 @@ std::vector<std::vector<Peak>> find_peaks(const Problem& problem, const Window& 
                                           Segmenter<Real>& segmenter, int threads) {
     Refiner<Real> refiner(problem, window, estimate, segmenter);
     for (Index channel = 0; channel < problem.channels(); ++channel) {
-        const double round_off =
-            8 * std::numeric_limits<Real>::epsilon() * moments[channel].rms * window.sum();
+        const double round_off = 8 * rounding_of<Real>(moments[channel], problem.keep_mean) * window.sum();
         const std::span power = std::span(estimate.power).subspan(channel * problem.bins(), problem.bins());
         for (const Index bin : highest_maxima(problem, power, round_off * round_off))
             refiner.add_candidate(channel, bin);

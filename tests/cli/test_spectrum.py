@@ -94,6 +94,12 @@ def test_welch_has_scipys_defaults_and_runs_in_f32(undula, device):
     assert_round_off(table[:, 3], signal.welch(x, RATE)[1], 1e-6)
 
 
+def test_f32_finds_a_small_tone_on_a_large_offset(undula, device):
+    x = 101325 + 0.01 * np.cos(2 * np.pi * 62.3 * np.arange(5000) / RATE)
+    peak = analysed(undula, x, "--precision", "f32", "--device", device)["channels"][0]["peaks"][0]
+    assert (peak["frequency"], peak["amplitude"]) == pytest.approx((62.3, 0.01), rel=1e-5)
+
+
 def test_threads_do_not_change_the_result(undula):
     x = noise(1, 700_000)
     one, three = (analysed(undula, x, "--segment", 100, "--threads", n, "--device", "cpu") for n in (1, 3))
