@@ -12,8 +12,13 @@ bool is_digit(char c) {
     return std::isdigit(static_cast<unsigned char>(c)) != 0;
 }
 
+struct Word {
+    std::string text;
+    bool is_key = false;  ///< Surely, for : or = follows it.
+};
+
 /// Cuts where a key and its value may meet: at any separator, at : and =, and at a blank before a number.
-void add_words(std::string_view text, Cells& words) {
+void add_words(std::string_view text, std::vector<Word>& words) {
     std::size_t start = 0;
     for (std::size_t at = 0; at <= text.size(); ++at) {
         const char c = at < text.size() ? text[at] : ';';
@@ -25,26 +30,38 @@ void add_words(std::string_view text, Cells& words) {
                           (c == ',' && !is_in_number) || (c == ' ' && is_before_digit);
         if (!cuts) continue;
         if (const std::string_view word = trimmed(text.substr(start, at - start)); !word.empty())
-            words.emplace_back(word);
+            words.push_back({std::string(word)});
+        if ((c == ':' || c == '=') && !words.empty()) {
+            Word& last = words.back();
+            last.is_key =
+                !split_quantity(last.text) && !(is_channel_label(last.text) && is_digit(last.text.back()));
+        }
         start = at + 1;
     }
 }
 
 }  // namespace
 
+bool is_channel_label(std::string_view word) {
+    return lower_case(word).starts_with("ch");
+}
+
 std::vector<Note> find_notes(std::span<const SplitLine> lines, char separator) {
     constexpr std::ptrdiff_t most_values = 16;
     std::vector<Note> notes;
     for (std::size_t n = 0; n < lines.size(); ++n) {
         const SplitLine& line = lines[n];
-        Cells words;
+        std::vector<Word> words;
         for (const std::string& cell : line.cells) {
             if (separator != blanks) add_words(cell, words);
         }
         if (separator == blanks) add_words(line.text, words);
         for (auto key = words.begin(); key != words.end(); ++key) {
-            const auto end = key + 1 + std::min(most_values, words.end() - key - 1);
-            if (!split_quantity(*key) && end != key + 1) notes.push_back({line.line, *key, {key + 1, end}});
+            const auto last = key + 1 + std::min(most_values, words.end() - key - 1);
+            Cells values(std::ranges::find_if(key + 1, last, &Word::is_key) - key - 1);
+            std::ranges::transform(key + 1, key + 1 + std::ssize(values), values.begin(), &Word::text);
+            if (!split_quantity(key->text) && !values.empty())
+                notes.push_back({line.line, key->text, std::move(values)});
         }
         if (line.numbers > 0 || n + 1 == lines.size()) continue;
         for (const std::size_t place : line.filled) {

@@ -57,12 +57,22 @@ constexpr auto long_times = std::to_array<Unit>({{"min", 60},
                                                  {"year", 31557600},
                                                  {"years", 31557600}});
 
+/// A title that is only a unit. "UA", "uA", "pv" and "ubar" are more likely names, which must not scale a
+/// column, so a short one counts only with m, k or µ before the symbol.
+std::optional<Measure> parse_whole_title(std::string_view word) {
+    const std::optional<Measure> unit = parse_unit(word);
+    if (!unit || unit->size == 1 || unit->base == "s" || unit->base == "Hz" || word.size() > 5) return unit;
+    const bool has_sure_prefix =
+        word[0] == 'm' || word[0] == 'k' || static_cast<unsigned char>(word[0]) > 127;
+    return has_sure_prefix && (word.size() > 2 || word.ends_with(unit->base)) ? unit : std::nullopt;
+}
+
 /// The unit that ends a title after a blank or an underscore, where it could as well be a word or a letter.
 std::optional<Measure> parse_suffix(std::string_view word) {
     const std::optional<Measure> unit = parse_unit(word);
-    const bool is_plain = unit && (unit->base == "s" || word == "V" || word.size() > 2 ||
-                                   (unit->size != 1 && unit->size > 1e-13 && unit->size < 1e4));
-    return is_plain ? unit : std::nullopt;
+    if (!unit || unit->base == "s" || word == "V" || word.size() > 2) return unit;
+    const bool has_sure_prefix = std::string_view("pnumck").find(word[0]) != npos;
+    return has_sure_prefix && word.substr(1) == unit->base ? unit : std::nullopt;
 }
 
 /// The unit is in the last brackets that hold one, which words may follow.
@@ -146,7 +156,8 @@ Title split_title(std::string_view title) {
     if (std::optional<Title> split = split_at_brackets(title)) return *std::move(split);
     const std::string whole(title);
     if (title.size() > 1 || title == "s" || title == "V") {
-        if (const auto unit = parse_unit(title.substr(title.starts_with("in ") ? 3 : 0)))
+        if (const auto unit =
+                title.starts_with("in ") ? parse_unit(title.substr(3)) : parse_whole_title(title))
             return {.name = whole, .unit = unit};
     }
     for (const std::string_view link : {" in ", "/", ",", "_", " "}) {

@@ -103,10 +103,11 @@ std::string_view TableReader::peek(std::size_t bytes) {
 }
 
 bool TableReader::next_cells() {
+    line_above_ = ahead_.empty() ? lines_.count() : line_;
     while (next_line()) {
         if (is_empty_row(current_.text)) continue;
         if (comment_in(current_.text)) {
-            last_comment_ = current_.number;
+            line_above_ = last_comment_ = current_.number;
             continue;
         }
         line_ = current_.number;

@@ -77,6 +77,8 @@ public:
         return place < cells_.size() ? cells_[place] : std::string_view();
     }
     std::size_t last_comment() const { return last_comment_; }
+    /// The number of empty lines right above the current one, unless that is the first row.
+    std::size_t empty_lines_above() const { return line_ - line_above_ - 1; }
     [[noreturn]] void refuse_cell_count(bool has_extra) const;
     /// Refuses a total, as the cell at this place would say, and learns the decimal mark.
     void accept_row(std::size_t label_place);
@@ -99,6 +101,7 @@ private:
     std::deque<TextLine> ahead_;
     TableLayout layout_;
     std::size_t line_ = 0;
+    std::size_t line_above_ = 0;  ///< The last one before it that was not empty.
     std::size_t last_comment_ = 0;
     TextLine current_;
     Cells cells_;

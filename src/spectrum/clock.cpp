@@ -153,13 +153,15 @@ Clock fit_clock(const Stamps& stamps, int threads) {
 
     const double size = std::max(std::abs(start), std::abs(end));
     const double noise = 8 * std::numeric_limits<double>::epsilon() * size;
-    const double as_float = std::min(2 * std::numeric_limits<float>::epsilon() * size, step / 4);
+    // The writer may have kept its time in f32, if that tells neighbours apart.
+    const double float_spacing = std::numeric_limits<float>::epsilon() * size;
+    const double as_float = float_spacing < 2 * step ? std::min(2 * float_spacing, step / 4) : 0;
     // Stamps that count up by their last digit and skip a few times have lost samples: rounding skips often.
     const double skips = clock.span / stamps.quantum - (count - 1);
     const bool may_be_rounded =
         stamps.steps.longest < step + 1.01 * stamps.quantum && (skips < 0.5 || skips > 3.5);
     const double rounding = may_be_rounded ? 1.25 * stamps.quantum : 0;
-    clock.is_even = width <= std::max(0.02 * step, rounding) + noise + (noise < step / 1e3 ? as_float : 0);
+    clock.is_even = width <= std::max(0.02 * step, rounding) + noise + as_float;
     clock.is_in_bursts =
         !clock.is_even && 4 * (stamps.steps.repeats - 1) > stamps.count && width < clock.span / 4;
     clock.is_even |= clock.is_in_bursts;

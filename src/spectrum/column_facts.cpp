@@ -7,9 +7,18 @@
 namespace undula::spectrum {
 namespace {
 
-io::Title title_of(const std::string& written, const std::string& below) {
+/// A header of one line that begins with no unit of time may be names that only resemble units.
+bool has_row_of_units(const io::TableLayout& table) {
+    const std::optional<io::Measure> first = io::parse_unit(table.units[0]);
+    return table.titles != table.units || (first && first->base == "s");
+}
+
+io::Title title_of(const io::TableLayout& table, std::size_t column) {
+    const std::string& written = table.titles[column];
+    const std::string& below = table.units[column];
     io::Title title = io::split_title(written);
-    if (const auto unit = io::parse_unit(below)) return {.name = title.name, .unit = unit};
+    if (const auto unit = io::parse_unit(below); unit && (unit->size == 1 || has_row_of_units(table)))
+        return {.name = title.name, .unit = unit};
     const bool is_label = below == "-" || io::lower_case(below) == "value" ||
                           io::lower_case(below).starts_with("unit") || below == written;
     if (title.unit || below.empty() || is_label) return title;
@@ -44,7 +53,7 @@ std::vector<ColumnFacts> examine_columns(const io::RecordingTable& table) {
         const std::size_t n = columns.size();
         ColumnFacts& column =
             columns.emplace_back(ColumnFacts{.written = layout.table.titles[n],
-                                             .title = title_of(layout.table.titles[n], layout.table.units[n]),
+                                             .title = title_of(layout.table, n),
                                              .is_stamp = layout.kinds[n] == io::CellKind::stamp});
         for (const std::string& cell : cells) {
             if (const auto stamp = column.is_stamp ? io::parse_stamp(cell) : std::nullopt)

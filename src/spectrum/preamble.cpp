@@ -33,7 +33,7 @@ public:
             if (!has(note.key)) continue;
             for (const std::string& value : note.values) {
                 if (has(value)) break;
-                if (!has_labels || !io::lower_case(value).starts_with("ch")) values.push_back(value);
+                if (!has_labels || !io::is_channel_label(value)) values.push_back(value);
             }
         }
         return values;
@@ -63,8 +63,7 @@ bool is_doubtful(const io::Quantity& value, std::span<const std::string> rest, c
 
 /// The value may follow a channel's name, and its unit may stand in the key or in the next cell.
 StatedRate rate_in(const io::Note& note, bool is_interval, char decimal_mark) {
-    const std::span values =
-        std::span(note.values).subspan(io::lower_case(note.values[0]).starts_with("ch") ? 1 : 0);
+    const std::span values = std::span(note.values).subspan(io::is_channel_label(note.values[0]) ? 1 : 0);
     const auto quantity = values.empty() ? std::nullopt : io::split_quantity(values[0]);
     if (!quantity) return {};
     const io::Title key =
@@ -86,6 +85,23 @@ StatedRate rate_in(const io::Note& note, bool is_interval, char decimal_mark) {
     if (!(value > 0 && std::isfinite(value)) || (unit->base != "s" && unit->base != "Hz")) return {};
     return {.rate = io::parse_number(fmt::format("{:.15g}", unit->base == "s" ? 1 / value : value)),
             .line = note.line};
+}
+
+/// The list ends at the next setting, which is its own key once more, or a word with a number.
+io::Cells listed_units(const io::Cells& values, const Keys& own) {
+    io::Cells words;
+    bool is_after_label = false;
+    for (const std::string& value : values) {
+        const bool is_number = io::split_quantity(value).has_value();
+        if (own.has(value)) break;
+        if (is_number && !is_after_label) {
+            if (!words.empty() && !io::parse_unit(words.back())) words.pop_back();
+            break;
+        }
+        is_after_label = io::is_channel_label(value);
+        if (!is_after_label && !is_number) words.push_back(value);
+    }
+    return words;
 }
 
 /// Those of a rate or of its interval, whichever has fewer.
@@ -137,10 +153,19 @@ std::optional<io::Measure> stated_time_unit(const io::RecordingLayout& layout) {
 }
 
 std::vector<io::Measure> stated_sample_units(const io::RecordingLayout& layout) {
+    const Keys keys("(y|v|vertical)?unit(s|label)?");
     std::vector<io::Measure> units;
-    for (const std::string& value : Keys("(y|v|vertical)?unit(s|label)?").values(layout, true)) {
-        if (const auto unit = io::parse_unit(value); unit && unit->base != "s") units.push_back(*unit);
+    bool knows_one = false;
+    for (const io::Note& note : layout.notes) {
+        if (!keys.has(note.key)) continue;
+        for (const std::string& word : listed_units(note.values, keys)) {
+            const std::optional<io::Measure> unit = io::parse_unit(word);
+            if (unit && unit->base == "s") continue;
+            knows_one |= unit.has_value();
+            units.push_back(unit.value_or(io::Measure{word}));
+        }
     }
+    if (!knows_one) units.clear();
     return units;
 }
 

@@ -48,6 +48,7 @@ public:
         if (rows_.blocks.empty())
             reader_->fail_at(gap_line_, "no row has a value in every channel; choose some with --channels");
         report_gap("end");
+        report_empty_lines();
         if (table_->footer() != 0)
             reading_->warn(fmt::format("The text from line {} on is not part of the table, and is left out.",
                                        table_->footer()));
@@ -83,9 +84,25 @@ private:
         gaps_ = 0;
     }
 
+    /// Without a time, nothing else would show a lost sample. Text may be double-spaced throughout.
+    void report_empty_lines() const {
+        const Index steps = rows_.blocks.back().first + rows_.blocks.back().count - std::ssize(rows_.blocks);
+        if (rows_.has_time || empty_lines_ == 0 || empty_lines_ == steps) return;
+        reading_->warn(fmt::format(
+            "Line {} is empty{}, and the rows around are taken as neighbours. If a sample is missing there, "
+            "the "
+            "spectrum is off; --lines A:B takes a part.",
+            first_empty_line_, empty_lines_ == 1 ? "" : fmt::format(" (the first of {})", empty_lines_)));
+    }
+
     void add_row() {
         const std::size_t line = reader_->line();
-        if (rows_.blocks.empty() || table_->heading().number != heading_line_) start_block();
+        if (rows_.blocks.empty() || table_->heading().number != heading_line_) {
+            start_block();
+        } else if (const std::size_t empty = reader_->empty_lines_above(); empty > 0) {
+            if (empty_lines_ == 0) first_empty_line_ = line - empty;
+            empty_lines_ += static_cast<Index>(empty);
+        }
         if (time_.columns.empty() && reader_->last_comment() > rows_.blocks.back().line &&
             !std::exchange(has_told_of_comment_, true)) {
             reading_->warn(
@@ -255,6 +272,8 @@ private:
     bool has_told_of_comment_ = false;
     Index gaps_ = 0;
     std::size_t gap_line_ = 0;
+    Index empty_lines_ = 0;  ///< Between the rows of a block.
+    std::size_t first_empty_line_ = 0;
     std::optional<Index> epoch_;
     double previous_ = 0;
     std::size_t previous_line_ = 0;  ///< 0 at the start of a block.

@@ -147,6 +147,10 @@ LAYOUTS = {
         "CH4",
     ),
     "a title that has a time in it": ("t,response_time\n" + PLAIN, "response_time"),
+    "a unit for a title": ("time,mV\n" + rows("{t:.3f},{mv:.3f}"), "mV"),
+    "only units for titles": ("us,mv\n" + rows("{us:.0f},{mv:.3f}"), "mv"),
+    "double spacing": (("fs = 1000\n" + LONE).replace("\n", "\n\n"), "1"),
+    "an empty line between times": (PLAIN.replace("\n", "\n\n", 3), "1"),
     "UTF-16": (("t [µs]\tu\n" + rows("{us:.0f}\t{v:.6f}")).replace("\n", "\r\n").encode("utf-16"), "u"),
     "BOM and CR": (("t,u\n" + PLAIN).replace("\n", "\r").encode("utf-8-sig"), "u"),
     "Windows-1252": (("Zeit [µs];Höhe\n" + rows("{us:.0f};{v:.6f}")).encode("cp1252"), "Höhe"),
@@ -200,6 +204,12 @@ def test_uneven_steps_are_resampled(undula, kind):
     summary = analysed(undula, "t,u\n" + rows("{t:.15g},{v:.9f}", UNEVEN[kind]))
     assert ["resampled" in warning for warning in summary["warnings"]] == [True]
     assert_is_tone(summary["channels"][0])
+
+
+def test_jitter_in_unix_time_is_not_taken_for_rounding(undula):
+    times = 1709337599 + (np.arange(3000) + RANDOM.uniform(-0.1, 0.1, 3000)) / 100
+    summary = analysed(undula, "t,u\n" + "".join(f"{t:.6f},{np.sin(t):.4f}\n" for t in times))
+    assert ["resampled" in warning for warning in summary["warnings"]] == [True]
 
 
 def test_a_gap_in_a_counter_is_filled(undula):
@@ -306,6 +316,49 @@ def test_each_channel_has_the_unit_of_its_own_setting(undula):
     assert [channel["unit"] for channel in channels] == ["V", "A"]
     for channel in channels:
         assert_is_tone(channel)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "Units: mV, Sample rate: 1 kHz",
+        "Units = mV; Coupling = DC; Channel = A",
+        "Units,mV,Range,200,V",
+        "Units: CH1:mV, CH2:mV",
+        "Units: Channel 1: mV, Channel 2: mV",
+    ],
+)
+def test_the_next_setting_is_no_unit_of_a_channel(undula, settings):
+    channels = analysed(undula, f"{settings}\ntime,a,b\n" + rows("{t:.3f},{mv:.3f},{mv:.3f}"))["channels"]
+    assert [channel["unit"] for channel in channels] == ["V", "V"]
+    for channel in channels:
+        assert_is_tone(channel)
+
+
+def test_an_unknown_unit_keeps_its_place_in_a_setting(undula):
+    channels = analysed(undula, "Units,degC,mV\ntime,a,b\n" + rows("{t:.3f},{v:.6f},{mv:.3f}"))["channels"]
+    assert [channel["unit"] for channel in channels] == ["degC", "V"]
+    for channel in channels:
+        assert_is_tone(channel)
+
+
+@pytest.mark.parametrize("time", ["time", None])
+@pytest.mark.parametrize(
+    "titles", ["UA,UB,UC", "uA,uB,uC", "sp,pv,mv", "SP,PV,MV", "UV,ubar,camp", "loop_pv,phase UA,light_UV"]
+)
+def test_a_name_that_resembles_a_unit_scales_nothing(undula, time, titles):
+    text = f"{time},{titles}\n" + rows("{t:.3f},{v},{v},{v}") if time else f"{titles}\n" + rows("{v},{v},{v}")
+    channels = analysed(undula, text, "--rate", "1000")["channels"]
+    assert [(c["name"], c["unit"]) for c in channels] == [(title, None) for title in titles.split(",")]
+    for channel in channels:
+        assert_is_tone(channel)
+
+
+@pytest.mark.parametrize("number", [3, 700, 1001, 1002, 1150])
+@pytest.mark.parametrize(("pattern", "empty"), [("{v:.6f}", '""'), ("{v:.6f}", ""), ("{v:.6f},{w:.6f}", ",")])
+def test_an_empty_row_without_a_time_may_be_a_lost_sample(undula, pattern, empty, number):
+    summary = analysed(undula, with_line(rows(pattern), number, empty), "--rate", "1000")
+    assert [f"Line {number} is empty" in warning for warning in summary["warnings"]] == [True]
 
 
 def test_a_channel_that_starts_late_is_kept(undula):
