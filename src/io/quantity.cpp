@@ -43,19 +43,17 @@ constexpr auto bases = std::to_array<Base>({
     {"T", "|tesla|"},
 });
 
-constexpr auto long_times = std::to_array<Unit>({{"min", 60},
-                                                 {"mins", 60},
-                                                 {"minute", 60},
-                                                 {"minutes", 60},
-                                                 {"h", 3600},
-                                                 {"hr", 3600},
-                                                 {"hour", 3600},
-                                                 {"hours", 3600},
-                                                 {"d", 86400},
-                                                 {"day", 86400},
-                                                 {"days", 86400},
-                                                 {"year", 31557600},
-                                                 {"years", 31557600}});
+struct LongTime {
+    double seconds;
+    std::string_view spellings;  ///< As above.
+};
+
+constexpr auto long_times = std::to_array<LongTime>({
+    {60, "|min|mins|minute|minutes|minuten|minutos|"},
+    {3600, "|h|hr|hrs|hour|hours|stunden|heures|horas|"},
+    {86400, "|d|day|days|tage|jours|"},
+    {31557600, "|yr|year|years|jahre|"},
+});
 
 /// A title that is only a unit. "UA", "uA", "pv" and "ubar" are more likely names, which must not scale a
 /// column, so a short one counts only with m, k or µ before the symbol.
@@ -124,8 +122,9 @@ std::optional<Measure> parse_unit(std::string_view text) {
         text = trimmed(text.substr(1, text.size() - 2));
     if (text.empty() || text.size() > 16) return {};
     const std::string lower = lower_case(text);
-    for (const auto& [name, size] : long_times) {
-        if ((text.size() == 1 ? text : lower) == name) return Measure{"s", size};
+    for (const auto& [seconds, spellings] : long_times) {
+        if (spellings.find('|' + (text.size() == 1 ? std::string(text) : lower) + '|') != npos)
+            return Measure{"s", seconds};
     }
     for (const auto& [prefix, size] : prefixes) {
         const std::size_t length = std::string_view(prefix).size();

@@ -84,8 +84,16 @@ bool is_title(const std::string& cell) {
 }
 
 bool may_be_titles(const Cells& cells, const SplitLine& line) {
+    if (cells.size() > line.cells.size() && parse_number(cells[0])) return false;  // "2 channels"
     return std::ranges::all_of(cells, is_title) && std::ranges::count(cells, "") < std::ssize(cells) &&
            !is_rule(line.text) && !line[0].ends_with(':');
+}
+
+/// Words that begin with a unit of time, which is more than a letter that could name a setting.
+bool are_surely_units(const Cells& cells, const SplitLine& line) {
+    const auto first = parse_unit(cells[0]);
+    return first && first->base == "s" && cells[0].size() > 1 && cells.size() > 1 && line.numbers == 0 &&
+           may_be_titles(cells, line);
 }
 
 /// They begin with a time, after any counter, and go on with something else.
@@ -126,7 +134,8 @@ RecordingHeader find_header(const TextLines& file, std::span<const SplitLine> li
     for (std::size_t up = 1; up <= std::min(body.first, most_lines) && !is_sure; ++up) {
         const SplitLine& line = lines[body.first - up];
         const std::optional<Cells> cells = cells_above(line, row, body, separator);
-        if (cells && !units && !is_past_setting && are_units(*cells)) {
+        if (cells && !units &&
+            (is_past_setting ? !header.line && are_surely_units(*cells, line) : are_units(*cells))) {
             units = &line;
             header.units = *cells;
         } else if (cells && may_be_titles(*cells, line)) {

@@ -153,7 +153,7 @@ std::optional<io::Measure> stated_time_unit(const io::RecordingLayout& layout) {
 }
 
 std::vector<io::Measure> stated_sample_units(const io::RecordingLayout& layout) {
-    const Keys keys("(y|v|vertical)?unit(s|label)?");
+    const Keys keys("(y|v|vertical|amplitude|signal)?unit(s|label)?");
     std::vector<io::Measure> units;
     bool knows_one = false;
     for (const io::Note& note : layout.notes) {

@@ -74,6 +74,13 @@ void read_stamps(const io::TableReader& table, std::span<const ColumnFacts> colu
     time.seconds = source.time_unit.value_or(60);
 }
 
+/// Anything after the word for time could be a unit that is not known.
+bool is_bare_time(const ColumnFacts& column) {
+    const std::string& name = column.title.name;
+    const std::size_t link = name.find_last_of(" _/,");
+    return io::names_time(name.substr(link + 1)) || (link == std::string::npos && is_neutral(column));
+}
+
 /// For a time whose unit nothing states. A known rate or the size of Unix time may show it.
 double guess_unit(const ColumnFacts& column, std::optional<double> known_rate, const Warn& warn) {
     for (const auto& [name, size] : fractions) {
@@ -82,11 +89,12 @@ double guess_unit(const ColumnFacts& column, std::optional<double> known_rate, c
     const double first = column.values.empty() ? 0 : column.values[0];
     const auto unix_time = std::ranges::find_if(
         fractions, [&](const Unit& unit) { return first * unit.size > 1e9 && first * unit.size < 4e9; });
-    const bool is_plain = !column.is_whole && (is_neutral(column) || io::names_time(column.title.name));
+    const bool may_be_days = first > 30'000 && first < 60'000;  // a spreadsheet's dates, from 1982 to 2064
+    const bool is_plain = !column.is_whole && is_bare_time(column) && !may_be_days;
     const Unit unit = unix_time == fractions.end() ? fractions[0] : *unix_time;
     if (unix_time == fractions.end() ? !is_plain : unit.size != 1)
-        warn(fmt::format("The time has no unit, and is taken to be in {}; otherwise give --time-unit.",
-                         unit.name));
+        warn(fmt::format("The time has no unit, and is taken to be in {}; otherwise give --time-unit{}.",
+                         unit.name, may_be_days ? ", which is d for a spreadsheet's dates" : ""));
     return unit.size;
 }
 

@@ -15,7 +15,7 @@ def tone(t):
 
 
 def rows(pattern, times=None):
-    """`pattern` for each sample, with n, t, v, ms, us, mv, w (a second channel) and at (a date)."""
+    """`pattern` for each sample, with n, t, v, h, ms, us, mv, w (a second channel) and at (a date)."""
     times = np.arange(COUNT) / RATE if times is None else times
     start = datetime(2024, 3, 1, 23, 59, 59, 500_000)
     lines = []
@@ -23,7 +23,7 @@ def rows(pattern, times=None):
         at = start + timedelta(seconds=float(t))
         v = tone(t)
         fields = {"n": n, "t": t, "v": v, "ms": 1e3 * t, "us": 1e6 * t, "mv": 1e3 * v, "w": -v, "at": at}
-        lines.append(pattern.format(**fields) + "\n")
+        lines.append(pattern.format(**fields, h=t / 3600) + "\n")
     return "".join(lines)
 
 
@@ -149,6 +149,10 @@ LAYOUTS = {
     "a title that has a time in it": ("t,response_time\n" + PLAIN, "response_time"),
     "a unit for a title": ("time,mV\n" + rows("{t:.3f},{mv:.3f}"), "mV"),
     "only units for titles": ("us,mv\n" + rows("{us:.0f},{mv:.3f}"), "mv"),
+    "hours as a suffix": ("Time_hrs,u\n" + rows("{h:.15g},{v:.6f}"), "u"),
+    "counts under the titles": ("1 msec/sample\nmilliSec,CH1\n,1200\n" + rows("{ms:.0f},{v:.6f}"), "CH1"),
+    "a count above the titles": ("1 channel\nms,CH1\n" + rows("{ms:.0f},{v:.6f}"), "CH1"),
+    "a unit of amplitude": ("Amplitude unit: mV\nt,u\n" + rows("{t:.3f},{mv:.3f}"), "u"),
     "double spacing": (("fs = 1000\n" + LONE).replace("\n", "\n\n"), "1"),
     "an empty line between times": (PLAIN.replace("\n", "\n\n", 3), "1"),
     "UTF-16": (("t [µs]\tu\n" + rows("{us:.0f}\t{v:.6f}")).replace("\n", "\r\n").encode("utf-16"), "u"),
@@ -247,6 +251,8 @@ def test_each_step_of_a_simulation_is_a_channel(undula, times):
         ("TIME (MS),CH1 (MV)\n" + rows("{ms:.0f},{mv:.3f}"), "read as mV"),
         ("t,u,w\n" + PLAIN[:-1] + ",7\n", "--lines 1201:"),
         ("fs = 1000\n" + LONE.replace("\n", "\n# CH2\n", 1), "comment in line 3"),
+        ("Time in ticks,u\n" + PLAIN, "taken to be in s"),
+        ("Time,u\n" + rows("4535{t:.3f},{v:.6f}"), "d for a spreadsheet's dates"),
     ],
     ids=[
         "empty rows first",
@@ -257,6 +263,8 @@ def test_each_step_of_a_simulation_is_a_channel(undula, times):
         "capitals",
         "late channel",
         "comment",
+        "words after time",
+        "serial dates",
     ],
 )
 def test_what_is_left_out_or_assumed_is_said(undula, text, says):
