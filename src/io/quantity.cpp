@@ -58,7 +58,7 @@ constexpr auto long_times = std::to_array<LongTime>({
 /// A title that is only a unit. "UA", "uA", "pv" and "ubar" are more likely names, which must not scale a
 /// column, so a short one counts only with m, k or µ before the symbol.
 std::optional<Measure> parse_whole_title(std::string_view word) {
-    const std::optional<Measure> unit = parse_unit(word);
+    std::optional<Measure> unit = parse_unit(word);
     if (!unit || unit->size == 1 || unit->base == "s" || unit->base == "Hz" || word.size() > 5) return unit;
     const bool has_sure_prefix =
         word[0] == 'm' || word[0] == 'k' || static_cast<unsigned char>(word[0]) > 127;
@@ -67,7 +67,7 @@ std::optional<Measure> parse_whole_title(std::string_view word) {
 
 /// The unit that ends a title after a blank or an underscore, where it could as well be a word or a letter.
 std::optional<Measure> parse_suffix(std::string_view word) {
-    const std::optional<Measure> unit = parse_unit(word);
+    std::optional<Measure> unit = parse_unit(word);
     if (!unit || unit->base == "s" || word == "V" || word.size() > 2) return unit;
     const bool has_sure_prefix = std::string_view("pnumck").find(word[0]) != npos;
     return has_sure_prefix && word.substr(1) == unit->base ? unit : std::nullopt;
