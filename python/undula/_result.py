@@ -1,0 +1,99 @@
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from undula._errors import InputError
+from undula._table import Table
+
+if TYPE_CHECKING:
+    import xarray
+    from matplotlib.figure import Figure
+
+    from undula._stored import ResultFile, StoredArray
+
+
+@dataclass(eq=False, repr=False)
+class Result:
+    """What a run found. `undula.run` and `undula.load` make one."""
+
+    summary: dict[str, Any]
+    """As in summary.json."""
+    case: dict[str, Any]
+    """What was run. A large array or a function in it is only described."""
+    tables: dict[str, Table]
+    """Such as `observables`, `traces` or `phases`."""
+    fields: dict[str, NDArray[Any] | StoredArray]
+    """The frames, indexed (t, x, y, z). Those in a folder are read as far as they are indexed."""
+    coords: dict[str, NDArray[Any]]
+    """The coordinates along each axis of the frames, from `t` on."""
+    units: dict[str, str]
+    """Of the fields and the coordinates."""
+    folder: Path | None = None
+    """Where the files are, if any were written."""
+    _file: ResultFile | None = field(default=None)
+
+    def plot(self, folder: str | os.PathLike[str] | None = None, *, movie: bool = False) -> dict[str, Figure]:
+        """Draws the result, and returns the Matplotlib figures by name."""
+        from undula._pictures import plot
+
+        return plot(self, folder, movie=movie)
+
+    def to_xarray(self, table: str | None = None) -> xarray.Dataset:
+        """The fields as a Dataset with named dimensions and units, or else one of the tables.
+
+        A result without fields gives its main table. Values in a file are read when they are needed.
+        """
+        from undula._xarray import dataset
+
+        if table is None and not self.fields:
+            main = ("phases", "curves", "spectrum", "traces", *self.tables)
+            table = next((name for name in main if name in self.tables), None)
+        if table is None:
+            return dataset({**self.coords, **self.fields}, tuple(self.coords), self.units)
+        if table not in self.tables:
+            raise InputError(f"there is no table {table!r}; the result has {', '.join(self.tables) or 'none'}")
+        return self.tables[table].to_xarray()
+
+    def close(self) -> None:
+        """Closes result.h5 now. Otherwise it stays open while anything can still read from it."""
+        if self._file is not None:
+            self._file.close()
+
+    def __enter__(self) -> Result:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_file": None}
+
+    def __repr__(self) -> str:
+        from undula._describe import describe
+
+        return describe(self)
+
+
+def load(folder: str | os.PathLike[str]) -> Result:
+    """Opens the result in a folder, or its result.h5, without reading its fields or tables.
+
+    A run that was killed or is still going has the status "unfinished", and no more of a summary.
+    """
+    from undula._stored import ResultFile
+
+    path = Path(folder)
+    if path.is_dir():
+        path /= "result.h5"
+        if not path.exists():
+            raise InputError(f"{path.parent} holds no result.h5; name the folder that a run wrote")
+    elif not path.exists():
+        raise InputError(f"{path}: there is no such folder; name the one that a run wrote")
+    file = ResultFile(path)
+    fields, coords, units = file.frames()
+    tables = {name: Table(columns, column_units) for name, columns, column_units in file.tables()}
+    return Result(file.summary(), file.case(), tables, dict(fields), coords, units, path.parent.absolute(), file)

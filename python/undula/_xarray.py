@@ -1,0 +1,42 @@
+"""Hands arrays to xarray, which is optional, without reading those that are in a file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from undula._distant import DistantArray
+
+try:
+    import xarray
+    from xarray.backends import BackendArray
+    from xarray.core import indexing
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("to_xarray needs xarray; install it with: pip install xarray") from error
+
+
+class _Backend(BackendArray):
+    def __init__(self, array: DistantArray) -> None:
+        self.array, self.shape, self.dtype = array, array.shape, array.dtype
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        support = indexing.IndexingSupport.BASIC
+        return indexing.explicit_indexing_adapter(key, self.shape, support, lambda at: np.asarray(self.array[at]))
+
+
+def dataset(
+    arrays: Mapping[str, NDArray[Any] | DistantArray], dimensions: tuple[str, ...], units: Mapping[str, str]
+) -> xarray.Dataset:
+    """An array that is named after a dimension is its coordinate. Any other takes the first dimensions."""
+
+    def variable(name: str, array: NDArray[Any] | DistantArray) -> xarray.Variable:
+        attributes = {"units": units[name]}
+        if name in dimensions:
+            return xarray.Variable((name,), np.asarray(array), attributes)
+        data = indexing.LazilyIndexedArray(_Backend(array)) if isinstance(array, DistantArray) else array
+        return xarray.Variable(dimensions[: array.ndim], data, attributes)
+
+    return xarray.Dataset({name: variable(name, array) for name, array in arrays.items()})
