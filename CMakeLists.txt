@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(undula VERSION 0.1.0 DESCRIPTION "Wave and quantum physics on CPU and GPU" LANGUAGES C CXX)
 
 option(UNDULA_CUDA "Build the GPU code if nvcc is found" ON)
+option(UNDULA_PYTHON "Build the Python package; needs nanobind" OFF)
 option(UNDULA_TESTS "Build the tests" OFF)
 option(UNDULA_BENCH "Build the benchmarks" OFF)
 option(UNDULA_WERROR "Treat compiler warnings as errors" OFF)
@@ -21,6 +22,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(GNUInstallDirs)
+include(cmake/ccache.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 

@@ -123,7 +123,7 @@ public:
         Matrix samples(device_.gpu() ? 4096 : 256, std::ssize(free));
         for (Index n = 0; n < samples.rows(); ++n)
             std::get<inference::Box>(problem.scan->source).draw(n, &samples(n, 0), 1);
-        const auto likelihood = resolve(problem.model(free), problem.scan->probes, device_).likelihood;
+        const auto likelihood = resolve(problem.model(free), problem.scan->probes, device_).solver;
         print(fmt::format("{}, N = {}", title, likelihood->rule().points), rate, audit(*likelihood, samples));
     }
 

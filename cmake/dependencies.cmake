@@ -5,18 +5,50 @@ endif()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-find_package(fmt 9 REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(CLI11 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3>=3.3.9 fftw3f)
+find_package(HDF5 COMPONENTS C HL)
+find_package(fmt 9 QUIET)
+find_package(tomlplusplus QUIET)
+find_package(nlohmann_json QUIET)
+find_package(Eigen3 QUIET NO_MODULE)  # asking for 3.4 would rule out 5
+if(Eigen3_VERSION VERSION_LESS 3.4)
+    set(Eigen3_FOUND OFF)
+endif()
+find_package(CLI11 QUIET)
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+    pkg_check_modules(FFTW QUIET IMPORTED_TARGET fftw3>=3.3.9 fftw3f)
+    pkg_check_modules(SNDFILE QUIET IMPORTED_TARGET sndfile)
+endif()
+if(UNDULA_PYTHON)
+    find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+endif()
+
+# All that is missing goes into one line. Each package follows the variable that says whether it was found.
+set(needs
+    HDF5_FOUND=libhdf5-dev fmt_FOUND=libfmt-dev tomlplusplus_FOUND=libtomlplusplus-dev
+    nlohmann_json_FOUND=nlohmann-json3-dev Eigen3_FOUND=libeigen3-dev CLI11_FOUND=libcli11-dev
+    PkgConfig_FOUND=pkg-config FFTW_FOUND=libfftw3-dev SNDFILE_FOUND=libsndfile1-dev)
+if(UNDULA_PYTHON)
+    list(APPEND needs Python_FOUND=python3-dev)
+endif()
+set(missing "")
+foreach(need IN LISTS needs)
+    string(REGEX MATCH "(.*)=(.*)" need ${need})
+    if(NOT ${CMAKE_MATCH_1})
+        string(APPEND missing " ${CMAKE_MATCH_2}")
+    endif()
+endforeach()
+if(missing)
+    message(FATAL_ERROR
+        "Undula needs libraries that this system lacks. On Debian or Ubuntu:\n"
+        "  sudo apt-get install${missing}\n"
+        "Elsewhere, or without root, in Undula's source:\n"
+        "  conda env create -f environment.yml\n")
+endif()
+
 find_library(FFTW_OMP_LIBRARY fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 find_library(FFTWF_OMP_LIBRARY fftw3f_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 set(fftw_threads ${FFTW_OMP_LIBRARY} ${FFTWF_OMP_LIBRARY})
-pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 
 set(UNDULA_WITH_CUDA OFF)
 set(no_cuda_because "UNDULA_CUDA is off")

@@ -3,8 +3,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build pkg-config libfftw3-dev libhdf5-dev libfmt-dev libtomlplusplus-dev
-    libcli11-dev libeigen3-dev nlohmann-json3-dev libsndfile1-dev)
-test_packages=(libgtest-dev libgmock-dev python3-venv lammps)
+    libcli11-dev libeigen3-dev nlohmann-json3-dev libsndfile1-dev python3-dev python3-venv ccache)
+test_packages=(libgtest-dev libgmock-dev git lammps)
 
 # Installs those of the given Debian or Ubuntu packages that are missing.
 install_packages() {
@@ -31,14 +31,17 @@ install_packages() {
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
-# Puts the Python tools of requirements-dev.txt on the path, from an environment inside build/.
-use_python_tools() {
-    if ! cmp -s requirements-dev.txt build/venv/requirements.txt; then
-        python3 -m venv --clear build/venv
-        build/venv/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
-        cp requirements-dev.txt build/venv/requirements.txt
+# Puts an environment inside build/ on the path, with these requirements and the package that is built there.
+use_python() {
+    local venv=build/venv
+    "$venv/bin/python3" -m pip --version &>/dev/null || python3 -m venv --clear "$venv"
+    if [[ $(cat requirements*.txt) != $(cat "$venv/$1" 2>/dev/null) ]]; then
+        "$venv/bin/python3" -m pip install --quiet --disable-pip-version-check --no-compile -r "$1"
+        cat requirements*.txt >"$venv/$1"
     fi
-    PATH=$PWD/build/venv/bin:$PATH
+    PATH=$PWD/$venv/bin:$PATH
+    echo "$PWD/build/python" >"$(python3 -c 'import site; print(site.getsitepackages()[0])')/undula.pth"
+    ln -sf ../../bin/undula "$venv/bin/undula"
 }
 
 # Configures a preset and builds the given targets, or all. Each compiler gets 1.5 GB of memory.

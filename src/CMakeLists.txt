@@ -23,6 +23,7 @@ set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VE
 
 add_library(undula_objects OBJECT
     ${line_kernels} ${sample_kernels} wave/box_step.cpp core/dense.cpp
+    core/array.cpp core/attachment.cpp
     core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
     core/host.cpp core/interval.cpp core/parameter.cpp core/rounding.cpp core/spline.cpp core/strided.cpp core/text.cpp
     core/value.cpp
@@ -33,15 +34,15 @@ add_library(undula_objects OBJECT
     io/keys.cpp io/notes.cpp io/npy.cpp io/npy_writer.cpp io/quantity.cpp io/sound_file.cpp io/stamp.cpp
     io/plain_rows.cpp io/recording_header.cpp io/recording_layout.cpp io/recording_table.cpp io/row_shapes.cpp
     io/result_file.cpp io/result_folder.cpp io/setting.cpp io/table.cpp io/table_layout.cpp io/table_reader.cpp
-    io/text_file.cpp io/text_lines.cpp io/titled_layout.cpp io/toml.cpp
+    io/text_file.cpp io/text_lines.cpp io/titled_layout.cpp io/toml.cpp io/frames.cpp io/vtk.cpp
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
     fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
     fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/model.cpp gpe/read_case.cpp gpe/report.cpp gpe/run.cpp
-    gpe/simulation.cpp gpe/splitting.cpp gpe/watchdog.cpp
+    gpe/driver.cpp gpe/simulation.cpp gpe/splitting.cpp gpe/watchdog.cpp
     wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp
     wave/report.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
-    wave/wavefield.cpp
+    wave/driver.cpp wave/wavefield.cpp
     quadrature/adaptive.cpp quadrature/cubature.cpp quadrature/doubling.cpp quadrature/effort.cpp quadrature/ends.cpp
     quadrature/gauss.cpp quadrature/integrand.cpp quadrature/lattice_sum.cpp quadrature/refinement.cpp
     quadrature/survey.cpp
@@ -61,6 +62,7 @@ add_library(undula_objects OBJECT
     scattering/report_phases.cpp scattering/report_posterior.cpp scattering/report_scan.cpp
     scattering/report_threshold.cpp scattering/resolve.cpp scattering/run.cpp scattering/sample_file.cpp
     scattering/sweep.cpp scattering/tables.cpp scattering/waves.cpp
+    scattering/phase_batch.cpp scattering/predictor.cpp scattering/zones.cpp
     run/info.cpp run/run.cpp run/solvers.cpp)
 target_link_libraries(undula_objects
     PUBLIC undula_settings
@@ -101,7 +103,14 @@ target_include_directories(undula INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(undula PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+add_library(undula_commands OBJECT cli/commands.cpp cli/display.cpp cli/plot.cpp cli/program.cpp cli/shorthands.cpp)
+target_link_libraries(undula_commands PRIVATE undula_settings CLI11::CLI11)
+
 # The program holds its own copy of the library, so it runs wherever it is moved to.
-add_executable(undula_program cli/commands.cpp cli/display.cpp cli/main.cpp cli/shorthands.cpp)
-target_link_libraries(undula_program PRIVATE undula_objects CLI11::CLI11)
+add_executable(undula_program cli/main.cpp)
+target_link_libraries(undula_program PRIVATE undula_commands undula_objects)
 set_target_properties(undula_program PROPERTIES OUTPUT_NAME undula)
+
+if(UNDULA_PYTHON)
+    add_subdirectory(python)
+endif()

@@ -36,7 +36,7 @@ struct Observables {
     double peak_density = 0;
 };
 
-class Condensate;
+class Driver;
 
 /// A condensate that can be advanced and inspected. Inspecting it never changes the bits of a run.
 class UNDULA_API Simulation {
@@ -59,7 +59,7 @@ public:
     void set_psi(std::span<const std::complex<double>> values);
 
 private:
-    std::unique_ptr<Condensate> condensate_;
+    std::unique_ptr<Driver> driver_;
 };
 
 }  // namespace undula::gpe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -7,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "undula/case.hpp"
@@ -29,6 +31,7 @@ struct RunOptions {
     std::filesystem::path out;  ///< The folder for the results; if empty, nothing is written.
     bool force = false;         ///< Replace a result that is already in `out`.
     bool dry_run = false;       ///< Check the case and report the plan, without computing.
+    bool keep_frames = false;   ///< Return the frames in the result, which takes their size in memory.
 
     /// Called a few times a second. Returning false stops the run, which keeps its last state.
     std::function<bool(const Progress&)> on_progress;
@@ -50,10 +53,25 @@ struct Table {
     std::string member;
 };
 
-/// Frames are too large to keep here; they go to the output folder.
+/// Fields at a row of times.
+struct Frames {
+    struct Field {
+        std::string name;
+        std::string unit;
+        /// In the run's precision, and indexed by the axes with the last fastest.
+        std::variant<std::vector<float>, std::vector<double>, std::vector<std::complex<float>>,
+                     std::vector<std::complex<double>>>
+            values;
+    };
+
+    std::vector<Column> axes;  ///< The time, and then those of the grid.
+    std::vector<Field> fields;
+};
+
 struct Result {
     Value summary;  ///< As in summary.json.
     std::map<std::string, Table> tables;
+    Frames frames;  ///< Empty without `keep_frames`.
 };
 
 /// A run that failed after it had begun. What it had found is here, and in its output folder.

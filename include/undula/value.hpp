@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,8 @@
 #include "undula/export.hpp"
 
 namespace undula {
+
+struct Attachment;
 
 /// A tree of plain values: what a case is read into, and what a summary is made of.
 ///
@@ -32,6 +35,8 @@ public:
     Value(List list);
     Value(Table table);
     Value(const std::vector<double>& numbers);
+    /// An array or a function, as the Python package puts them into a case.
+    explicit Value(std::shared_ptr<const Attachment> attachment);
 
     bool is_null() const { return holds<std::monostate>(); }
     bool is_flag() const { return holds<bool>(); }
@@ -48,6 +53,8 @@ public:
     const std::string& text() const;
     const List& list() const;
     const Table& table() const;
+    /// Null if the value is of another kind.
+    const Attachment* attachment() const;
 
     /// The value at `path`, or null if there is none.
     const Value* find(std::string_view path) const;
@@ -68,7 +75,9 @@ private:
     template <class T>
     const T& as(const char* kind) const;
 
-    std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Table> data_;
+    std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Table,
+                 std::shared_ptr<const Attachment>>
+        data_;
     std::string origin_;
 };
 

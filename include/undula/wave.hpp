@@ -10,7 +10,7 @@
 
 namespace undula::wave {
 
-class Wavefield;
+class Driver;
 
 /// A wave that can be advanced and inspected. However it is advanced, the same step has the same bits.
 class UNDULA_API Simulation {
@@ -35,7 +35,7 @@ public:
     std::vector<double> receivers();
 
 private:
-    std::unique_ptr<Wavefield> field_;
+    std::unique_ptr<Driver> driver_;
 };
 
 }  // namespace undula::wave

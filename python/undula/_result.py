@@ -3,7 +3,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import NDArray
 
@@ -37,11 +37,28 @@ class Result:
     """Where the files are, if any were written."""
     _file: ResultFile | None = field(default=None)
 
-    def plot(self, folder: str | os.PathLike[str] | None = None, *, movie: bool = False) -> dict[str, Figure]:
-        """Draws the result, and returns the Matplotlib figures by name."""
+    def plot(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        movie: bool = False,
+        frame: int | None = None,
+        format: Literal["png", "pdf", "svg"] = "png",
+    ) -> dict[str, Figure]:
+        """Draws the result, as `undula plot` does, and returns the Matplotlib figures by name.
+
+        Args:
+            folder: Where to write them. Without one they are pyplot's, so a notebook or `pyplot.show()`
+                shows them.
+            movie: Also write all frames as movie.mp4, or without ffmpeg as movie.gif. The folder is then
+                that of the result, by default.
+            frame: The one to draw, from 0; -1 is the last.
+            format: Of the files.
+        """
         from undula._pictures import plot
 
-        return plot(self, folder, movie=movie)
+        drawn = plot(self, folder, movie=movie, frame=frame, format=format)
+        return {name: figure for name, figure, _ in drawn if figure is not None}
 
     def to_xarray(self, table: str | None = None) -> xarray.Dataset:
         """The fields as a Dataset with named dimensions and units, or else one of the tables.
@@ -56,7 +73,9 @@ class Result:
         if table is None:
             return dataset({**self.coords, **self.fields}, tuple(self.coords), self.units)
         if table not in self.tables:
-            raise InputError(f"there is no table {table!r}; the result has {', '.join(self.tables) or 'none'}")
+            raise InputError(
+                f"there is no table {table!r}; the result has {', '.join(self.tables) or 'none'}"
+            )
         return self.tables[table].to_xarray()
 
     def close(self) -> None:
@@ -96,4 +115,6 @@ def load(folder: str | os.PathLike[str]) -> Result:
     file = ResultFile(path)
     fields, coords, units = file.frames()
     tables = {name: Table(columns, column_units) for name, columns, column_units in file.tables()}
-    return Result(file.summary(), file.case(), tables, dict(fields), coords, units, path.parent.absolute(), file)
+    return Result(
+        file.summary(), file.case(), tables, dict(fields), coords, units, path.parent.absolute(), file
+    )

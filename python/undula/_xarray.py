@@ -24,7 +24,9 @@ class _Backend(BackendArray):
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
         support = indexing.IndexingSupport.BASIC
-        return indexing.explicit_indexing_adapter(key, self.shape, support, lambda at: np.asarray(self.array[at]))
+        return indexing.explicit_indexing_adapter(
+            key, self.shape, support, lambda at: np.asarray(self.array[at])
+        )
 
 
 def dataset(

@@ -1,4 +1,4 @@
-// Functions of position that a case supplies, whether as formulas or as files.
+// Functions of position that a case supplies, whether as formulas, arrays or code.
 #pragma once
 
 #include <complex>
@@ -35,7 +35,9 @@ public:
     const Grid& grid() const { return grid_; }
     const std::string& label() const { return label_; }
 
-    /// The formula, if the field changes with time; null if it does not.
+    /// Whether it changes with time.
+    virtual bool moves() const { return moving_formula() != nullptr; }
+    /// Its formula, if it moves and has one.
     virtual const Formula* moving_formula() const { return nullptr; }
 
     /// The value, if it is the same everywhere and at all times.

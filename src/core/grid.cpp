@@ -12,6 +12,11 @@ std::vector<double> Axis::nodes() const {
     return result;
 }
 
+std::vector<Index> Grid::extents() const {
+    const Shape all = shape();
+    return {all.begin(), all.begin() + rank};
+}
+
 std::vector<std::vector<double>> Grid::nodes() const {
     std::vector<std::vector<double>> result(rank);
     for (int a = 0; a < rank; ++a) result[a] = axes[a].nodes();

@@ -46,6 +46,8 @@ struct Grid {
     std::array<Axis, 3> axes;
 
     Shape shape() const { return {axes[0].points, axes[1].points, axes[2].points}; }
+    /// The same without the axes that it lacks.
+    std::vector<Index> extents() const;
     Index size() const { return volume(shape()); }
     double cell_volume() const { return axes[0].spacing() * axes[1].spacing() * axes[2].spacing(); }
     /// The nodes of each axis.

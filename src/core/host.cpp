@@ -93,6 +93,10 @@ void parallel_for(int threads, Index count, const std::function<void(Index, int)
     if (failure) std::rethrow_exception(failure);
 }
 
+void dismiss_threads() {
+    omp_pause_resource_all(omp_pause_soft);
+}
+
 std::vector<double> zeros(Index count, int threads) {
     constexpr Index huge_page = Index{2} << 20;
     constexpr Index page = 4096;

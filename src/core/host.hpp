@@ -19,6 +19,9 @@ double available_host_bytes();
 /// Rethrows the exception of the lowest item that threw one.
 void parallel_for(int threads, Index count, const std::function<void(Index, int)>& body);
 
+/// Ends the threads that wait for this one's next loop. After a fork they would be waited for in vain.
+void dismiss_threads();
+
 /// As many of `threads` as repay waking them for a cheap loop over `points` points.
 int threads_for(Index points, int threads);
 

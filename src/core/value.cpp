@@ -6,6 +6,7 @@
 #include <charconv>
 #include <optional>
 
+#include "core/attachment.hpp"
 #include "undula/error.hpp"
 
 namespace undula {
@@ -43,6 +44,7 @@ Value::Value(std::string text) : data_(std::move(text)) {}
 Value::Value(List list) : data_(std::move(list)) {}
 Value::Value(Table table) : data_(std::move(table)) {}
 Value::Value(const std::vector<double>& numbers) : data_(List(numbers.begin(), numbers.end())) {}
+Value::Value(std::shared_ptr<const Attachment> attachment) : data_(std::move(attachment)) {}
 
 template <class T>
 const T& Value::as(const char* kind) const {
@@ -74,6 +76,11 @@ const Value::Table& Value::table() const {
     return as<Table>("a table");
 }
 
+const Attachment* Value::attachment() const {
+    const auto* held = std::get_if<std::shared_ptr<const Attachment>>(&data_);
+    return held ? held->get() : nullptr;
+}
+
 const Value* Value::find(std::string_view path) const {
     const auto [key, rest] = first_step(path);
     const Value* child = nullptr;
@@ -99,6 +106,7 @@ void Value::set(std::string_view path, Value value) {
     const auto [key, rest] = first_step(path);
     if (key.empty()) throw InputError("a part of the key is empty; write it like model.contact");
     if (is_null()) data_ = Table{};
+    if (attachment() && attachment()->is_list()) data_ = attachment()->to_list();
 
     Value* child = nullptr;
     if (auto* items = std::get_if<List>(&data_)) {

@@ -160,6 +160,11 @@ public:
         for (const Stream& stream : streams_) check(cudaStreamSynchronize(stream.get()), "finish its work");
     }
 
+    void synchronize_card() override {
+        select();
+        check(cudaDeviceSynchronize(), "finish its work");
+    }
+
     std::shared_ptr<void> lock(void* memory, std::size_t bytes) override {
         select();
         if (cudaHostRegister(memory, bytes, cudaHostRegisterMapped) != cudaSuccess) {

@@ -63,7 +63,7 @@ DeviceField<Real>::DeviceField(const Device& device, FieldPointer field)
 
 template <class Real>
 const Real* DeviceField<Real>::at(double t) {
-    if (!field_ || !field_->moving_formula() || t == time_) return values_.data();
+    if (!field_ || !field_->moves() || t == time_) return values_.data();
     time_ = t;
     const Grid& grid = field_->grid();
     if (kernel_) {
@@ -72,9 +72,11 @@ const Real* DeviceField<Real>::at(double t) {
         (*kernel_)({.blocks = ceil_div<Index>(threads, threads_per_block), .threads = threads_per_block},
                    values_.data(), nodes_[0].data(), nodes_[1].data(), nodes_[2].data(), nx, ny, nz, t);
     } else {
-        field_->read(
-            {.first = {}, .shape = grid.shape()}, t, values_.device().threads(),
-            [&](const FieldRun& run) { std::copy_n(run.re, run.count, values_.data() + run.offset); });
+        std::vector<Real> staged(values_.device().gpu() ? grid.size() : 0);
+        Real* const to = staged.empty() ? values_.data() : staged.data();
+        field_->read({.first = {}, .shape = grid.shape()}, t, values_.device().threads(),
+                     [&](const FieldRun& run) { std::copy_n(run.re, run.count, to + run.offset); });
+        values_.write(0, staged);
     }
     return values_.data();
 }

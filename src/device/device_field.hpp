@@ -29,7 +29,7 @@ void upload(const Field& field, Buffer<Complex<Real>>& buffer) {
     }
 }
 
-/// A real field that follows the clock. One that moves is computed on the device itself.
+/// A real field that follows the clock. A formula that moves is computed on the device itself.
 template <class Real>
 class DeviceField {
 public:

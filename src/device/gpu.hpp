@@ -78,6 +78,8 @@ public:
     virtual void clear(void* memory, std::size_t bytes) = 0;
     /// Waits for all queues.
     virtual void synchronize() = 0;
+    /// Waits for those of other libraries too, before one of their arrays is read.
+    virtual void synchronize_card() { synchronize(); }
 
     /// Page-locks host memory while the result lives, and gives its address on the card; null on failure.
     virtual std::shared_ptr<void> lock(void* memory, std::size_t bytes) = 0;

@@ -18,6 +18,7 @@ namespace {
 template <class Real>
 class CondensateIn final : public Condensate {
 public:
+    /// It has no state yet.
     CondensateIn(const Problem& problem, const Device& device)
         : problem_(problem),
           hamiltonian_(device, problem.grid, problem.model),
@@ -25,36 +26,46 @@ public:
           psi_(device, problem.grid.size()),
           copy_(device, problem.evolve ? problem.grid.size() : 0) {
         if (problem.evolve) stepper_.emplace(hamiltonian_, psi_.data(), *problem.evolve);
-        upload(*problem.initial.psi, psi_);
-        const double mass = observer_.mass(psi_.data());
-        if (!(mass > 0 && std::isfinite(mass))) {
-            throw InputError(
-                fmt::format("{}: its mass on the grid is {:g}; check its size, and that it lies in the box",
-                            problem.initial.psi->label(), mass));
+    }
+
+    void take_initial_state() {
+        const Initial& initial = problem_.initial;
+        upload(*initial.psi, psi_);
+        const double mass = checked_mass(psi_.data(), initial.psi->label());
+        if (initial.mass) {
+            const auto factor = static_cast<Real>(std::sqrt(*initial.mass / mass));
+            for_each(device(), problem_.grid.shape(), Product<Real>{psi_.data(), nullptr, factor});
         }
-        if (const auto wanted = problem.initial.mass) {
-            const auto factor = static_cast<Real>(std::sqrt(*wanted / mass));
-            for_each(device, problem.grid.shape(), Product<Real>{psi_.data(), nullptr, factor});
-        }
-        device.synchronize();
+        device().synchronize();
     }
 
     const Problem& problem() const override { return problem_; }
+    const Device& device() const override { return hamiltonian_.device(); }
     double time() const override { return time_; }
 
-    void advance_to(double t) override {
-        if (!problem_.evolve || !stepper_)
-            throw InputError("the case has no [evolve] table to give the time step dt");
+    Index steps_until(double t) const override {
+        if (!problem_.evolve) throw InputError("the case has no [evolve] table to give the time step dt");
         const double dt = problem_.evolve->dt;
         if (!(t >= time_ && (t - origin_) / dt <= max_steps)) {
-            throw InputError(fmt::format("cannot advance from t = {:g} to t = {:g}", time_, t));
+            throw InputError(fmt::format(
+                "cannot advance from t = {:g} to t = {:g}; time goes forwards, for at most {:g} steps", time_,
+                t, max_steps));
         }
+        return steps_to_cover(t - origin_, dt) - steps_;
+    }
+
+    double time_after(Index steps) const override {
+        return origin_ + static_cast<double>(steps_ + steps) * problem_.evolve->dt;
+    }
+
+    void advance_to(double t) override {
+        const Index last = steps_ + steps_until(t);
+        const double dt = problem_.evolve->dt;
         const Trace trace("step");
-        const Index last = steps_to_cover(t - origin_, dt);
         const bool on_time = last <= steps_ || is_whole_steps(t - origin_, dt);
         guarded([&] {
             for (; steps_ < last; ++steps_) {
-                const double start = origin_ + static_cast<double>(steps_) * dt;
+                const double start = time_after(0);
                 closed_ = nullptr;
                 stepper_->step(start, on_time || steps_ + 1 < last ? dt : t - start);
             }
@@ -68,7 +79,7 @@ public:
 
     void settle() override {
         if (stepper_) guarded([&] { stepper_->settle(); });
-        hamiltonian_.device().synchronize();
+        device().synchronize();
     }
 
     void check_finite() override { require_finite(observer_.mass(psi_.data())); }
@@ -87,18 +98,55 @@ public:
         return values;
     }
 
-    void replace(std::span<const std::complex<double>> psi) override {
-        for (const Slab& slab : slabs(problem_.grid.shape())) {
-            write_complex(psi_, slab.offset, psi.subspan(slab.offset, slab.size()));
+    DeviceArray derivative(const std::array<int, 3>& orders) override {
+        DeviceArray values(device(), problem_.grid.extents(), {.kind = 'c', .bytes = sizeof(Real)});
+        device().queue_copy(gpu::Queue::work, values.memory.data(), closed().data(), values.memory.size());
+        for (int axis = 0; axis < problem_.grid.rank; ++axis) {
+            if (orders[axis] > 0) observer_.differentiate(values.data<Complex<Real>>(), axis, orders[axis]);
         }
+        device().synchronize();
+        return values;
+    }
+
+    void replace(const Field& psi) override {
+        Buffer<Complex<Real>> own(device(), stepper_ ? 0 : psi_.size());
+        Buffer<Complex<Real>>& spare = stepper_ ? copy_ : own;
+        if (closed_ == &copy_) closed_ = nullptr;
+        upload(psi, spare);
+        replace(spare.data());
+    }
+
+    void replace(const void* psi) override {
+        checked_mass(static_cast<const Complex<Real>*>(psi), "psi");
+        adopt(psi, time_);
+    }
+
+    std::unique_ptr<Condensate> under(const Problem& problem) override {
+        const Complex<Real>* const psi = closed().data();
+        check_finite();
+        auto next = std::make_unique<CondensateIn>(problem, device());
+        next->adopt(psi, time_);
+        return next;
+    }
+
+private:
+    double checked_mass(const Complex<Real>* psi, const std::string& label) const {
+        const double mass = observer_.mass(psi);
+        if (mass > 0 && std::isfinite(mass)) return mass;
+        throw InputError(fmt::format(
+            "{}: its mass on the grid is {:g}; check its size, and that it lies in the box", label, mass));
+    }
+
+    void adopt(const void* psi, double t) {
+        device().queue_copy(gpu::Queue::work, psi_.data(), psi, psi_.size() * sizeof(Complex<Real>));
+        device().synchronize();
         if (stepper_) stepper_->restart();
         closed_ = &psi_;
-        origin_ = finite_at_ = time_;
+        time_ = origin_ = finite_at_ = t;
         steps_ = 0;
         broken_ = false;
     }
 
-private:
     /// The state at `time()`, which unlike `psi_` is not in mid-step.
     const Buffer<Complex<Real>>& closed() {
         guarded([&] {
@@ -126,11 +174,10 @@ private:
             throw InputError(
                 "the energy at t = 0 overflows; check the sizes of initial.psi, initial.mass and the model");
         const FieldPointer& potential = problem_.model.potential;
-        throw RunError(fmt::format("the field stopped being finite between t = {:g} and t = {:g}; {}",
-                                   finite_at_, time_,
-                                   potential && potential->moving_formula()
-                                       ? "check that model.potential is finite throughout"
-                                       : "check the sizes of the model's terms, and any warning above"));
+        throw RunError(fmt::format(
+            "the field stopped being finite between t = {:g} and t = {:g}; {}", finite_at_, time_,
+            potential && potential->moves() ? "check that model.potential is finite throughout"
+                                            : "check the sizes of the model's terms, and any warning above"));
     }
 
     Problem problem_;
@@ -189,8 +236,12 @@ Demand demand_of(const Problem& problem, const Resources& resources) {
 std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device,
                                             Precision precision) {
     const Trace trace("set up");
-    if (precision == Precision::f32) return std::make_unique<CondensateIn<float>>(problem, device);
-    return std::make_unique<CondensateIn<double>>(problem, device);
+    const auto make = [&]<class Real>(Real) -> std::unique_ptr<Condensate> {
+        auto condensate = std::make_unique<CondensateIn<Real>>(problem, device);
+        condensate->take_initial_state();
+        return condensate;
+    };
+    return precision == Precision::f32 ? make(float{}) : make(double{});
 }
 
 }  // namespace undula::gpe

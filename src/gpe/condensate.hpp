@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "device/device_array.hpp"
 #include "device/placement.hpp"
 #include "gpe/measurement.hpp"
 #include "gpe/model.hpp"
@@ -17,7 +18,11 @@ public:
     virtual ~Condensate() = default;
 
     virtual const Problem& problem() const = 0;
+    virtual const Device& device() const = 0;
     virtual double time() const = 0;
+    /// The steps up to `t`. Throws InputError if they cannot be taken.
+    virtual Index steps_until(double t) const = 0;
+    virtual double time_after(Index steps) const = 0;
 
     /// Queues the steps up to `t`. Stopping at a multiple of dt on the way changes no bit.
     virtual void advance_to(double t) = 0;
@@ -29,7 +34,15 @@ public:
     /// Throws RunError if the state is no longer finite.
     virtual Measurement measure() = 0;
     virtual std::vector<std::complex<double>> read(const Slab& slab) = 0;
-    virtual void replace(std::span<const std::complex<double>> psi) = 0;
+    /// A copy of psi on the device, differentiated so many times along each axis.
+    virtual DeviceArray derivative(const std::array<int, 3>& orders) = 0;
+
+    /// Both throw InputError, and change nothing, unless the new state has a finite mass.
+    virtual void replace(const Field& psi) = 0;
+    /// From the device's memory, in the state's own precision.
+    virtual void replace(const void* psi) = 0;
+    /// The same state and time under another model or time step.
+    virtual std::unique_ptr<Condensate> under(const Problem& problem) = 0;
 };
 
 /// What `problem` needs, worked out without allocating anything.

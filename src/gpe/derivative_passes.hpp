@@ -55,4 +55,30 @@ struct LeverPass {
     }
 };
 
+/// (i k)^order along the axis.
+template <class R>
+struct DerivativePass {
+    using Real = R;
+    static constexpr int slots = 1;
+    static constexpr const char* header = "gpe/derivative_passes.hpp";
+
+    LineView<Complex<Real>> field;
+    Real lowest_k;
+    int order;
+
+    template <class Line>
+    UNDULA_HD void operator()(Line& line) const {
+        auto values = line.values(0);
+        line.load(values, field);
+        line.filter(values, false, [lowest_k = lowest_k, order = order](const auto& mode) {
+            using V = decltype(mode.number);
+            const V k = lowest_k * (order % 2 == 0 ? mode.number : mode.odd_number);
+            Complex<V> factor{broadcast<V>(1), V{}};
+            for (int n = 0; n < order; ++n) factor = {-k * factor.im, k * factor.re};
+            return factor;
+        });
+        line.store(field, values);
+    }
+};
+
 }  // namespace undula::gpe

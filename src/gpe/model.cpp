@@ -33,9 +33,8 @@ bool Model::depends_on_time() const {
     const auto any_varies = [](const auto& parameters) {
         return std::ranges::any_of(parameters, &Parameter::varies);
     };
-    return any_varies(trap) || (potential && potential->moving_formula()) || contact.varies() ||
-           lhy.varies() || rotation.varies() ||
-           (dipolar && (dipolar->strength.varies() || any_varies(dipolar->axis))) ||
+    return any_varies(trap) || (potential && potential->moves()) || contact.varies() || lhy.varies() ||
+           rotation.varies() || (dipolar && (dipolar->strength.varies() || any_varies(dipolar->axis))) ||
            (nonlocal && nonlocal->strength.varies());
 }
 

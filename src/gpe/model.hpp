@@ -75,6 +75,7 @@ struct Output {
     std::optional<double> every;
     std::optional<double> fields_every;
     std::vector<FrameField> fields{FrameField::psi};
+    bool is_default = true;  ///< Whether the case leaves the fields to us.
 };
 
 struct Problem {

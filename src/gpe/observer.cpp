@@ -93,6 +93,15 @@ void Observer<Real>::measure_modes(const Complex<Real>* psi, int axis, Measureme
 }
 
 template <class Real>
+void Observer<Real>::differentiate(Complex<Real>* field, int axis, int order) {
+    fft::LineGrid<Real>& lines = hamiltonian_->lines();
+    lines.run(axis, DerivativePass<Real>{
+                        .field = lines.view(axis, field),
+                        .lowest_k = static_cast<Real>(2 * pi / hamiltonian_->grid().axes[axis].period()),
+                        .order = order});
+}
+
+template <class Real>
 double Observer<Real>::mass(const Complex<Real>* psi) const {
     return integral(psi, nullptr);
 }

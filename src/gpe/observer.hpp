@@ -14,6 +14,8 @@ public:
     /// `psi` is left as it is.
     Measurement measure(Complex<Real>* psi, double t);
     double mass(const Complex<Real>* psi) const;
+    /// Takes a derivative of that order along an axis, in place.
+    void differentiate(Complex<Real>* field, int axis, int order);
 
 private:
     void measure_density(const Complex<Real>* psi, double t, Measurement& result);

@@ -41,7 +41,7 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"evolve.scheme", "`\"splitting\"`", "Or `\"predictor-corrector\"`, which is of order 2 and unstable"},
     {"output.every", "up to 100 rows", "Time between rows of observables"},
     {"output.fields_every", "the last state", "Time between frames, from t = 0"},
-    {"output.fields", "`[\"psi\"]`", "Any of `\"psi\"` and `\"density\"`"},
+    {"output.fields", "`[\"psi\"]`, with a density for VTK", "Any of `\"psi\"` and `\"density\"`"},
 });
 
 Dipolar read_dipolar(const Setting& section, const Grid& grid) {
@@ -142,6 +142,7 @@ Output read_output(const Setting& section) {
     if (const Setting every = section["every"]) output.every = every.positive();
     if (const Setting every = section["fields_every"]) output.fields_every = every.positive();
     if (const Setting fields = section["fields"]) {
+        output.is_default = false;
         output.fields.clear();
         for (const Setting& name : fields.items(R"(["psi", "density"])")) {
             const auto field = static_cast<FrameField>(name.choice({"psi", "density"}));

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/host.hpp"
+#include "core/listener.hpp"
 #include "device/trace.hpp"
 #include "fft/butterfly.hpp"
 #include "gpe/condensate.hpp"
@@ -42,7 +43,8 @@ std::vector<io::FieldLayout> frame_fields(const Problem& problem) {
         const bool is_psi = field == FrameField::psi;
         fields.push_back({.name = is_psi ? "psi" : "density",
                           .unit = fmt::format("l^-{:g}", problem.grid.rank * (is_psi ? 0.5 : 1)),
-                          .complex = is_psi});
+                          .complex = is_psi,
+                          .square_for_vtk = problem.output.is_default ? "density" : ""});
     }
     return fields;
 }
@@ -62,7 +64,7 @@ io::Plan plan_of(const Problem& problem, const Resources& resources) {
         if (output.fields_every) frames = frame_cadence(*evolve, output).count();
         plan.output_bytes = 700 * row_cadence(*evolve, output).count();
     }
-    plan.output_bytes += frames * io::frame_bytes(grid, frame_fields(problem), resources.precision);
+    plan.frame_bytes = frames * io::frame_bytes(grid, frame_fields(problem), resources.precision);
     plan.state = initial.psi;
     plan.fields = {initial.psi, model.potential, model.nonlocal ? model.nonlocal->kernel : nullptr};
     return plan;
@@ -109,7 +111,7 @@ private:
             const Index frame_due = frames.next_after(steps_);
             const Index look_due = looks.next_after(steps_);
             const Index due = std::min({row_due, frame_due, look_due});
-            const Index stop = std::min(due, steps_ + burst());
+            const Index stop = std::min(due, steps_ + pace_.burst());
             step_to(stop, stop == total ? evolution.t_end : static_cast<double>(stop) * evolution.dt,
                     stop == due);
 
@@ -132,19 +134,13 @@ private:
         }
     }
 
-    /// The steps that take about a fifth of a second: often enough to report, too seldom to stall a GPU.
-    Index burst() const {
-        const double fitting =
-            stepping_seconds_ > 0 ? 0.2 * static_cast<double>(steps_) / stepping_seconds_ : 1;
-        return static_cast<Index>(std::clamp(fitting, 1.0, 4.0 * static_cast<double>(steps_) + 1));
-    }
-
     void step_to(Index step, double t, bool for_output) {
         const Stopwatch stopwatch;
         condensate_->advance_to(t);
         if (for_output) condensate_->settle();
         device_.synchronize();
         stepping_seconds_ += stopwatch.seconds();
+        pace_.record(step, stepping_seconds_);
         steps_ = step;
         job_->summary().set("steps", steps_);
         job_->summary().set("t", t);
@@ -179,6 +175,7 @@ private:
     io::Job* job_;
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
+    Pace pace_;
     Index steps_ = 0;
     double stepping_seconds_ = 0;
     Stopwatch since_check_;
@@ -188,12 +185,7 @@ private:
 
 void run_case(const Case& description, io::Job& job) {
     const Problem problem = read_case(description);
-    if (problem.evolve && problem.evolve->scheme == Scheme::predictor_corrector) {
-        job.warn(
-            "The predictor-corrector scheme is not unitary, and with rotation it is unstable at every time "
-            "step; "
-            "the instability grows fastest on fine grids. Use it only to reproduce published runs.");
-    }
+    for (const std::string& warning : warnings_for(problem)) job.warn(warning);
     const Device device = job.admit(plan_of(problem, job.resources()));
     if (!job.is_dry_run()) Run(problem, device, job).execute();
 }

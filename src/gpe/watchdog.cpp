@@ -76,7 +76,13 @@ std::string axes_where(int rank, const Predicate& holds) {
 
 }  // namespace
 
-Watchdog::Watchdog(const Problem& problem) : problem_(&problem) {
+Watchdog::Watchdog(const Problem& problem) {
+    restart(problem);
+}
+
+void Watchdog::restart(const Problem& problem) {
+    problem_ = &problem;
+    first_.reset();
     const Model& model = problem.model;
     conserves_energy_ = !model.depends_on_time() && !(model.nonlocal && is_lopsided(*model.nonlocal->kernel));
     const bool isolated =
@@ -176,6 +182,13 @@ std::string Watchdog::check_energy(const Measurement& now, double t) const {
     return fmt::format(
         "The energy has drifted by {:.1e} of its size at t = {:g}; shorten evolve.dt or raise evolve.order.",
         drift / scale, t);
+}
+
+std::vector<std::string> warnings_for(const Problem& problem) {
+    if (!problem.evolve || problem.evolve->scheme != Scheme::predictor_corrector) return {};
+    return {
+        "The predictor-corrector scheme is not unitary, and with rotation it is unstable at every time step; "
+        "the instability grows fastest on fine grids. Use it only to reproduce published runs."};
 }
 
 }  // namespace undula::gpe

@@ -79,7 +79,13 @@ Problem read_case(const Case& description) {
         const std::vector<Setting> ends = range.items(2, "[0, \"2*pi\"]");
         problem.limits.push_back({read_limit(ends[0], names), read_limit(ends[1], names)});
     }
-    problem.integrand.formula = read_formula(top, names);
+    if (const Attachment* held = top["formula"].attachment(); held && held->function) {
+        problem.integrand.function = [function = held->function](const auto& axes) {
+            return function({.coordinates = axes}).values();
+        };
+    } else {
+        problem.integrand.formula = read_formula(top, names);
+    }
 
     IntegrateOptions& options = problem.options;
     constexpr Index most = quadrature::evaluation_limit;
@@ -101,10 +107,11 @@ io::Plan plan_of(const Problem& problem, int threads) {
     const double bytes = options.rule == Rule::adaptive
                              ? std::min(1e7 + 10 * static_cast<double>(options.max_evaluations), 7e8)
                              : 1e7;
-    return {.method = quadrature::rule_names()[static_cast<int>(options.rule)],
-            .demand = {
-                .footprint = [=](const Device& device) { return Footprint{bytes, device.gpu() ? bytes : 0}; },
-                .gpu_pays = seconds > (options.intervals > 0 ? 0.8 : 8) * threads}};
+    return {
+        .method = quadrature::rule_names()[static_cast<int>(options.rule)],
+        .demand = {
+            .footprint = [=](const Device& device) { return Footprint{bytes, device.gpu() ? bytes : 0}; },
+            .gpu_pays = problem.integrand.formula && seconds > (options.intervals > 0 ? 0.8 : 8) * threads}};
 }
 
 }  // namespace
@@ -115,7 +122,11 @@ std::span<const io::Key> keys() {
 
 void run_case(const Case& description, io::Job& job) {
     Problem problem = read_case(description);
-    const Device device = job.admit(plan_of(problem, threads_of(job.resources())));
+    Device device = job.admit(plan_of(problem, threads_of(job.resources())));
+    if (!problem.integrand.formula) {
+        if (device.gpu()) throw InputError("a function is integrated on the CPU; for a GPU, write a formula");
+        device = Device(1);  // Python would run no more at a time
+    }
     if (problem.options.rule == Rule::adaptive)
         job.insist_on_f64("The adaptive rule has no f32, in which it could not judge its error");
     if (job.is_dry_run()) return;

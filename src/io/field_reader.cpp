@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <mutex>
 #include <utility>
 
 #include "core/host.hpp"
@@ -23,7 +24,7 @@ using Take = std::function<void(Index offset, Values values)>;
 /// Hands over the values of a box in runs, from up to so many threads at once.
 using Loader = std::function<void(const IndexBox& box, int threads, const Take& take)>;
 
-/// An array in a file.
+/// An array in a file or in memory.
 class StoredField final : public Field {
 public:
     StoredField(const Grid& grid, std::string label, std::string file, Loader load, bool complex)
@@ -67,7 +68,7 @@ std::string describe(const std::vector<Index>& shape) {
 }
 
 void check_shape(const std::vector<Index>& found, const Grid& grid) {
-    const std::vector<Index> wanted = leading(grid.shape(), grid.rank);
+    const std::vector<Index> wanted = grid.extents();
     if (found == wanted) return;
     throw InputError(
         fmt::format("its shape is {}, but grid.points is {}{}", describe(found), describe(wanted),
@@ -76,21 +77,54 @@ void check_shape(const std::vector<Index>& found, const Grid& grid) {
                         : "; they must be the same"));
 }
 
-Loader open_npy(const std::filesystem::path& path, const Grid& grid) {
-    const auto array = std::make_shared<const NpyArray>(path);
-    check_shape(array->shape(), grid);
+Loader loader_of(const Array& array, const Grid& grid) {
+    check_shape(array.shape(), grid);
     return [array, rank = grid.rank](const IndexBox& box, int threads, const Take& take) {
         constexpr Index run = 2048;
         const Index size = volume(box.shape);
         const Extents shape = leading(box.shape, rank);
         std::vector<std::complex<double>> values(size);
-        array->read({leading(box.first, rank), shape, dense_strides(shape)},
-                    reinterpret_cast<double*>(values.data()), 2, threads);
+        array.read({leading(box.first, rank), shape, dense_strides(shape)},
+                   reinterpret_cast<double*>(values.data()), 2, threads);
         parallel_for(threads_for(size, threads), ceil_div(size, run), [&](Index number, int) {
             take(number * run, std::span(values).subspan(number * run, std::min(run, size - number * run)));
         });
     };
 }
+
+/// A function gets the whole grid at once, since it need not be pointwise.
+class FunctionField final : public Field {
+public:
+    FunctionField(const Grid& grid, std::string label, Attachment held, bool complex)
+        : Field(grid, std::move(label)), held_(std::move(held)), complex_(complex) {}
+
+    bool moves() const override { return held_.moves; }
+
+    void read(const IndexBox& box, double t, int threads, const Consumer& consume) const override {
+        at(moves() ? t : 0)->read(box, t, threads, consume);
+    }
+
+private:
+    FieldPointer at(double t) const try {
+        const std::scoped_lock lock(mutex_);
+        if (latest_ && time_ == t) return latest_;
+        latest_.reset();
+        const std::vector<std::vector<double>> nodes = grid().nodes();
+        const Array values =
+            held_.function({.coordinates = {nodes.begin(), nodes.end()}, .span_a_grid = true, .t = t});
+        time_ = t;
+        return latest_ =
+                   std::make_shared<StoredField>(grid(), label(), "", loader_of(values, grid()), complex_);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", label(), error.what()));
+    }
+
+    Attachment held_;
+    bool complex_;
+    mutable std::mutex mutex_;
+    mutable FieldPointer latest_;
+    mutable double time_ = 0;
+};
 
 /// A result of ours knows its box, and using it on another would silently stretch it.
 void check_box(const hdf5::File& file, const Grid& grid) {
@@ -153,11 +187,11 @@ Loader open_hdf5(const std::filesystem::path& path, const std::optional<std::str
 Loader open_array(const std::filesystem::path& path, const std::optional<std::string>& dataset,
                   const Grid& grid) {
     if (const std::string obstacle = obstacle_to_reading(path); !obstacle.empty()) throw InputError(obstacle);
-    std::string start(NpyArray::magic.size(), '\0');
+    std::string start(npy_magic.size(), '\0');
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-    if (start == NpyArray::magic) {
+    if (start == npy_magic) {
         if (dataset) throw InputError("a .npy file has no datasets; leave out the key dataset");
-        return open_npy(path, grid);
+        return loader_of(open_npy(path), grid);
     }
     if (hdf5::File::recognises(path)) return open_hdf5(path, dataset, grid);
     throw InputError(start.starts_with("PK")
@@ -167,7 +201,19 @@ Loader open_array(const std::filesystem::path& path, const std::optional<std::st
 
 }  // namespace
 
+FieldPointer array_field(const Array& array, const Grid& grid, const std::string& label, FieldKind kind) try {
+    return std::make_shared<StoredField>(grid, label, "", loader_of(array, grid), kind.complex);
+} catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", label, error.what()));
+}
+
 FieldPointer read_field(const Setting& setting, const Grid& grid, FieldKind kind) {
+    if (const Attachment* held = setting.attachment()) {
+        if (held->array) return array_field(*held->array, grid, setting.label(), kind);
+        if (held->moves && !kind.moving)
+            setting.fail("this field cannot change with time; take the argument t out of the function");
+        return std::make_shared<FunctionField>(grid, setting.label(), *held, kind.complex);
+    }
     if (!setting.is_table()) {
         if (setting.is_text() && (setting.text().ends_with(".npy") || setting.text().ends_with(".h5"))) {
             setting.fail(fmt::format("text is read as a formula; for a file, write {{ file = \"{}\" }}",

@@ -95,11 +95,21 @@ void transfer(hid_t dataset, const Extent& first, const Extent& count, const Mov
     check(move(Handle(space_of(count)), in_file));
 }
 
-void write_attribute(hid_t object, const std::string& name, hid_t type, const void* value) {
-    if (check(H5Aexists(object, name.c_str())) > 0) check(H5Adelete(object, name.c_str()));
-    const Handle attribute(
-        H5Acreate2(object, name.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+/// With no shape it is a scalar. One that is there already keeps its type and its shape.
+void write_attribute(hid_t object, const std::string& name, hid_t type, const void* value,
+                     const Extent& shape = {}) {
+    const Handle space(shape.empty() ? H5Screate(H5S_SCALAR) : space_of(shape));
+    const Handle attribute(check(H5Aexists(object, name.c_str())) > 0
+                               ? H5Aopen(object, name.c_str(), H5P_DEFAULT)
+                               : H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
     check(H5Awrite(attribute, type, value));
+}
+
+/// The properties of a new link, which make the groups on its path.
+hid_t with_parents() {
+    const Handle links(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(links, 1));
+    return H5Pcopy(links);
 }
 
 }  // namespace
@@ -120,6 +130,22 @@ void Object::set_attribute(const std::string& name, const std::string& text) con
 
 void Object::set_attribute(const std::string& name, int number) const {
     write_attribute(id(), name, H5T_NATIVE_INT, &number);
+}
+
+void Object::set_attribute(const std::string& name, std::span<const Index> numbers) const {
+    static_assert(sizeof(Index) == 8);
+    write_attribute(id(), name, H5T_NATIVE_INT64, numbers.data(), {std::ssize(numbers)});
+}
+
+void Object::set_attribute(const std::string& name, std::span<const double> numbers) const {
+    write_attribute(id(), name, H5T_NATIVE_DOUBLE, numbers.data(), {std::ssize(numbers)});
+}
+
+void Object::set_ascii_attribute(const std::string& name, const std::string& text) const {
+    const Handle type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type, text.size()));
+    check(H5Tset_strpad(type, H5T_STR_NULLPAD));
+    write_attribute(id(), name, type, text.data());
 }
 
 std::optional<std::string> Object::text_attribute(const std::string& name) const {
@@ -214,6 +240,9 @@ void Dataset::make_scale(const std::string& name) const {
 
 void Dataset::attach(int axis, const Dataset& scale) const {
     check(H5DSattach_scale(id(), scale.id(), axis));
+    std::array<char, 64> name{};
+    check(H5DSget_scale_name(scale.id(), name.data(), name.size()));
+    check(H5DSset_label(id(), axis, name.data()));
 }
 
 bool File::recognises(const std::filesystem::path& path) {
@@ -255,8 +284,7 @@ Dataset File::add_dataset(const std::string& path, Type type, const Extent& shap
     const Handle element(type == Type::f32 || type == Type::f64 ? H5Tcopy(part)
                                                                 : complex_type(part, {"r", "i"}));
 
-    const Handle links(H5Pcreate(H5P_LINK_CREATE));
-    check(H5Pset_create_intermediate_group(links, 1));
+    const Handle links(with_parents());
     const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
     std::vector<hsize_t> limits = sizes(shape);
     if (!chunk.empty()) {
@@ -267,12 +295,28 @@ Dataset File::add_dataset(const std::string& path, Type type, const Extent& shap
     return Dataset(H5Dcreate2(id(), path.c_str(), element, space, links, layout, H5P_DEFAULT));
 }
 
+Object File::group(const std::string& path) const {
+    if (H5Lexists(id(), path.c_str(), H5P_DEFAULT) > 0)
+        return Object(H5Gopen2(id(), path.c_str(), H5P_DEFAULT));
+    return Object(H5Gcreate2(id(), path.c_str(), Handle(with_parents()), H5P_DEFAULT, H5P_DEFAULT));
+}
+
+void File::add_link(const std::string& path, const std::string& target) const {
+    check(H5Lcreate_soft(target.c_str(), id(), path.c_str(), Handle(with_parents()), H5P_DEFAULT));
+}
+
 void File::flush() const {
     check(H5Fflush(id(), H5F_SCOPE_LOCAL));
 }
 
 void skip_cleanup_at_exit() {
     H5dont_atexit();  // fails only if it comes too late to matter
+}
+
+bool is_thread_safe() {
+    hbool_t is_safe = false;
+    check(H5is_library_threadsafe(&is_safe));
+    return is_safe;
 }
 
 std::string library_version() {

@@ -24,10 +24,15 @@ class Object {
 public:
     void set_attribute(const std::string& name, const std::string& text) const;
     void set_attribute(const std::string& name, int number) const;
+    void set_attribute(const std::string& name, std::span<const Index> numbers) const;
+    void set_attribute(const std::string& name, std::span<const double> numbers) const;
+    /// As text of a fixed length, for readers that know no other.
+    void set_ascii_attribute(const std::string& name, const std::string& text) const;
     std::optional<std::string> text_attribute(const std::string& name) const;
     std::optional<int> integer_attribute(const std::string& name) const;
 
 protected:
+    friend class File;
     explicit Object(std::int64_t id);
     std::int64_t id() const { return *id_; }
 
@@ -70,6 +75,9 @@ public:
     /// With `chunk`, the first extent can grow. Groups on the path are made as needed.
     Dataset add_dataset(const std::string& path, Type type, const Extent& shape,
                         const Extent& chunk = {}) const;
+    /// Makes it, if it is not there.
+    Object group(const std::string& path) const;
+    void add_link(const std::string& path, const std::string& target) const;
     /// After this, what was written survives the process being killed.
     void flush() const;
 
@@ -80,6 +88,8 @@ private:
 /// For a program to call first: HDF5 crashes at exit on a file that a failed write kept it from closing.
 void skip_cleanup_at_exit();
 
+/// Whether several threads may use this build of HDF5 at once.
+bool is_thread_safe();
 std::string library_version();
 
 }  // namespace undula::io::hdf5

@@ -1,8 +1,12 @@
 #include "io/job.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+
+#include "core/text.hpp"
 
 namespace undula::io {
 namespace {
@@ -29,13 +33,27 @@ void check_values(const Field& field, bool may_vanish, Precision precision, int 
 }
 
 ResultFolder::Needs needs_of(const Plan& plan) {
-    ResultFolder::Needs needs{.bytes = plan.output_bytes, .outputs = plan.exports, .inputs = {}};
+    ResultFolder::Needs needs{
+        .bytes = plan.output_bytes + plan.frame_bytes, .outputs = plan.exports, .inputs = {}};
     for (const std::string& table : plan.tables) needs.outputs.push_back(table + ".csv");
     for (const std::filesystem::path& file : plan.files) needs.inputs.emplace_back(file, file.string());
     for (const FieldPointer& field : plan.fields) {
         if (field) needs.inputs.emplace_back(field->file(), field->label());
     }
     return needs;
+}
+
+Demand with_frames(const Plan& plan) {
+    Demand demand = plan.demand;
+    demand.footprint = [&plan](const Device& device) {
+        Footprint needed = plan.demand.footprint(device);
+        needed.host_bytes += plan.frame_bytes;
+        return needed;
+    };
+    if (plan.frame_bytes > 0)
+        demand.cure += fmt::format(", or send the {} of frames to a folder with --out",
+                                   describe_bytes(plan.frame_bytes));
+    return demand;
 }
 
 }  // namespace
@@ -54,7 +72,9 @@ Job::Job(const Case& description, const RunOptions& options, const std::string& 
 }
 
 Device Job::admit(const Plan& plan) {
-    const auto [device, footprint, shortage] = place(resources(), plan.demand);
+    const auto [device, footprint, shortage] =
+        place(resources(), options_->keep_frames ? with_frames(plan) : plan.demand);
+    frame_bytes_ = plan.frame_bytes;
     threads_ = device.threads();
     summary().set("device", device.gpu() ? "gpu" : "cpu");
     summary().set("hardware", device.description());
@@ -62,7 +82,7 @@ Device Job::admit(const Plan& plan) {
                                        {"steps", plan.steps ? Value(*plan.steps) : Value()},
                                        {"host_bytes", whole_bytes(footprint.host_bytes)},
                                        {"device_bytes", whole_bytes(footprint.device_bytes)},
-                                       {"output_bytes", whole_bytes(plan.output_bytes)}});
+                                       {"output_bytes", whole_bytes(plan.output_bytes + plan.frame_bytes)}});
 
     const std::filesystem::path& out = options_->out;
     for (const std::string& obstacle :
@@ -84,6 +104,7 @@ void Job::object(const std::string& obstacle) {
 void Job::begin(const FrameLayout& layout) {
     if (!options_->out.empty())
         folder_.emplace(options_->out, description_->settings, layout, resources().precision);
+    if (options_->keep_frames) result_.frames = no_frames(layout, resources().precision, frame_bytes_);
 }
 
 void Job::warn(const std::string& warning) {
@@ -111,6 +132,7 @@ void Job::add_row(const std::string& table, const Row& row) {
 void Job::add_frames(std::span<const double> times, const FrameSource& source) {
     write_tables();
     if (folder_) folder_->write_frames(times, source);
+    append(result_.frames, times, source);
 }
 
 void Job::export_file(const std::string& name, std::string_view text) {
@@ -157,7 +179,7 @@ void Job::fail(const std::string& reason) {
     };
     attempt([&] { write_tables(); });
     if (folder_) attempt([&] { folder_->write_summary(summary()); });
-    throw RunFailure(message, result_);
+    throw RunFailure(message, std::move(result_));
 }
 
 }  // namespace undula::io

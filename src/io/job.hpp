@@ -18,7 +18,8 @@ struct Plan {
     std::string method;
     std::optional<Index> steps;
     Demand demand;
-    double output_bytes = 0;
+    double output_bytes = 0;  ///< Besides the frames.
+    double frame_bytes = 0;
     std::vector<std::string> tables;
     std::vector<std::string> exports;          ///< The names of the files that `Job::export_file` will write.
     std::vector<std::filesystem::path> files;  ///< Those that the case reads, besides its fields.
@@ -38,6 +39,7 @@ public:
     bool is_dry_run() const { return options_->dry_run; }
     bool may_replace_files() const { return options_->force; }
     bool writes_files() const { return !options_->out.empty(); }
+    bool takes_frames() const { return writes_files() || options_->keep_frames; }
 
     /// The device to work on. Throws InputError if memory or disk fall short, of which a dry run only warns.
     Device admit(const Plan& plan);
@@ -78,6 +80,7 @@ private:
     std::optional<ResultFolder> folder_;
     Stopwatch since_start_;
     Stopwatch since_tables_;
+    double frame_bytes_ = 0;
     int threads_ = 1;
     bool stopped_ = false;
 };

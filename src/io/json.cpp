@@ -1,11 +1,18 @@
 #include <nlohmann/json.hpp>
 
+#include "core/attachment.hpp"
 #include "undula/value.hpp"
 
 namespace undula {
 namespace {
 
+constexpr Index largest_listed_array = 1000;
+
 nlohmann::ordered_json converted(const Value& value) {
+    if (const Attachment* held = value.attachment()) {
+        const bool is_listed = held->is_list() && product(held->array->shape()) <= largest_listed_array;
+        return converted(is_listed ? Value(held->to_list()) : Value("<" + held->description() + ">"));
+    }
     if (value.is_flag()) return value.flag();
     if (value.is_integer()) return value.integer();
     if (value.is_number()) return value.number();

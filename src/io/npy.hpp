@@ -4,47 +4,18 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
-#include <mutex>
 #include <string_view>
 
-#include "core/strided.hpp"
+#include "core/array.hpp"
 #include "io/binary_file.hpp"
 
 namespace undula::io {
 
-/// An array on disk: either memory order, either byte order, any numeric type.
-class NpyArray {
-public:
-    static constexpr std::string_view magic = "\x93NUMPY";
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-    /// Throws InputError, without naming the file, if it is not such an array.
-    explicit NpyArray(const std::filesystem::path& file);
-
-    const Extents& shape() const { return shape_; }
-    const Extents& strides() const { return strides_; }
-    bool is_complex() const { return kind_ == 'c'; }
-    /// Whether NumPy would transform it in single precision.
-    bool is_single() const { return (kind_ == 'f' || kind_ == 'c') && number_bytes_ <= 4; }
-
-    /// Converts a box into `copy`, which has `parts` numbers to a value: 2 if it is complex, and otherwise 1.
-    /// Several threads may call this at once. Boxes that lie together in the file leave no memory taken.
-    template <class Real>
-    void read(const Region& box, Real* copy, int parts, int threads) const;
-
-private:
-    void read_header();
-    void read_type(std::string_view descriptor);
-
-    BinaryFile file_;
-    Index start_ = 0;  ///< Of the values.
-    Extents shape_;
-    Extents strides_;  ///< In bytes.
-    char kind_ = 'f';
-    int number_bytes_ = 8;  ///< Of each part, for a complex type.
-    bool swap_ = false;
-    mutable std::once_flag mapped_;
-    mutable std::shared_ptr<std::byte> mapping_;
-};
+/// Throws InputError, without naming the file, if it is not an array of numbers. Reading boxes that lie
+/// together in the file leaves no memory taken.
+Array open_npy(const std::filesystem::path& path);
 
 /// Writes an array of `Real` values or complex ones. The file appears whole, at `commit`, or not at all.
 template <class Real>

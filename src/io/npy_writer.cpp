@@ -22,7 +22,7 @@ std::string header_of(const Extents& shape, char kind, std::size_t value_bytes) 
                                    describe_shape(shape));
     text.resize(64 * ceil_div<std::size_t>(lead + text.size() + 1, 64) - lead, ' ');
     text.back() = '\n';
-    return std::string(NpyArray::magic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
+    return std::string(npy_magic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
            static_cast<char>(text.size() / 256) + text;
 }
 

@@ -35,18 +35,18 @@ void write_scale(const hdf5::Dataset& scale, const std::function<double(Index)>&
     }
 }
 
+/// HDF5 lists a group by name, so each dataset records its own place.
+void describe(const hdf5::Dataset& dataset, const std::string& unit, std::size_t position) {
+    dataset.set_attribute("units", unit);
+    dataset.set_attribute("position", static_cast<int>(position));
+}
+
 hdf5::Type type_of(const FieldLayout& field, Precision precision) {
     if (precision == Precision::f32) return field.complex ? hdf5::Type::c32 : hdf5::Type::f32;
     return field.complex ? hdf5::Type::c64 : hdf5::Type::f64;
 }
 
 }  // namespace
-
-double frame_bytes(const Grid& grid, const std::vector<FieldLayout>& fields, Precision precision) {
-    double numbers = 0;
-    for (const FieldLayout& field : fields) numbers += field.complex ? 2 : 1;
-    return numbers * (precision == Precision::f32 ? 4 : 8) * static_cast<double>(grid.size());
-}
 
 ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& layout, Precision precision)
     : file_(hdf5::File::create(path)), grid_(layout.grid) {
@@ -67,12 +67,21 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
         write_scale(add_scale(layout.axes[a], layout.length_unit, axis.points, {}),
                     [&](Index j) { return axis.node(j); });
     }
-    for (const FieldLayout& field : layout.fields) {
-        const auto& dataset = fields_.emplace_back(
-            file_.add_dataset(field.name, type_of(field, precision), with_time(0, grid_.shape(), grid_.rank),
-                              with_time(layout.frames_per_chunk, chunk_of(grid_.shape()), grid_.rank)));
-        dataset.set_attribute("units", field.unit);
+    const auto add_field = [&](const std::string& name, hdf5::Type type) {
+        hdf5::Dataset dataset =
+            file_.add_dataset(name, type, with_time(0, grid_.shape(), grid_.rank),
+                              with_time(layout.frames_per_chunk, chunk_of(grid_.shape()), grid_.rank));
         for (int axis = 0; axis <= grid_.rank; ++axis) dataset.attach(axis, scales[axis]);
+        return dataset;
+    };
+    if (layout.axes.front() == std::string_view("x")) image_.emplace(file_, grid_, "/t");
+    for (const FieldLayout& field : layout.fields) {
+        if (!field.square_for_vtk.empty())
+            squares_.emplace(fields_.size(),
+                             add_field(VtkImage::path_of(field.square_for_vtk), hdf5::Type::f32));
+        if (image_ && !field.complex) file_.add_link(VtkImage::path_of(field.name), "/" + field.name);
+        fields_.push_back(add_field(field.name, type_of(field, precision)));
+        describe(fields_.back(), field.unit, fields_.size() - 1);
     }
 }
 
@@ -82,7 +91,7 @@ std::vector<hdf5::Dataset> ResultFile::add_table(const std::string& name, const 
                          const hdf5::Extent& chunk) {
         const auto& dataset =
             datasets.emplace_back(file_.add_dataset(name + "/" + title, hdf5::Type::f64, shape, chunk));
-        dataset.set_attribute("units", unit);
+        describe(dataset, unit, datasets.size() - 1);
         if (datasets.size() == 1) {  // the first column labels the rows of the others
             dataset.make_scale(title);
         } else {
@@ -100,6 +109,7 @@ std::vector<hdf5::Dataset> ResultFile::add_table(const std::string& name, const 
         {rows_per_chunk, ceil_div(members, ceil_div<Index>(members, 64))});
     const hdf5::Dataset numbers = file_.add_dataset(name + "/" + table.member, hdf5::Type::f64, {members});
     write_scale(numbers, [](Index n) { return static_cast<double>(n); });
+    describe(numbers, "1", datasets.size());
     numbers.make_scale(table.member);
     datasets.back().attach(1, numbers);
     return datasets;
@@ -130,13 +140,21 @@ void ResultFile::write_frames(std::span<const double> times, const FrameSource& 
     if (!times_) return;
     const Index frame = times_->shape()[0];
     for (std::size_t n = 0; n < fields_.size(); ++n) {
+        const auto square = squares_.find(n);
         fields_[n].resize(frame + std::ssize(times));
+        if (square != squares_.end()) square->second.resize(frame + std::ssize(times));
         for (const Slab& slab : slabs(grid_.shape())) {
-            fields_[n].write(with_time(frame, slab.box.first, grid_.rank),
-                             with_time(std::ssize(times), slab.box.shape, grid_.rank), source(n, slab));
+            const hdf5::Extent first = with_time(frame, slab.box.first, grid_.rank);
+            const hdf5::Extent count = with_time(std::ssize(times), slab.box.shape, grid_.rank);
+            std::vector<std::complex<double>> values = source(n, slab);
+            fields_[n].write(first, count, values);
+            if (square == squares_.end()) continue;
+            for (auto& value : values) value = value.real() * value.real() + value.imag() * value.imag();
+            square->second.write(first, count, values);
         }
     }
     times_->append(times);  // last, so that a frame with a time is whole
+    if (image_) image_->set_frames(frame + std::ssize(times));
 }
 
 std::optional<Index> complete_frames(const hdf5::File& file) {

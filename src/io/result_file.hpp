@@ -1,44 +1,21 @@
 // The layout of result.h5, which docs/output.md describes.
 #pragma once
 
-#include <complex>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/grid.hpp"
+#include "io/frames.hpp"
 #include "io/hdf5.hpp"
 #include "io/table.hpp"
-#include "undula/resources.hpp"
+#include "io/vtk.hpp"
 
 namespace undula::io {
 
 /// Of result.h5, summary.json and the CSV files beside them.
 inline constexpr int format_version = 1;
-
-struct FieldLayout {
-    std::string name;
-    std::string unit;
-    bool complex = false;
-};
-
-/// The fields that make up each frame of a run.
-struct FrameLayout {
-    Grid grid;
-    std::string length_unit;
-    std::string time_unit;
-    std::vector<FieldLayout> fields;
-    std::array<const char*, 3> axes = axis_names;
-    Index frames_per_chunk = 1;  ///< More, if frames are small and come many at a time.
-};
-
-/// The values of one of the layout's fields in a slab, frame after frame.
-using FrameSource = std::function<std::vector<std::complex<double>>(std::size_t field, const Slab& slab)>;
-
-double frame_bytes(const Grid& grid, const std::vector<FieldLayout>& fields, Precision precision);
 
 class ResultFile {
 public:
@@ -59,6 +36,8 @@ private:
     Grid grid_;
     std::optional<hdf5::Dataset> times_;
     std::vector<hdf5::Dataset> fields_;
+    std::map<std::size_t, hdf5::Dataset> squares_;  ///< Of some of the fields.
+    std::optional<VtkImage> image_;
     std::map<std::string, std::vector<hdf5::Dataset>> tables_;
 };
 

@@ -56,7 +56,8 @@ std::set<fs::path> files_at_stake(const fs::path& folder, const std::vector<std:
     try {
         const hdf5::File old = hdf5::File::open(folder / file_name);
         for (const std::string& path : complete_frames(old) ? old.datasets() : std::vector<std::string>()) {
-            if (const std::size_t end = path.find('/'); end != std::string::npos)
+            if (const std::size_t end = path.find('/');
+                end != std::string::npos && path.substr(0, end) != VtkImage::group)
                 files.insert(folder / (path.substr(0, end) + ".csv"));
         }
         std::istringstream exports(old.text_attribute("exports").value_or(""));

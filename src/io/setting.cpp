@@ -20,9 +20,11 @@ namespace undula::io {
 namespace {
 
 constexpr std::size_t max_constants = 1000;
+constexpr Index max_listed_values = 3'000'000;
 
 std::string describe(const Value& value) {
     if (value.is_table()) return "a table";
+    if (value.attachment()) return value.attachment()->description();
     if (value.is_number()) return fmt::format("{}", value.number());
     return abridged(to_json(value));
 }
@@ -194,6 +196,15 @@ std::vector<double> Setting::values(Index most) const {
         return static_cast<Index>(count);
     };
     std::vector<double> numbers;
+    if (is_list() && attachment() && attachment()->array->shape().size() == 1) {  // it may be long
+        check_count(static_cast<double>(attachment()->array->shape()[0]));
+        numbers = attachment()->array->values();
+        const auto bad =
+            std::ranges::find_if_not(numbers, [](double number) { return std::isfinite(number); });
+        if (bad != numbers.end())
+            fail(fmt::format("found {} at place {}, but each must be finite", *bad, bad - numbers.begin()));
+        return numbers;
+    }
     if (!is_table()) {
         for (const Setting& item : items("[1, 2.5], or { from = 1, to = 3, count = 5 }"))
             numbers.push_back(item.number());
@@ -254,15 +265,20 @@ std::filesystem::path Setting::file() const {
 
 std::vector<Setting> Setting::items(std::string_view example) const {
     if (!is_list()) reject(fmt::format("a list in brackets: {}", example));
+    if (attachment() && product(attachment()->array->shape()) > max_listed_values)
+        reject(fmt::format("a list of at most {} numbers: {}", max_listed_values, example));
+    const Value::List& list =
+        attachment() ? scope_->lists.emplace_back(attachment()->to_list()) : value_->list();
     std::vector<Setting> result;
-    for (const Value& item : value_->list()) result.push_back(child(&item, std::to_string(result.size())));
+    for (const Value& item : list) result.push_back(child(&item, std::to_string(result.size())));
     return result;
 }
 
 std::vector<Setting> Setting::items(std::size_t count, std::string_view example) const {
-    if (!is_list() || value_->list().size() != count)
+    std::vector<Setting> found = is_list() ? items(example) : std::vector<Setting>();
+    if (!is_list() || found.size() != count)
         reject(fmt::format("a list of {} in brackets: {}", count, example));
-    return items(example);
+    return found;
 }
 
 std::optional<double> Setting::infinity() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -9,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/attachment.hpp"
 #include "core/parameter.hpp"
 #include "core/portable.hpp"
 #include "core/units.hpp"
@@ -25,8 +27,12 @@ public:
 
     explicit operator bool() const { return value_ != nullptr; }
     bool is_text() const { return value_ && value_->is_text(); }
-    bool is_list() const { return value_ && value_->is_list(); }
+    /// An array of real numbers counts as a list.
+    bool is_list() const {
+        return value_ && (value_->is_list() || (attachment() && attachment()->is_list()));
+    }
     bool is_table() const { return value_ && value_->is_table(); }
+    const Attachment* attachment() const { return value_ ? value_->attachment() : nullptr; }
     /// Its value if it is `inf` or `-inf`, bare or in quotes, which no other reading accepts.
     std::optional<double> infinity() const;
     Setting operator[](std::string_view key) const;
@@ -70,6 +76,7 @@ private:
     struct Scope {
         std::filesystem::path folder;
         Constants constants;
+        std::deque<Value::List> lists;  ///< Arrays that have been read as lists.
     };
 
     Setting child(const Value* value, std::string_view key) const;

@@ -144,7 +144,16 @@ Integral integrate(Integrand integrand, const std::vector<Limits>& limits, const
 undula::Integral undula::integrate(const std::function<double(std::span<const double>)>& function,
                                    const std::vector<Limits>& limits, const IntegrateOptions& options) {
     if (!function) throw InputError("the function to integrate is empty");
-    quadrature::Integrand integrand{.names = {}, .formula = {}, .function = function};
+    quadrature::Integrand integrand;
+    integrand.function = [&](const std::vector<std::span<const double>>& axes) {
+        std::vector<double> values(axes.front().size());
+        quadrature::Coordinates point{};
+        for (std::size_t n = 0; n < values.size(); ++n) {
+            for (std::size_t axis = 0; axis < axes.size(); ++axis) point[axis] = axes[axis][n];
+            values[n] = function(std::span(point).first(axes.size()));
+        }
+        return values;
+    };
     for (std::size_t axis = 0; axis < limits.size(); ++axis)
         integrand.names.push_back(fmt::format("x[{}]", axis));
     quadrature::check(integrand, limits, options);

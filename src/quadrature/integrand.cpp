@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/rounding.hpp"
@@ -31,7 +32,10 @@ extern "C" __global__ void __launch_bounds__(threads_per_block) kernel(const __g
 }  // namespace
 
 double Integrand::operator()(const Coordinates& point) const {
-    return formula ? (*formula)(point) : function(std::span(point).first(names.size()));
+    if (formula) return (*formula)(point);
+    std::vector<std::span<const double>> axes(dimensions());
+    for (int axis = 0; axis < dimensions(); ++axis) axes[axis] = {&point[axis], 1};
+    return function(axes).front();
 }
 
 double Integrand::blur(const Coordinates& point) const {
@@ -81,7 +85,11 @@ const Real* Sampler<Real>::values(int count) {
         return evaluator_->real();
     }
     Real* const values = coordinates(integrand_->dimensions());
-    for (int n = 0; n < count; ++n) values[n] = static_cast<Real>((*integrand_)(point(n)));
+    const std::vector<double> exact(blocks_.data(), values);
+    std::vector<std::span<const double>> axes(integrand_->dimensions());
+    for (std::size_t axis = 0; axis < axes.size(); ++axis)
+        axes[axis] = std::span(exact).subspan(axis * block_size, count);
+    std::ranges::copy(integrand_->function(axes), values);
     return values;
 }
 

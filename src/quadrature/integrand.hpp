@@ -1,4 +1,4 @@
-// What is integrated: a formula, which runs on either device, or a C++ function.
+// What is integrated: a formula, which runs on either device, or a function.
 #pragma once
 
 #include <array>
@@ -19,7 +19,8 @@ using Coordinates = std::array<double, max_dimensions>;
 struct Integrand {
     std::vector<std::string> names;  ///< Of the variables.
     std::optional<Formula> formula;
-    std::function<double(std::span<const double>)> function;  ///< If there is no formula.
+    /// If there is no formula: gives the values at some points, from their coordinates along each axis.
+    std::function<std::vector<double>(const std::vector<std::span<const double>>&)> function;
 
     int dimensions() const { return static_cast<int>(names.size()); }
     double operator()(const Coordinates& point) const;

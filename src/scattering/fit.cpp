@@ -94,7 +94,7 @@ Chiral searched(Model model, int threads) {
     constexpr Index steps = 1024;
     std::erase_if(model.free, [](Coupling coupling) { return coupling >= contact_count; });
     std::vector<double> best = model.chiral.values_of(model.free);
-    const auto likelihood = resolve(model, Matrix::of_row(best), Device(threads)).likelihood;
+    const auto likelihood = resolve(model, Matrix::of_row(best), Device(threads)).solver;
     for (int turn = 0; turn < 2 * contact_count; ++turn) {
         const auto contact = static_cast<Coupling>(turn % contact_count);
         const Index column = std::ranges::find(model.free, contact) - model.free.begin();
@@ -127,7 +127,7 @@ Fit descend(const Model& model, const FitOptions& options) {
     Fit result;
     for (int round = 0; round < most_meshes; ++round) {
         const std::vector<double> start = current.chiral.values_of(model.free);
-        const auto likelihood = resolve(current, Matrix::of_row(start), Device(options.threads)).likelihood;
+        const auto likelihood = resolve(current, Matrix::of_row(start), Device(options.threads)).solver;
         const Residuals residuals(*likelihood, options.priors);
         const int before = result.minimum.iterations;
         result.minimum = inference::minimise(

@@ -141,16 +141,19 @@ void Likelihood::chi2(const inference::Points& points, double* chi2) {
     score<double>(points.values, points.count, points.stride, chi2, nullptr);
 }
 
+std::vector<double> Likelihood::chi2(const Matrix& samples) {
+    const Buffer<double> points = by_columns(device_, samples);
+    const Buffer<double> found(device_, padded_to_lanes(samples.rows()));
+    score<double>(points.data(), samples.rows(), found.size(), found.data(), nullptr);
+    return found.read(0, samples.rows());
+}
+
 Matrix Likelihood::predict(const Matrix& samples) {
     const Index stride = padded_to_lanes(samples.rows());
-    std::vector<double> values;
-    for (Index column = 0; column < samples.columns(); ++column) {
-        for (Index n = 0; n < stride; ++n) values.push_back(samples(std::min(n, samples.rows() - 1), column));
-    }
-    const Buffer<double> points(device_, values);
+    const Buffer<double> points = by_columns(device_, samples);
     const Buffer<double> found(device_, (steps_.size() + 1) * stride);
     score(points.data(), samples.rows(), stride, found.data(), found.data() + stride);
-    values = found.read(stride, steps_.size() * stride);
+    const std::vector<double> values = found.read(stride, steps_.size() * stride);
 
     Matrix predictions(samples.rows(), steps_.size());
     for (Index n = 0; n < samples.rows(); ++n) {

@@ -25,6 +25,7 @@ public:
     Index batch() const override;
     void chi2(const inference::Points& points, double* chi2) override;
 
+    std::vector<double> chi2(const Matrix& samples);
     /// A row for each row of `samples`, with a column for each datum.
     Matrix predict(const Matrix& samples);
 

@@ -81,5 +81,7 @@ Problem read_case(const Case& description);
 /// Its parts, which need the kinematics.
 void read_potential(const io::Setting& section, Problem& problem);
 void read_calibration(const io::Setting& root, Problem& problem);
+/// A list of couplings that may vary.
+std::vector<Coupling> read_free(const io::Setting& list, const Problem& problem);
 
 }  // namespace undula::scattering

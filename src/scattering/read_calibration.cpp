@@ -35,14 +35,6 @@ void add_free(std::vector<Coupling>& free, std::string_view name, const Setting&
     free.push_back(*coupling);
 }
 
-std::vector<Coupling> read_free(const Setting& list, const Problem& problem) {
-    std::vector<Coupling> free;
-    for (const Setting& name : list.items(R"(["Ct_1S0", "C_1S0"])"))
-        add_free(free, name.text(), name, problem);
-    if (free.empty()) list.fail("the list is empty; name a coupling");
-    return free;
-}
-
 bool is_seen(Coupling coupling, const Problem& problem) {
     const std::vector<Channel> channels = channels_up_to(problem.j_max, true);
     const bool moves_observables =
@@ -195,6 +187,14 @@ PosteriorRequest read_posterior(const Setting& section, const Problem& problem) 
 }
 
 }  // namespace
+
+std::vector<Coupling> read_free(const Setting& list, const Problem& problem) {
+    std::vector<Coupling> free;
+    for (const Setting& name : list.items(R"(["Ct_1S0", "C_1S0"])"))
+        add_free(free, name.text(), name, problem);
+    if (free.empty()) list.fail("the list is empty; name a coupling");
+    return free;
+}
 
 void read_calibration(const Setting& root, Problem& problem) {
     for (const char* name : {"data", "fit", "scan", "posterior"}) {

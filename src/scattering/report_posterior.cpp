@@ -147,7 +147,7 @@ bool report_posterior(const Problem& problem, const Device& device, io::Job& job
 
     const Stopwatch stopwatch;
     model.chiral = model.chiral.with(model.free, mode.minimum.values);
-    const auto likelihood = resolve(model, probes_around(mode.minimum, request), device).likelihood;
+    const auto likelihood = resolve(model, probes_around(mode.minimum, request), device).solver;
     bool goes_on = true;
     inference::Draws draws = inference::sample(
         *likelihood, sampling, mode.minimum.values, mode.minimum.covariance, [&](Index done) {

@@ -112,14 +112,13 @@ private:
     std::vector<double> probes_;
 };
 
-/// Long enough for every sample and every datum.
-MeshRule rule_for(const Model& model, const MeshRequest& request, const Matrix& samples) {
+/// Long enough for every sample, up to that energy.
+MeshRule rule_for(const Model& model, const MeshRequest& request, const Matrix& samples, double energy) {
     Scales scales = model.chiral.scales();
     for (Index n = 0; n < samples.rows(); ++n) {
         const Scales own = model.chiral.with(model.free, samples.row(n)).scales();
         if (n == 0 || own.mesh.scale > scales.mesh.scale) scales = own;
     }
-    const double energy = std::ranges::max(model.data->rows, {}, &Datum::energy).energy;
     return request.rule(stretched(scales, model.kinematics.momentum(energy)));
 }
 
@@ -144,6 +143,50 @@ double distance(const Data& data, const Matrix& found, const Matrix& better) {
         }
     }
     return worst;
+}
+
+/// The choice of a mesh for many samples. A `Solver` predicts something for each.
+template <class Solver>
+struct SampleLadder {
+    const Model* model;
+    double highest_energy;
+    std::function<std::unique_ptr<Solver>(const MeshRule&)> on_mesh;
+    std::function<double(const Matrix&, const Matrix&)> distance;
+
+    Converged<Solver> climb(const Matrix& probes) const {
+        MeshRule rule = rule_for(*model, model->mesh, probes, highest_energy);
+        Converged<Solver> best;
+        if (rule.is_given) best.solver = on_mesh(rule);
+        Matrix last;
+        for (const int points : {20, 24, 28, 32, 40, 48, 64, 80, 100, 128}) {
+            if (rule.is_given) break;
+            // The mesh costs the low-rank path nothing.
+            if (points < 28 && model->is_low_rank()) continue;
+            rule.points = points;
+            auto next = on_mesh(rule);
+            Matrix predictions = next->predict(probes);
+            if (best.solver) best.error = distance(last, predictions);
+            if (best.solver && best.error <= model->mesh.tolerance / 2) break;
+            best.solver = std::move(next);
+            last = std::move(predictions);
+        }
+        if (model->mesh.sets_its_error()) best.error = audit(*best.solver, probes);
+        return best;
+    }
+
+    double audit(Solver& solver, const Matrix& samples) const {
+        MeshRule rule = rule_for(*model, {}, samples, highest_energy);
+        rule.points = std::clamp(3 * solver.rule().points / 2, 48, 192);
+        return distance(solver.predict(samples), on_mesh(rule)->predict(samples));
+    }
+};
+
+SampleLadder<Likelihood> ladder_for(const Model& model, const Device& device) {
+    return {
+        .model = &model,
+        .highest_energy = std::ranges::max(model.data->rows, {}, &Datum::energy).energy,
+        .on_mesh = [&](const MeshRule& rule) { return std::make_unique<Likelihood>(device, model, rule); },
+        .distance = [&](const Matrix& a, const Matrix& b) { return distance(*model.data, a, b); }};
 }
 
 }  // namespace
@@ -173,36 +216,24 @@ std::unique_ptr<Method> method_with(int points, const Problem& problem, const De
     return ladder.on_mesh(ladder.rule(request), problem.by_lu).method;
 }
 
-ResolvedLikelihood resolve(const Model& model, const Matrix& probes, const Device& device) {
-    MeshRule rule = rule_for(model, model.mesh, probes);
-    if (rule.is_given) {
-        auto given = std::make_unique<Likelihood>(device, model, rule);
-        const double error = audit(*given, probes);
-        return {std::move(given), error};
-    }
-    ResolvedLikelihood best;
-    Matrix last;
-    // The mesh costs the low-rank path nothing.
-    for (const int points : {20, 24, 28, 32, 40, 48, 64, 80, 100, 128}) {
-        if (points < 28 && model.is_low_rank()) continue;
-        rule.points = points;
-        auto next = std::make_unique<Likelihood>(device, model, rule);
-        Matrix predictions = next->predict(probes);
-        if (best.likelihood) best.error = distance(*model.data, last, predictions);
-        if (best.likelihood && best.error <= model.mesh.tolerance / 2) break;
-        best.likelihood = std::move(next);
-        last = std::move(predictions);
-    }
-    if (model.mesh.sets_its_error()) best.error = audit(*best.likelihood, probes);
-    return best;
+Converged<Likelihood> resolve(const Model& model, const Matrix& probes, const Device& device) {
+    return ladder_for(model, device).climb(probes);
+}
+
+Converged<PhaseBatch> resolve(const Model& model, const PhaseBatch::Wanted& wanted, const Matrix& probes,
+                              const Device& device) {
+    const SampleLadder<PhaseBatch> ladder{
+        .model = &model,
+        .highest_energy = std::ranges::max(wanted.energies),
+        .on_mesh =
+            [&](const MeshRule& rule) { return std::make_unique<PhaseBatch>(device, model, wanted, rule); },
+        .distance = [](const Matrix& a,
+                       const Matrix& b) { return Ladder::distance(a.values(), b.values()); }};
+    return ladder.climb(probes);
 }
 
 double audit(Likelihood& likelihood, const Matrix& samples) {
-    const Model& model = likelihood.model();
-    MeshRule rule = rule_for(model, {}, samples);
-    rule.points = std::clamp(3 * likelihood.rule().points / 2, 48, 192);
-    return distance(*model.data, likelihood.predict(samples),
-                    Likelihood(likelihood.device(), model, rule).predict(samples));
+    return ladder_for(likelihood.model(), likelihood.device()).audit(likelihood, samples);
 }
 
 }  // namespace undula::scattering

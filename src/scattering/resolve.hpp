@@ -6,6 +6,7 @@
 
 #include "scattering/likelihood.hpp"
 #include "scattering/method.hpp"
+#include "scattering/phase_batch.hpp"
 #include "scattering/problem.hpp"
 
 namespace undula::scattering {
@@ -30,13 +31,16 @@ Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, c
 std::unique_ptr<Method> method_with(int points, const Problem& problem, const Device& device,
                                     const Poll& poll);
 
-struct ResolvedLikelihood {
-    std::unique_ptr<Likelihood> likelihood;
+template <class Solver>
+struct Converged {
+    std::unique_ptr<Solver> solver;
     double error = 0;  ///< As above, for the predictions.
 };
 
 /// The coarsest mesh that serves all the samples in the rows of `probes`.
-ResolvedLikelihood resolve(const Model& model, const Matrix& probes, const Device& device);
+Converged<Likelihood> resolve(const Model& model, const Matrix& probes, const Device& device);
+Converged<PhaseBatch> resolve(const Model& model, const PhaseBatch::Wanted& wanted, const Matrix& probes,
+                              const Device& device);
 
 /// The error of the predictions for these samples, against a mesh that is finer and made for them.
 double audit(Likelihood& likelihood, const Matrix& samples);

@@ -194,6 +194,16 @@ void System::solve(const Samples<T>& samples, T* results, Index stride) {
 template void System::solve(const Samples<double>&, double*, Index);
 template void System::solve(const Samples<Dual>&, Dual*, Index);
 
+Buffer<double> by_columns(const Device& device, const Matrix& samples) {
+    const Index stride = padded_to_lanes(samples.rows());
+    std::vector<double> values(samples.columns() * stride);
+    for (Index n = 0; n < stride; ++n) {
+        for (Index column = 0; column < samples.columns(); ++column)
+            values[column * stride + n] = samples(std::min(n, samples.rows() - 1), column);
+    }
+    return {device, values};
+}
+
 std::vector<Jost<double>> System::solve_once() {
     const Buffer<Jost<double>> results(device_, slots_);
     solve(Samples<double>{}, reinterpret_cast<double*>(results.data()), 1);

@@ -56,6 +56,9 @@ private:
     Buffer<std::byte> work_;
 };
 
+/// The rows of a matrix as `Samples::values`, with a stride that is padded to whole vectors.
+Buffer<double> by_columns(const Device& device, const Matrix& samples);
+
 /// One block of threads for each item in turn, with `work_size` numbers for each block.
 template <int Waves>
 void solve_in_blocks(gpu::Context& context, const gpu::Launch& launch, const Batch<double>& batch,

@@ -72,7 +72,9 @@ char read_separator(const io::Setting& separator) {
 }
 
 Source read_source(const io::Setting& top) {
-    Source source{.file = top["file"].file(), .iq = top["iq"].flag()};
+    const Attachment* const held = top["file"].attachment();
+    Source source{.array = held ? held->array : std::nullopt, .iq = top["iq"].flag()};
+    source.file = source.array ? "the array" : top["file"].file();
     if (top["rate"]) source.rate = read_rate(top["rate"]);
     if (top["channels"]) {
         for (const io::Setting& channel : top["channels"].items("[\"CH1\", \"CH3\"]"))

@@ -50,7 +50,8 @@ std::size_t find_time_axis(const Extents& shape, const Source& source, const War
 }
 
 Recording open_array(const Source& source, const Warn& warn) {
-    const auto array = std::make_shared<const io::NpyArray>(source.file);
+    const auto array =
+        std::make_shared<const Array>(source.array ? *source.array : io::open_npy(source.file));
     const Extents& shape = array->shape();
     if (shape.empty() || shape.size() > 2)
         throw InputError(
@@ -62,7 +63,7 @@ Recording open_array(const Source& source, const Warn& warn) {
     if (channels > 64 * most_channels)
         throw InputError(
             fmt::format("it has {} channels, over the limit of {}; check --axis", channels, most_channels));
-    if (!source.rate) throw InputError("a .npy file has no sample rate; give it with --rate, in Hz");
+    if (!source.rate) throw InputError("an array has no sample rate; give it with --rate, in Hz");
     const auto read = [=](Index first, Index count, double* to) {
         const Extents& whole = array->shape();
         Region box{.first = Extents(whole.size()), .shape = whole, .strides = Extents(whole.size(), 1)};
@@ -166,8 +167,8 @@ std::string not_there(const char* option, const std::string& word, std::vector<s
 
 Recording open_recording(const Source& source, const Reading& reading) {
     const Warn& warn = reading.warn;
-    const std::string start = first_bytes(source.file);
-    const bool is_array = start.starts_with(io::NpyArray::magic);
+    const std::string start = source.array ? "" : first_bytes(source.file);
+    const bool is_array = source.array || start.starts_with(io::npy_magic);
     const bool is_text = !is_array && !io::SoundFile::recognises(start);
     Recording recording = is_text ? read_text(source, reading) : Recording();
     try {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/portable.hpp"
+#include "core/array.hpp"
 #include "io/recording_layout.hpp"
 
 namespace undula::spectrum {
@@ -33,6 +33,7 @@ struct Recording {
 /// A file, and what its user says of it.
 struct Source {
     std::filesystem::path file;
+    std::optional<Array> array;  ///< In place of the file, which then only names it in messages.
     std::optional<double> rate;
     std::vector<std::string> channels;  ///< By title, or by number from 1. All, if there are none.
     bool iq = false;

@@ -30,8 +30,8 @@ io::Plan plan_of(const Problem& problem, const io::FrameLayout& frames, const Re
                        .cure = problem.method == Method::periodogram
                                    ? "use --method welch, which streams, or fewer --channels"
                                    : "use a shorter --segment or fewer --channels"},
-            .output_bytes = bytes_in_both_files * table_size(problem) +
-                            segments * io::frame_bytes(frames.grid, frames.fields, resources.precision),
+            .output_bytes = bytes_in_both_files * table_size(problem),
+            .frame_bytes = segments * io::frame_bytes(frames.grid, frames.fields, resources.precision),
             .tables = {"spectrum"},
             .files = {problem.file}};
 }
@@ -78,7 +78,7 @@ void analyse(const Problem& problem, io::Job& job) {
         return job.report(
             {.done = done, .total = problem.segments(), .seconds = stopwatch.seconds(), .unit = "segment"});
     }};
-    if (problem.method == Method::spectrogram && job.writes_files())
+    if (problem.method == Method::spectrogram && job.takes_frames())
         observer.on_powers = [&](Index first, std::span<const double> powers) {
             add_frames(problem, window, first, powers, job);
         };

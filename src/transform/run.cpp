@@ -36,7 +36,7 @@ constexpr auto known_keys = std::to_array<io::Key>({
 struct Problem {
     fs::path input;
     fs::path output;
-    std::shared_ptr<const io::NpyArray> array;
+    std::optional<Array> array;
     fft::Geometry geometry;
     Direction direction = Direction::forward;
     Precision precision = Precision::f64;
@@ -83,7 +83,7 @@ Problem read_case(const Case& description, io::Job& job) {
             "only the result of --real --inverse has a length to choose; nothing else is padded or cut");
 
     at(problem.input.string(), [&] {
-        problem.array = std::make_shared<io::NpyArray>(problem.input);
+        problem.array = io::open_npy(problem.input);
         geometry.shape = problem.array->shape();
         fft::check_shape(geometry.shape);
         if (problem.takes_reals() && problem.array->is_complex())
@@ -122,9 +122,9 @@ std::string obstacle_to_writing(const Problem& problem, bool force) {
             access(file.c_str(), W_OK) != 0 ||
             (fs::status(file, error).permissions() & fs::perms::owner_write) == fs::perms::none;
         if (!force && is_protected) return "it is write-protected; name another, or replace it with --force";
-        std::string start(io::NpyArray::magic.size(), '\0');
+        std::string start(io::npy_magic.size(), '\0');
         if (!force && std::ifstream(file).read(start.data(), std::ssize(start)).gcount() > 0 &&
-            start != io::NpyArray::magic)
+            start != io::npy_magic)
             return "it exists and is not a .npy file; name another, or replace it with --force";
     }
     const fs::space_info space = fs::space(folder, error);

@@ -1,9 +1,12 @@
 // The wave solver's kernels that are compiled ahead of time.
 #include "device/for_each.cuh"
+#include "wave/gather.hpp"
 #include "wave/largest.hpp"
 
 namespace undula::gpu {
 
+template void for_each(Context&, const Shape&, const wave::Gather<float>&);
+template void for_each(Context&, const Shape&, const wave::Gather<double>&);
 template Totals<1, 1> reduce(Context&, const Shape&, const wave::Largest<float>&);
 template Totals<1, 1> reduce(Context&, const Shape&, const wave::Largest<double>&);
 

@@ -53,6 +53,14 @@ Plan plan_on_gpu(const Scheme& scheme, const Device& device, Index batch, std::o
 
 }  // namespace
 
+Index Plan::burst(Index steps, double seconds) const {
+    const bool is_plain = schedule.kind == fdtd::Kind::plain;
+    const Index unit = is_plain ? 2 * schedule.depth : schedule.height;
+    const double rate = steps == 0 ? 0 : static_cast<double>(steps) / seconds;
+    const auto wanted = static_cast<Index>((is_plain ? 0.25 : 2) * rate);
+    return std::min(std::max<Index>(wanted / unit, 1) * unit, batch);
+}
+
 Plan plan_for(const Scheme& scheme, const Device& device) {
     Plan plan{.batch = longest_stretch(scheme)};
     if (const gpu::Context* gpu = device.gpu()) {

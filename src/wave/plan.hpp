@@ -15,6 +15,10 @@ struct Plan : fdtd::Plan {
     bool tables_on_device = true;  ///< Under a tight cap, kernels read them from the host.
     Bricks bricks;                 ///< For a GPU's passes of several steps.
     Footprint footprint;
+
+    /// Whole sweeps that take a moment, given the time that some steps took: often enough to report, and too
+    /// seldom to drain the queues for long.
+    Index burst(Index steps, double seconds) const;
 };
 
 /// Throws InputError if the case's cap on memory is too tight.

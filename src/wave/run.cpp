@@ -44,9 +44,9 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
                   .fields = {problem.speed, problem.initial}};
     if (problem.output.has_frames) {
         const Shape shape = problem.grid.shape();
-        plan.output_bytes +=
-            frames * io::frame_bytes(problem.grid, frame_layout(problem).fields, resources.precision) +
-            8 * static_cast<double>(shape[0] + shape[1] + shape[2]);
+        plan.frame_bytes =
+            frames * io::frame_bytes(problem.grid, frame_layout(problem).fields, resources.precision);
+        plan.output_bytes += 8 * static_cast<double>(shape[0] + shape[1] + shape[2]);
     }
     for (const fdtd::Source& source : problem.sources) plan.fields.push_back(source.profile);
     return plan;
@@ -99,7 +99,8 @@ private:
             const Index level = field_->level();
             const Index frame_due = frames_.next_after(level);
             const Index look_due = std::min(decay_ ? decay_->next_look() : scheme_->steps, scheme_->steps);
-            const Index stop = std::min({frame_due, look_due, level + burst(wall.seconds())});
+            const Index stop =
+                std::min({frame_due, look_due, level + field_->plan().burst(level, wall.seconds())});
             step_to(stop);
 
             decayed = decay_ && stop == look_due && decay_->is_over(stop, look());
@@ -112,16 +113,6 @@ private:
         if (!decay_) return;
         job_->summary().set("decayed", decayed);
         if (!decayed && goes_on) job_->warn(decay_->shortfall());
-    }
-
-    /// Whole sweeps that take a moment: often enough to report, and too seldom to drain the queues for long.
-    Index burst(double seconds_so_far) const {
-        const Plan& plan = field_->plan();
-        const bool is_plain = plan.schedule.kind == fdtd::Kind::plain;
-        const Index unit = is_plain ? 2 * plan.schedule.depth : plan.schedule.height;
-        const double rate = field_->level() == 0 ? 0 : static_cast<double>(field_->level()) / seconds_so_far;
-        const auto wanted = static_cast<Index>((is_plain ? 0.25 : 2) * rate);
-        return std::min(std::max<Index>(wanted / unit, 1) * unit, plan.batch);
     }
 
     /// In f32, digits are lost well above the smallest normal number, since a step adds small changes.

@@ -12,6 +12,7 @@
 #include "fdtd/store.hpp"
 #include "undula/error.hpp"
 #include "wave/fill.hpp"
+#include "wave/gather.hpp"
 #include "wave/largest.hpp"
 #include "wave/rules.hpp"
 
@@ -80,6 +81,24 @@ public:
             unpack(planes(nodes), values.subspan((nodes.begin + shift - wanted.begin) * plane_size,
                                                  nodes.size() * plane_size));
         });
+    }
+
+    DeviceArray snapshot() override {
+        const Device& home = store_.home_device();
+        DeviceArray values(home, scheme_.problem.grid.extents(), {.kind = 'f', .bytes = sizeof(Real)});
+        const Planes<Real> u = store_.home()[level_ & 1].template as<Real>();
+        const Box all = fdtd::whole(scheme_.problem.grid);
+        const auto& lines = scheme_.lines;
+        lines[0].each_period(all[0], [&](const Range& nodes, Index shift) {
+            for (const Slab& slab : slabs({nodes.size(), all[1].size(), all[2].size()}, Index{1} << 28)) {
+                const Index x = nodes.begin + slab.box.first[0];
+                for_each(home, slab.box.shape,
+                         Gather<Real>{u[x], u.stride, scheme_.pitch, lines[1].nodes, lines[2].nodes,
+                                      values.data<Real>() + (x + shift) * all.plane_size()});
+            }
+        });
+        home.synchronize();
+        return values;
     }
 
     fdtd::Survey survey() override {

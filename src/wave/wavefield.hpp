@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "device/device_array.hpp"
 #include "fdtd/survey.hpp"
 #include "wave/plan.hpp"
 
@@ -27,6 +28,8 @@ public:
 
     /// Some planes of u as the user's grid has them, with the nodes that a periodic axis repeats.
     virtual void read(const Slab& slab, std::span<double> values) = 0;
+    /// All of it, in its own precision, on the device where it is at home.
+    virtual DeviceArray snapshot() = 0;
     virtual fdtd::Survey survey() = 0;
     /// The largest size of u. Throws RunError if it is not finite.
     virtual double largest() = 0;

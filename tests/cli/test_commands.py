@@ -61,7 +61,9 @@ def test_a_dry_run_plans_and_writes_nothing(undula):
     plan = undula.summary("grid.points=[4096, 4096]", "output.fields_every=0.1", flags=["--dry-run"])["plan"]
     assert plan["steps"] == 20
     assert plan["host_bytes"] >= 16 * 4096**2
-    assert plan["output_bytes"] == pytest.approx(3 * 16 * 4096**2, rel=1e-3)
+    assert plan["output_bytes"] == pytest.approx(
+        3 * (16 + 4) * 4096**2, rel=1e-3
+    )  # psi, and a density for VTK
     assert not (undula.folder / "plane.out").exists()
 
 

@@ -34,6 +34,7 @@ std::vector<fft::ProgramType> every_pass() {
             ProgramType::of<MultiplyPass<TableMultiplier<Real>>>(),
             ProgramType::of<PowerPass<Real>>(),
             ProgramType::of<LeverPass<Real>>(),
+            ProgramType::of<DerivativePass<Real>>(),
             ProgramType::of<fft::TransformPass<Real, false>>(),
             ProgramType::of<fft::TransformPass<Real, true>>()};
 }

@@ -1,4 +1,4 @@
-"""Tests of the program and the installed library, driven from outside as a user would."""
+"""Tests of the program, the Python package and the installed library, driven from outside as a user would."""
 
 import json
 import os
@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+os.environ["MPLBACKEND"] = "agg"
+
+ROOT = Path(__file__).parents[1]
 BUILD = Path(os.environ.get("UNDULA_BUILD", ROOT / "build")).resolve()
 
 PLANE = """
@@ -63,6 +65,13 @@ class Program:
 @pytest.fixture
 def undula(tmp_path):
     return Program(tmp_path)
+
+
+@pytest.fixture
+def program(undula, monkeypatch):
+    """The same, for tests in which `undula` is the package. They work in its folder."""
+    monkeypatch.chdir(undula.folder)
+    return undula
 
 
 @pytest.fixture(params=["cpu", "gpu"])

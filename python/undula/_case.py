@@ -1,0 +1,162 @@
+"""Turns what a user writes in Python into the library's cases and resources."""
+
+from __future__ import annotations
+
+import inspect
+import numbers
+import operator
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from undula._errors import InputError
+from undula._gpu import is_on_gpu, to_host
+from undula._library import core
+
+FilePath: TypeAlias = str | os.PathLike[str]
+CaseLike: TypeAlias = FilePath | Mapping[str, Any]
+Precision: TypeAlias = Literal["f64", "f32"]
+
+_DEEPEST = 32
+
+
+def to_case(case: CaseLike, changes: Mapping[str, Any] | None = None) -> core.Case:
+    """From a file or a dict, with the values of some dotted keys changed."""
+    if isinstance(case, Mapping):
+        description = core.Case(to_value(case, ""), "")
+    elif isinstance(case, str) and "\n" in case:
+        description = core.Case.parse(case)
+    elif isinstance(case, str | os.PathLike):
+        description = core.Case.load(case)
+    else:
+        raise InputError(f"a case is a dict or the name of a TOML file, but this is of type {_kind(case)}")
+    if changes is not None and not isinstance(changes, Mapping):
+        raise InputError('set is a dict of dotted keys and their values, such as {"model.contact": 10}')
+    for key, value in (changes or {}).items():
+        converted = to_value(value, key)
+        try:
+            description.set(str(key), converted)
+        except InputError as error:
+            raise InputError(f"set {key}: {error}") from None
+    return description
+
+
+def to_value(value: Any, key: str) -> Any:
+    """Plain Python values, with arrays and functions attached. A dict's None stands for a key left out."""
+    if str(key).count(".") > _DEEPEST:
+        raise InputError(f"{key}: a case is nested at most {_DEEPEST} deep")
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None:
+        raise InputError(f"{key}: None is no value here")
+    if isinstance(value, bool | str):
+        return value
+    if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
+        return int(value)
+    if isinstance(value, numbers.Real):
+        try:
+            return float(value)
+        except OverflowError:
+            raise InputError(f"{key}: the integer is too large to be a finite number") from None
+    if isinstance(value, complex):
+        return f"{value.real!r} + {value.imag!r}*i"
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        prefix = f"{key}." if key else ""
+        return {
+            str(name): to_value(item, f"{prefix}{name}") for name, item in value.items() if item is not None
+        }
+    if isinstance(value, Sequence) and not isinstance(value, bytes):
+        return [to_value(item, f"{key}.{place}") for place, item in enumerate(value)]
+    if is_on_gpu(value) or hasattr(value, "__array__"):
+        array = to_array(value, key) if np.ndim(value) == 0 or not _holds_objects(value) else None
+        if array is None or array.ndim == 0:
+            return to_value(np.asarray(value if array is None else array).tolist(), key)
+        return core.Attachment.of_array(array)
+    if callable(value):
+        return _attach_function(value)
+    raise InputError(f"{key}: a case cannot hold a value of type {_kind(value)}")
+
+
+def to_array(value: Any, key: str = "") -> NDArray[Any]:
+    """Numbers on the host, in a type that the library reads. A NumPy array is not copied."""
+    place = f"{key}: " if key else ""
+    if np.ma.is_masked(value):
+        raise InputError(f"{place}the array has masked values; give them a value with .filled()")
+    try:
+        array = to_host(value) if is_on_gpu(value) else np.asarray(value)
+    except ValueError as error:
+        raise InputError(f"{place}{error}") from None
+    if array.dtype.kind not in "biufc":
+        found = "None" if value is None else f"values of type {array.dtype}"
+        raise InputError(f"{place}found {found}, but it must be real or complex numbers")
+    if array.dtype.char in "gG":
+        return array.astype(complex if array.dtype.kind == "c" else float)
+    return array
+
+
+def to_resources(device: str, threads: int | None, precision: str) -> core.Resources:
+    if precision not in ("f64", "f32"):
+        raise InputError(f'precision is {precision!r}; it must be "f64" or "f32"')
+    count = 0 if threads is None else to_integer(threads, "threads")
+    return core.Resources(str(device), count, precision == "f32")
+
+
+def to_integer(value: Any, name: str) -> int:
+    if not hasattr(value, "__index__") or np.ndim(value) != 0 or abs(value) >= 2**31:
+        raise InputError(f"{name} is {value!r}; it must be a whole number, of at most 9 digits")
+    return operator.index(value)
+
+
+def to_number(value: Any, name: str) -> float:
+    if not isinstance(value, numbers.Real) and (np.ndim(value) != 0 or not hasattr(value, "__array__")):
+        raise InputError(f"{name} is {value!r}; it must be a number")
+    return float(value)
+
+
+def _kind(value: object) -> str:
+    return type(value).__name__
+
+
+def _holds_objects(array: Any) -> bool:
+    return not is_on_gpu(array) and np.asarray(array).dtype.kind in "OUT"
+
+
+def _attach_function(function: Callable[..., Any]) -> core.Attachment:
+    """The function takes the coordinates in order, and the time if it has a further parameter `t`."""
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):  # some built-in functions have none
+        signature = None
+    names = list(signature.parameters) if signature else []
+    moves = "t" in names
+
+    def sample(axes: list[NDArray[np.float64]], span_a_grid: bool, t: float) -> NDArray[Any]:
+        places = np.meshgrid(*axes, indexing="ij", copy=False) if span_a_grid else axes
+        for place in places:
+            place.flags.writeable = False
+        time = {"t": t} if moves and span_a_grid else {}
+        if signature is not None:
+            _check_call(signature, len(places), time)
+        values = to_array(function(*places, **time), "the function's result")
+        if values.ndim > 0 and values.shape != places[0].shape:
+            raise InputError(
+                f"the function gave the shape {values.shape} for coordinates of the shape {places[0].shape}"
+            )
+        return np.broadcast_to(values, places[0].shape)
+
+    return core.Attachment.of_function(sample, moves)
+
+
+def _check_call(signature: inspect.Signature, coordinates: int, time: dict[str, float]) -> None:
+    try:
+        signature.bind(*range(coordinates), **time)
+    except TypeError:
+        raise InputError(
+            f"the function takes {signature}, but it must take {coordinates} "
+            f"coordinate{'s' * (coordinates > 1)}{', and then t' if time else ''}"
+        ) from None

@@ -1,0 +1,89 @@
+"""What all pictures share: their look, their labels and their grids of panels."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+Drawings: TypeAlias = Iterator[tuple[str, Callable[[Figure], object]]]
+Show: TypeAlias = Callable[[int], None]
+"""Puts a frame into a figure that is set up."""
+
+# Okabe and Ito's colours, which the colour-blind can tell apart.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C564B", "#7F7F7F"]
+
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.titlesize": "medium",
+    "axes.formatter.limits": (-3, 5),
+    "axes.formatter.use_mathtext": True,
+    "figure.titlesize": "large",
+    "font.size": 12,
+    "legend.fontsize": "small",
+    "legend.frameon": False,
+    "lines.linewidth": 1.8,
+    "lines.markersize": 4.5,
+    "text.usetex": False,
+}
+
+
+def plain(text: str) -> str:
+    """A user's text, which must not be taken for a formula."""
+    return re.sub(r"[\x00-\x1f]", " ", text if len(text) <= 60 else text[:57] + "...").replace("$", r"\$")
+
+
+def label(name: str, unit: str) -> str:
+    """A quantity with its unit, as the files spell it."""
+    if unit == "1":
+        return name
+    unit = re.sub(r"\bl\b", "\N{SCRIPT SMALL L}", plain(unit)).replace("hbar", "ħ")
+    return f"{name} [{re.sub(_POWER, _raised, unit)}]"
+
+
+_POWER = r"\^(-?[\d.]+)"
+
+
+def _raised(power: re.Match[str]) -> str:
+    twice = 2 * float(power[1]) if re.fullmatch(r"-?\d+\.5", power[1]) else None
+    return f"$^{{{power[1]}}}$" if twice is None else f"$^{{{twice:.0f}/2}}$"
+
+
+def panels(figure: Figure, count: int, columns: int, size: tuple[float, float], **shared: Any) -> list[Axes]:
+    """So many, in rows that are as full as may be. `size` is that of one, in inches."""
+    rows = math.ceil(count / columns)
+    columns = math.ceil(count / rows)
+    figure.set_size_inches(max(columns * size[0], 5.5), max(rows * size[1], 3.6))
+    every = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for place in range(count, len(every)):
+        every[place].remove()
+        every[place - columns].xaxis.set_tick_params(labelbottom=True)
+    return every[:count]
+
+
+def title_a_part(figure: Figure, shown: int, count: int, things: str) -> None:
+    """Says so, if not all are drawn."""
+    if shown < count:
+        figure.suptitle(f"{shown} of the {count} {things}")
+
+
+def ignore_rounding(axes: Axes, scale: float) -> None:
+    """Keeps a constant from being magnified into its rounding errors."""
+    low, high = axes.get_ylim()
+    if high - low < 1e-3 * scale:
+        middle = (low + high) / 2
+        axes.set_ylim(middle - 0.05 * scale, middle + 0.05 * scale)
+
+
+def edges(centres: ArrayLike) -> tuple[float, float]:
+    """The extent of an image whose pixels have these evenly spaced centres."""
+    nodes = np.asarray(centres, float)
+    half = (nodes[-1] - nodes[0]) / (len(nodes) - 1) / 2 if len(nodes) > 1 else 0.5
+    return float(nodes[0] - half), float(nodes[-1] + half)

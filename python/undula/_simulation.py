@@ -1,0 +1,104 @@
+"""What the simulations of all solvers share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from undula._case import CaseLike, Precision, to_case, to_number, to_resources
+from undula._gpu import GpuArray, wrapped
+from undula._library import core
+from undula._progress import Observer, ProgressOption
+
+Driver = TypeVar("Driver", core.Condensate, core.Wave)
+
+
+class Snapshot(np.ndarray[Any, Any]):
+    """A copy of a state. Writing into it would not change the simulation, so that is refused.
+
+    `a *= b` makes a new array, and `sim.psi *= b` therefore does what it says.
+    """
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if not self.flags.writeable:
+            raise ValueError("this is a read-only copy of the state; change its .copy(), and assign that")
+        super().__setitem__(key, value)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+        def plain(values: tuple[Any, ...]) -> tuple[Any, ...]:
+            return tuple(value.view(np.ndarray) if isinstance(value, Snapshot) else value for value in values)
+
+        if targets := options.pop("out", None):
+            fresh = (
+                np.array(to) if isinstance(to, Snapshot) and not to.flags.writeable else to for to in targets
+            )
+            options["out"] = plain(tuple(fresh))
+        return getattr(ufunc, method)(*plain(inputs), **options)
+
+    def __repr__(self) -> str:
+        return repr(self.view(np.ndarray))
+
+
+def snapshot(values: NDArray[Any] | core.GpuMemory) -> NDArray[Any] | GpuArray:
+    state = wrapped(values)
+    if isinstance(state, GpuArray):
+        return state
+    state = state.view(Snapshot)
+    state.flags.writeable = False
+    return state
+
+
+class Simulation(Generic[Driver]):
+    _driver: Driver
+    _kind: ClassVar[Any]
+
+    def __init__(
+        self,
+        case: CaseLike,
+        set: Mapping[str, Any] | None = None,
+        device: str = "auto",
+        *,
+        threads: int | None = None,
+        precision: Precision = "f64",
+        progress: ProgressOption = None,
+    ) -> None:
+        """Checks the case and sets up its state at t = 0. The arguments are those of `undula.run`.
+
+        "auto" judges by the length of the run that the case describes whether a GPU pays.
+        """
+        self._observer = Observer(progress)
+        self._precision = precision
+        resources = to_resources(device, threads, precision)
+        self._driver = self._kind(to_case(case, set), resources, self._observer)
+
+    @property
+    def t(self) -> float:
+        """The time."""
+        return self._driver.time()
+
+    @property
+    def device(self) -> str:
+        """Where it runs: "cpu" or "gpu"."""
+        return self._driver.device()
+
+    @property
+    def coords(self) -> tuple[NDArray[np.float64], ...]:
+        """The nodes along each axis. `numpy.meshgrid(*sim.coords, indexing="ij")` gives the whole grid."""
+        return tuple(self._driver.coordinates())
+
+    def _advance_to(self, t: float) -> None:
+        with self._observer:
+            self._driver.advance_to(t if type(t) is float else to_number(t, "t"), self._observer)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("a simulation cannot be copied or pickled; make another from its case and its state")
+
+    def __repr__(self) -> str:
+        points = " x ".join(str(len(axis)) for axis in self.coords)
+        name = f"{type(self).__module__}.Simulation"
+        return (
+            f"<{name}: {points} points in {self._precision} on the {self.device.upper()}, at t = {self.t:g}>"
+        )

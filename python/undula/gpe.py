@@ -1,0 +1,73 @@
+"""Condensates that are stepped, inspected and changed from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from undula import _simulation
+from undula._case import to_array, to_integer, to_value
+from undula._errors import InputError
+from undula._gpu import GpuArray, dense, is_on_gpu, wrapped
+from undula._library import core
+
+__all__ = ["Simulation"]
+
+
+class Simulation(_simulation.Simulation[core.Condensate]):
+    """The state of a "gpe" case and its clock. Looking at it changes no bit of the run.
+
+    The case needs `evolve.dt` to be advanced, and no `evolve.t_end`. Its `[output]` is not used.
+
+    >>> sim = Simulation({"solver": "gpe", "grid": {"points": [64], "box": [[-8, 8]]},
+    ...                   "model": {"trap": [1]}, "evolve": {"dt": 0.01}})
+    >>> sim.psi *= np.exp(1j * sim.coords[0])
+    >>> sim.advance_to(np.pi / 2)
+    >>> round(sim.observables()["center"][0], 6)
+    1.0
+    """
+
+    _kind = core.Condensate
+
+    @property
+    def psi(self) -> NDArray[Any] | GpuArray:
+        """A read-only copy of the wave function, indexed [x, y, z]; on a GPU, a `GpuArray`.
+
+        Assigning an array of the grid's shape, from NumPy, CuPy, PyTorch or JAX, replaces the state. It is
+        not normalised.
+        """
+        return _simulation.snapshot(self._driver.derivative([]))
+
+    @psi.setter
+    def psi(self, values: ArrayLike | GpuArray) -> None:
+        if not (is_on_gpu(values) and self._driver.replace_on_gpu(dense(values))):
+            self._driver.replace(to_array(values, "psi"))
+
+    def advance_to(self, t: float) -> None:
+        """Steps to the time `t`, and shortens the last step if need be.
+
+        Stopping at whole multiples of `evolve.dt` on the way changes nothing. After Ctrl-C the state is
+        whole, at the time that `sim.t` gives.
+        """
+        self._advance_to(t)
+
+    def observables(self) -> dict[str, Any]:
+        """The mass, the energy and its parts, `mu`, `lz`, the centre and the widths, as in a summary."""
+        return self._driver.observables(self._observer)
+
+    def derivative(self, orders: int | Sequence[int]) -> NDArray[Any] | GpuArray:
+        """The spectral derivative of psi of an order along each axis: `[1, 0]` gives dpsi/dx in 2D."""
+        listed = [to_integer(order, "an order") for order in np.ravel(orders).tolist()]
+        if not listed:
+            raise InputError("a derivative needs an order for each of the grid's axes")
+        return wrapped(self._driver.derivative(listed))
+
+    def set(self, key: str, value: Any) -> None:
+        """Changes a dotted key under `model`, `evolve` or `constants`. The state and the time stay.
+
+        It sets the model up anew, so a smooth ramp is better written as a formula in t.
+        """
+        self._driver.set(str(key), to_value(value, key), self._observer)

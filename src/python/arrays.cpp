@@ -1,0 +1,94 @@
+#include "python/arrays.hpp"
+
+#include <fmt/core.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+#include "device/placement.hpp"
+#include "undula/error.hpp"
+
+namespace undula::python {
+namespace {
+
+using Code = nb::dlpack::dtype_code;
+
+template <class Framework>
+nb::object view(const DeviceArray& array, nb::handle owner) {
+    const std::vector<std::size_t> shape(array.shape.begin(), array.shape.end());
+    const nb::dlpack::dtype type{
+        .code = static_cast<std::uint8_t>(array.type.kind == 'c' ? Code::Complex : Code::Float),
+        .bits = static_cast<std::uint8_t>(8 * array.type.value_bytes()),
+        .lanes = 1};
+    const gpu::Context* const gpu = array.memory.device().gpu();
+    return nb::ndarray<Framework>(array.memory.data(), shape.size(), shape.data(), owner, nullptr, type,
+                                  gpu ? nb::device::cuda::value : nb::device::cpu::value,
+                                  gpu ? gpu->card().ordinal : 0)
+        .cast();
+}
+
+nb::object download(const Device& device, const void* memory, const Extents& shape, const NumberType& type) {
+    DeviceArray copy(Device(1), shape, type);
+    {
+        const nb::gil_scoped_release release;
+        device.copy(copy.memory.data(), memory, copy.memory.size());
+    }
+    return to_python(std::move(copy));
+}
+
+}  // namespace
+
+nb::object to_python(DeviceArray array) {
+    if (array.memory.device().gpu()) return nb::cast(std::move(array), nb::rv_policy::move);
+    auto held = std::make_unique<DeviceArray>(std::move(array));
+    const DeviceArray& values = *held;
+    return view<nb::numpy>(values, owner_of(std::move(held)));
+}
+
+NumberType type_of(const Foreign& array) {
+    const auto code = static_cast<Code>(array.dtype().code);
+    const int bytes = array.dtype().bits / 8 / (code == Code::Complex ? 2 : 1);
+    if ((code != Code::Float && code != Code::Complex) || bytes < 4)
+        throw InputError("an array on a GPU must hold real or complex numbers of single or double precision");
+    return {.kind = code == Code::Complex ? 'c' : 'f', .bytes = bytes};
+}
+
+std::string gpu_name(int ordinal) {
+    const gpu::Survey survey = gpu::survey();
+    const auto card = std::ranges::find(survey.cards, ordinal, &gpu::Card::ordinal);
+    if (card != survey.cards.end()) return fmt::format("gpu:{}", card - survey.cards.begin());
+    throw InputError(
+        fmt::format("the array is on a GPU that cannot be used ({}); copy it to the host", survey.obstacle));
+}
+
+Device open_gpu(int ordinal) {
+    return place({.device = gpu_name(ordinal)}, {}).device;
+}
+
+void bind_arrays(nb::module_& module) {
+    nb::class_<DeviceArray>(module, "GpuMemory")
+        .def_ro("shape", &DeviceArray::shape)
+        .def_prop_ro("dtype",
+                     [](const DeviceArray& self) {
+                         return fmt::format("{}{}", self.type.kind, self.type.value_bytes());
+                     })
+        .def_prop_ro(
+            "address",
+            [](const DeviceArray& self) { return reinterpret_cast<std::uintptr_t>(self.memory.data()); })
+        .def_prop_ro("ordinal",
+                     [](const DeviceArray& self) { return self.memory.device().gpu()->card().ordinal; })
+        .def("exported", [](const DeviceArray& self) { return view<nb::array_api>(self, nb::find(self)); })
+        .def("download", [](const DeviceArray& self) {
+            return download(self.memory.device(), self.memory.data(), self.shape, self.type);
+        });
+
+    module.def("download", [](const Foreign& array) {
+        const Device device = open_gpu(array.device_id());
+        device.gpu()->synchronize_card();
+        return download(device, array.data(), {array.shape_ptr(), array.shape_ptr() + array.ndim()},
+                        type_of(array));
+    });
+}
+
+}  // namespace undula::python

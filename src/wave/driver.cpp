@@ -1,0 +1,57 @@
+#include "wave/driver.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/cadence.hpp"
+#include "wave/report.hpp"
+
+namespace undula::wave {
+namespace {
+
+/// A check reads the field once, which costs as much as a few steps that share a pass.
+constexpr Index steps_between_checks = 1000;
+
+}  // namespace
+
+Driver::Driver(const Case& description, const Resources& resources, const Listener& listener) {
+    Scheme scheme = discretise(read_case(description), resources);
+    const Placement placement = place(resources, demand_of(scheme, resources));
+    if (!placement.shortage.empty()) throw InputError(placement.shortage);
+    const RunOptions options{.resources = resources, .on_warning = listener.on_warning};
+    io::Job job(description, options, "wave");
+    report_scheme(scheme, job);
+    device_ = placement.device;
+    field_ = make_wavefield(std::move(scheme), device_);
+}
+
+void Driver::advance_to(double t, const Listener& listener) {
+    if (!(t > time() - dt() && t / dt() <= max_steps)) {
+        throw InputError(
+            fmt::format("cannot advance from t = {:g} to {:g}; time goes forwards, for at most {:g} steps",
+                        time(), t, max_steps));
+    }
+    const Stopwatch wall;
+    const Index first = steps();
+    const Index last = steps_to_cover(t, dt());
+    while (steps() < last) {
+        const Stopwatch stopwatch;
+        field_->advance(std::min(last - steps(), field_->plan().burst(steps(), seconds_)));
+        seconds_ += stopwatch.seconds();
+        if (steps() >= checked_level_ + steps_between_checks) checked_field();
+        if (steps() < last &&
+            !listener.on_progress(
+                {.done = steps() - first, .total = last - first, .seconds = wall.seconds()}))
+            return;
+    }
+}
+
+Wavefield& Driver::checked_field() {
+    if (checked_level_ < steps()) field_->largest();
+    checked_level_ = steps();
+    return *field_;
+}
+
+}  // namespace undula::wave

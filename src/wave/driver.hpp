@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "core/listener.hpp"
+#include "wave/wavefield.hpp"
+
+namespace undula::wave {
+
+/// A wave that its user steps and inspects: what both languages' `Simulation` stand on.
+class Driver {
+public:
+    Driver(const Case& description, const Resources& resources, const Listener& listener = {});
+
+    const Grid& grid() const { return field_->scheme().problem.grid; }
+    const Device& device() const { return device_; }
+    double dt() const { return field_->scheme().dt; }
+    Index steps() const { return field_->level(); }
+    double time() const { return static_cast<double>(steps()) * dt(); }
+
+    /// Takes whole steps until the time is at least `t`. A field that is no longer finite throws RunError
+    /// a little later, and whenever it is read.
+    void advance_to(double t, const Listener& listener = {});
+    /// For reading.
+    Wavefield& checked_field();
+
+private:
+    Device device_{1};
+    std::unique_ptr<Wavefield> field_;
+    double seconds_ = 0;  ///< Spent stepping.
+    Index checked_level_ = 0;
+};
+
+}  // namespace undula::wave

@@ -1,0 +1,172 @@
+"""Every solver's pictures: that they are there, labelled, the right way round, and cheap."""
+
+import os
+import shutil
+import sys
+
+import matplotlib.animation
+import numpy as np
+import pytest
+from conftest import PLANE
+from matplotlib import pyplot
+from PIL import Image
+
+import undula
+
+pytestmark = pytest.mark.filterwarnings("ignore::undula.UndulaWarning")
+
+EXPECTED = {
+    "argon-virial": "densities potentials virial",
+    "beyond-memory": "snapshots traces",
+    "bright-soliton": "state observables",
+    "calibration": "phases residuals scan corner",
+    "layered-medium": "snapshots traces spectra",
+    "local-potential": "phases",
+    "mesh-convergence": "phases convergence",
+    "nnlo-opt": "phases cross_sections residuals",
+    "pyramid-paper": "snapshots traces",
+    "rock-salt": "densities potentials",
+    "rotating-dipolar": "state observables",
+}
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    pyplot.close("all")
+
+
+def panels(figure):
+    return [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_an_example_has_its_pictures_with_labelled_axes(name):
+    figures = undula.run(undula.example(name)).plot()
+    assert " ".join(figures) == EXPECTED[name]
+    for figure in figures.values():
+        figure.canvas.draw()
+        assert all(axes.has_data() for axes in panels(figure))
+        assert any(axes.get_ylabel() for axes in figure.axes)
+        assert any("[" in axes.get_xlabel() or "of the" in axes.get_xlabel() for axes in figure.axes)
+
+
+def brightest(axes):
+    (image,) = axes.images
+    values = abs(image.get_array())
+    row, column = np.unravel_index(values.argmax(), values.shape)
+    left, right, bottom, top = image.get_extent()
+    assert image.origin == "lower"
+    return left + (column + 0.5) / values.shape[1] * (right - left), bottom + (row + 0.5) / values.shape[
+        0
+    ] * (top - bottom)
+
+
+def test_slices_go_through_the_cloud_and_are_the_right_way_round():
+    case = {"solver": "gpe", "grid": {"points": [40, 32, 24], "box": [[-10, 10], [-8, 8], [-6, 6]]}}
+    lump = "exp(-(x - 4)^2 - (y + 2)^2 - (z - 1)^2)"
+    for psi in [
+        lump,
+        lump + " + 0.9*exp(-(x + 4)^2 - (y - 2)^2 - (z + 1)^2)",
+    ]:  # two have a void between them
+        figure = undula.run(case, {"initial.psi": psi}).plot()["state"]
+        np.testing.assert_allclose([brightest(axes) for axes in figure.axes[:3]], [(4, -2), (4, 1), (-2, 1)])
+
+
+def test_phases_stand_beside_the_data_on_the_fitted_curve():
+    result = undula.run(undula.example("calibration") | {"scan": None, "posterior": None})
+    singlet = result.plot()["phases"].axes[0]
+    np.testing.assert_allclose(singlet.containers[0][0].get_ydata(), [62.068, 59.96, 40.54, 26.78])
+    curve = singlet.lines[0].get_data()
+    np.testing.assert_allclose(
+        np.interp([1, 10, 50, 100], *curve), result.summary["phases"]["1S0"], atol=0.01
+    )
+
+
+def test_a_well_has_its_morse_and_lennard_jones_forms_and_many_pairs_a_map():
+    result = undula.pair("Ar", "Ar")
+    well = result.plot()["potentials"].axes[0]
+    depths = {line.get_label(): -min(line.get_ydata()) / 1e3 for line in well.lines[1:]}
+    assert depths == pytest.approx(
+        dict.fromkeys(["electron gas", "Morse", "Lennard-Jones"], result.summary["pairs"][0]["depth"]),
+        rel=1e-3,
+    )
+    assert "wells" in undula.pair("H", "He", "Li", "Ne").plot()
+
+
+def test_a_spectrum_keeps_a_narrow_peak_and_a_users_text(program):
+    t = np.arange(400_000) / 1e6
+    np.savetxt("a.csv", np.c_[t, np.sin(2 * np.pi * 123_455 * t)], "%.9f", ",", header=r"time (s),$\bad$ (V)")
+    figure = undula.spectrum("a.csv").plot("a")["spectrum"]
+    frequency, amplitude = figure.axes[0].lines[0].get_data()
+    assert len(frequency) <= 4000
+    assert (frequency[amplitude.argmax()], amplitude.max()) == pytest.approx((123.455, 1))
+    assert (figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()) == ("frequency [kHz]", "amplitude [V]")
+
+    chirp = undula.spectrum(
+        np.sin(2 * np.pi * 4e5 * t**2) * np.exp(-(((t - 0.3) / 0.01) ** 2)), 1e6, method="spectrogram"
+    )
+    image = chirp.plot()["spectrogram"].axes[0]
+    image.images[0].set_data(10 ** (image.images[0].get_array() / 10))
+    assert brightest(image) == pytest.approx((300, 240), abs=4)  # ms and kHz, to within a bin
+
+
+@pytest.mark.parametrize("suffix", ["gif", "mp4"])
+@pytest.mark.parametrize("name", ["bright-soliton", "layered-medium"])
+def test_a_movie_has_every_frame(program, monkeypatch, name, suffix):
+    if suffix == "gif":
+        monkeypatch.setattr(matplotlib.animation.FFMpegWriter, "isAvailable", lambda: False)
+    elif not shutil.which("ffmpeg"):
+        pytest.skip("there is no ffmpeg")
+    result = undula.run(undula.example(name), {"output.fields_every": 0.5}, out="a")
+    result.plot(movie=True)
+    movie = program.folder / "a" / f"movie.{suffix}"
+    assert (
+        Image.open(movie).n_frames == len(result.coords["t"])
+        if suffix == "gif"
+        else movie.stat().st_size > 5000
+    )
+
+
+def test_the_program_draws_into_the_results_folder(program):
+    program("run", "plane.toml")
+    assert program("plot", "plane.out").stdout.split() == ["plane.out/state.png", "plane.out/observables.png"]
+    assert Image.open("plane.out/state.png").width > 1000
+    program("plot", "plane.out", "--out", "b", "--format", "pdf", "--frame", "-1")
+    assert (program.folder / "b" / "state.pdf").read_bytes().startswith(b"%PDF")
+
+    program("integrate", "x", "x=0:1", "--out", "c")
+    for words, message in [
+        (["plane.out", "--movie"], "fields_every"),
+        (["plane.out", "--frame", "1"], "no frame 1"),
+        (["plane.out", "--out", "plane.toml/a"], "cannot write"),
+        (["c"], "no picture"),
+        (["absent"], "no such folder"),
+    ]:
+        assert message in program("plot", *words, status=2).stderr
+    for python in ["/no/python", os.path.realpath(sys.executable)]:
+        bare = {"UNDULA_PYTHON": python}
+        assert "pip install" in program("plot", "plane.out", status=2, env=bare).stderr
+
+
+def test_a_run_that_failed_is_drawn_as_far_as_it_came(program):
+    program(
+        "run",
+        "plane.toml",
+        "--set",
+        "model.potential=sqrt(0.125 - t)",
+        "--set",
+        "output.fields_every=0.05",
+        status=1,
+    )
+    assert "failed" in program("plot", "plane.out").stderr
+    assert (program.folder / "plane.out" / "state.png").exists()
+
+
+def test_a_large_result_is_not_loaded_whole(program):
+    case = {"solver": "wave", "grid": {"points": [400] * 3, "box": [[0, 400]] * 3}, "medium": {"speed": 1}}
+    result = undula.run(case | {"initial": {"u": "sin((x + y + z)/9)"}, "time": {"steps": 1}}, out="large")
+    undula.run(PLANE, out="small")
+    extra = program.peak_bytes("plot", "large") - program.peak_bytes("plot", "small")
+    assert extra < result.fields["u"].nbytes / 5
+    shutil.rmtree("large")
