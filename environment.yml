@@ -8,7 +8,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.10
+  - python>=3.11
   - pip
   - gcc=12  # the oldest that will do, and one that every CUDA from 12.0 on accepts
   - gxx=12

@@ -20,7 +20,7 @@ if(PkgConfig_FOUND)
     pkg_check_modules(SNDFILE QUIET IMPORTED_TARGET sndfile)
 endif()
 if(UNDULA_PYTHON)
-    find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+    find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
 endif()
 
 # All that is missing goes into one line. Each package follows the variable that says whether it was found.

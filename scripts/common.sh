@@ -1,6 +1,6 @@
 # Shared by the scripts beside it, which run from the top of the repository.
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
+cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build pkg-config libfftw3-dev libhdf5-dev libfmt-dev libtomlplusplus-dev
     libcli11-dev libeigen3-dev nlohmann-json3-dev libsndfile1-dev python3-dev python3-venv ccache)
@@ -36,7 +36,7 @@ use_python() {
     local venv=build/venv
     "$venv/bin/python3" -m pip --version &>/dev/null || python3 -m venv --clear "$venv"
     if [[ $(cat requirements*.txt) != $(cat "$venv/$1" 2>/dev/null) ]]; then
-        "$venv/bin/python3" -m pip install --quiet --disable-pip-version-check --no-compile -r "$1"
+        "$venv/bin/python3" -m pip install --quiet --disable-pip-version-check -r "$1"
         cat requirements*.txt >"$venv/$1"
     fi
     PATH=$PWD/$venv/bin:$PATH

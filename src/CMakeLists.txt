@@ -3,6 +3,9 @@ add_library(undula_settings INTERFACE)
 target_include_directories(undula_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(undula_settings INTERFACE UNDULA_WITH_CUDA=$<BOOL:${UNDULA_WITH_CUDA}>)
 target_link_libraries(undula_settings INTERFACE fmt::fmt)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)  # without this, fmt/core.h has no fmt::format there
+    target_compile_definitions(undula_settings INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 # Vectors never cross a function boundary between instruction sets, so the ABI warning does not apply.
 # Multiplications and additions are fused only in the files that ask for it, below.
 target_compile_options(undula_settings INTERFACE

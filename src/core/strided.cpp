@@ -1,6 +1,7 @@
 #include "core/strided.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -5,6 +5,8 @@
 
 #include "cli/program.hpp"
 #include "core/embedded.hpp"
+#include "io/field_reader.hpp"
+#include "io/grid_reader.hpp"
 #include "io/hdf5.hpp"
 #include "python/arrays.hpp"
 #include "python/bindings.hpp"
@@ -80,6 +82,16 @@ void run_case(const Case& description, RunOptions options, nb::handle observer) 
     call.finish();
 }
 
+nb::object sample(const Case& description) {
+    const io::Setting top(description);
+    const Grid grid = io::read_grid(top["grid"], {.most_points = 1 << 12, .closed = true});
+    std::vector<double> values(grid.size());
+    io::read_field(top["field"], grid, {})
+        ->read({.first = {}, .shape = grid.shape()}, 0, 1,
+               [&](const FieldRun& run) { std::copy_n(run.re, run.count, &values[run.offset]); });
+    return to_numpy(std::move(values), grid.extents());
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     try {
         std::rethrow_exception(thrown);
@@ -112,6 +124,7 @@ void bind_runs(nb::module_& module) {
         for (const embedded::File& file : embedded::examples()) texts[file.name] = file.text;
         return texts;
     });
+    module.def("sample", &sample);
     module.def("info", [] { return to_python(describe_installation()); });
     module.def("version", &version);
     module.def("dismiss_threads", &dismiss_threads);

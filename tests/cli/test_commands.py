@@ -26,6 +26,7 @@ KNOWN = {
     "pyramid-paper": ("receivers.1.final", math.sin(2 * math.pi * 51 / 24), 1e-12),
     "rotating-dipolar": ("final.center", [0.67545557, 0.10773773, 0.03536860], 1e-7),
     "rock-salt": ("pairs.1.depth", 0.1958829, 1e-6),
+    "snake-instability": ("final.center", [0.5 * math.cos(1.6), 0], 2e-6),  # y starts at -3e-5
     "singlet-phases": ("phases.1S0.699", 23.755183, 1e-5),
 }
 
@@ -97,9 +98,9 @@ def test_info_gives_the_version_and_the_keys_that_the_manual_lists(undula):
 
 def test_every_link_in_the_manual_leads_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for file, anchor in re.findall(r"\]\((?!http)([\w./]*)#?([\w-]*)\)", page.read_text()):
+        for file, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", page.read_text()):
             headings = re.findall(
-                r"^#+ (.*)", (page.parent / file if file else page).read_text(), re.MULTILINE
+                r"^#+ (.*)", (page.parent / file if file else page).read_text(errors="replace"), re.MULTILINE
             )
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings

@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import functools
 import gc
 import os
 import pty
@@ -46,6 +47,7 @@ def test_ctrl_c_stops_a_run_and_keeps_its_last_state(program, device):
         assert result.coords["t"][-1] == result.summary["t"] > 0
 
 
+@pytest.mark.filterwarnings("ignore::undula.UndulaWarning")
 @pytest.mark.parametrize(
     "potential", ["x*sin(t)/9", lambda x, y, t: sum(x * np.sin(t) for _ in range(50)) / 450]
 )
@@ -129,11 +131,14 @@ def test_memory_and_open_files_stay_flat_over_hundreds_of_runs(program, device):
         undula.run(PLANE, {"model.potential": np.zeros((48, 40)), "output.fields_every": 0.01}, device)
         undula.run(
             PLANE,
-            {"model.potential": lambda x, y, t=0, big=np.ones(20_000): 0 * x, "evolve.t_end": 0.02},
+            {
+                "model.potential": functools.partial(lambda held, x, y, t: 0 * x, np.ones(20_000)),
+                "evolve.t_end": 0.02,
+            },
             device,
             out="a",
             force=True,
-        )  # noqa: B008
+        )
         with contextlib.suppress(undula.RunError):
             undula.run(PLANE, {"model.potential": "sqrt(0.1 - t)", "output.fields_every": 0.01}, device)
         undula.wave.Simulation(wave, {"medium.speed": 1500}, device).u.sum()

@@ -60,13 +60,13 @@ def test_h5py_and_xarray_name_the_dimensions_as_to_xarray_does(program, solver, 
     with h5py.File("a/result.h5") as file:
         assert [axis.label for axis in file[name].dims] == ["t", "x", "y", "z"]
         assert [axis[0].name for axis in file[name].dims] == ["/t", "/x", "/y", "/z"]
-    with xarray.open_datatree("a/result.h5", engine="h5netcdf") as tree:
-        field = tree[name]
+    with xarray.open_dataset("a/result.h5", engine="h5netcdf") as frames:
+        field = frames[name]
         assert field.dims == ("t", "x", "y", "z")
         assert abs(field.sel(t=0, x=1, y=-2, z=10)) ** (1 + (name == "psi")) == pytest.approx(
             slope(1, -2, 10)
         )
-        xarray.testing.assert_equal(result.to_xarray(), tree.to_dataset())
+        xarray.testing.assert_equal(result.to_xarray(), frames)
         assert result.to_xarray()[name].units == field.units
     with xarray.open_dataset("a/result.h5", engine="h5netcdf", group=table) as rows:
         xarray.testing.assert_equal(result.to_xarray(table), rows)

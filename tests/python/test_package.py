@@ -35,8 +35,8 @@ def source(tmp_path_factory):
     for name in filter(lambda name: (ROOT / name).is_file(), names.splitlines()):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(ROOT / name, folder / name)
-    git = "git init -q && git add -A && git -c user.name=a -c user.email=a@a -c commit.gpgsign=false commit -qm a"
-    assert shell(git, folder).returncode == 0
+    git = "git -c user.name=a -c user.email=a@a -c commit.gpgsign=false"
+    assert shell(f"git init -q; git add -A; {git} commit -qm a", folder).returncode == 0
     return folder
 
 
@@ -88,10 +88,12 @@ def test_a_build_names_all_that_is_missing_in_one_line(tmp_path):
 
 
 def test_the_advice_covers_every_library_that_the_module_needs():
-    needed = re.findall(r"NEEDED.*\[(lib\w+?)[_.]", shell(f"readelf -d {core.__file__}", ROOT).stdout)
+    needed = re.findall(r"NEEDED.*\[(lib\w+?)f?[_.]", shell(f"readelf -d {core.__file__}", ROOT).stdout)
     line = advice("libany.so: cannot open shared object file")
     assert needed
-    assert [name for name in needed if name not in line and name not in {"libc", "libm", "libgcc"}] == []
+    assert [
+        name for name in needed if name not in line and name not in {"libc", "libm", "libmvec", "libgcc"}
+    ] == []
 
 
 def test_the_lists_of_requirements_agree():

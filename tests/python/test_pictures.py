@@ -17,14 +17,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::undula.UndulaWarning")
 
 EXPECTED = {
     "argon-virial": "densities potentials virial",
-    "beyond-memory": "snapshots traces",
     "bright-soliton": "state observables",
     "calibration": "phases residuals scan corner",
     "layered-medium": "snapshots traces spectra",
     "local-potential": "phases",
     "mesh-convergence": "phases convergence",
     "nnlo-opt": "phases cross_sections residuals",
-    "pyramid-paper": "snapshots traces",
+    "pyramid-paper": "traces",
     "rock-salt": "densities potentials",
     "rotating-dipolar": "state observables",
 }

@@ -40,7 +40,7 @@ def assert_same(a, b):
     assert all(table.units == b.tables[name].units for name, table in a.tables.items())
 
 
-@pytest.mark.parametrize("name", ["driven-trap", "layered-medium", "calibration", "rock-salt"])
+@pytest.mark.parametrize("name", ["driven-trap", "layered-medium", "calibration", "argon-virial"])
 def test_a_run_in_memory_is_the_programs_to_the_bit(program, device, name):
     (program.folder / "case.toml").write_text(program("example", name).stdout)
     program("run", "case.toml", "--device", device)

@@ -1,6 +1,7 @@
 #include "cases.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "wave/tiling.hpp"
 

@@ -63,7 +63,7 @@ def plot(
             figure = _new_figure(is_shown=file is None)
             draw(figure)
             if file:
-                figure.savefig(file, dpi=160)
+                figure.savefig(file, dpi=160, bbox_inches="tight", pad_inches=0.12)
         yield name, figure, file
     if movie and place:
         with mpl.rc_context(STYLE):

@@ -55,7 +55,8 @@ def _residuals(figure: Figure, result: Result) -> None:
     axes.set_xticks([np.flatnonzero(kinds == n).mean() for n in range(len(names))], names)
     axes.tick_params(axis="x", length=0, labelrotation=90 * (len(names) > 6))
     if abs(residuals).max() > 20:
-        axes.set_yscale("symlog", linthresh=1)
+        axes.set_yscale("symlog", linthresh=1, linscale=0.5)
+        axes.set_ylim(-2 * abs(residuals).max(), 2 * abs(residuals).max())
     axes.set(ylabel="(theory \N{MINUS SIGN} value)/error", xlabel="rows of the data")
     axes.set_title(rf"$\chi^2$ = {data['chi2'] or math.inf:.6g} for {table.rows} rows")
 
@@ -92,9 +93,10 @@ def _corner(figure: Figure, result: Result) -> None:
                 _marginal(axes, draws[row], spans[row], name, summary)
             else:
                 _joint(axes, draws[column], draws[row], [spans[column], spans[row]])
-                axes.yaxis.set_major_locator(MaxNLocator(3, prune="both"))
-            axes.xaxis.set_major_locator(MaxNLocator(3, prune="both"))
+                axes.yaxis.set_major_locator(MaxNLocator(4))
+            axes.xaxis.set_major_locator(MaxNLocator(4))
             axes.ticklabel_format(useOffset=False, style="plain")
+            axes.title.set_in_layout(row == 0)  # the others reach into the empty half
             is_lowest, is_leftmost = row == len(names) - 1, column == 0 < row
             axes.tick_params(labelsize="small", labelbottom=is_lowest, labelleft=is_leftmost)
             axes.tick_params(axis="x", labelrotation=45)
@@ -121,7 +123,7 @@ def _marginal(
         axes.axvline(quantile, color="0.3", linestyle=dashes, linewidth=1)
     digits = max(1 - math.floor(math.log10((high - low) / 2 or 1e-6)), 0)
     value = f"{median:.{digits}f}^{{+{high - median:.{digits}f}}}_{{-{median - low:.{digits}f}}}"
-    axes.set_title(f"{_symbol(name)} = ${value}$", size="x-small")
+    axes.set_title(f"{_symbol(name)}\n${value}$", size="small")
     axes.set_yticks([])
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from undula._pictures.sampling import Plane, envelope, planes, spread, thinned
-from undula._pictures.style import Drawings, Show, edges, ignore_rounding, label, panels
+from undula._pictures.style import Drawings, Show, edges, ignore_rounding, label, map_panels, panels
 from undula._result import Result
 
 # A wheel of hues of nearly one brightness, so that brightness is free to show the density.
@@ -34,7 +34,7 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
 
     def show(frame: int) -> None:
         draw(frame)
-        figure.suptitle(f"$t$ = {result.coords['t'][frame]:.4g} {label('', result.units['t'])[2:-1]}")
+        figure.suptitle(f"$t$ = {result.coords['t'][frame]:.4g} {label('', result.units['t']).strip()}")
 
     show(frames[0])
     return show
@@ -55,9 +55,13 @@ def _density_label(result: Result) -> str:
 def _profile(figure: Figure, result: Result, frames: list[int]) -> Show:
     field, x = result.fields[_source(result)], result.coords["x"]
     axes = panels(figure, 1 + (field.dtype.kind == "c"), 1, (7.5, 2.7), sharex=True)
-    peak = max(_density(field[frames[n]]).max() for n in spread(len(frames), 30))
+    samples = [envelope(x, field[frames[n]]) for n in spread(len(frames), 30)]
+    peak = max(_density(values).max() for _, values in samples)
+    seen = np.concatenate([nodes[_density(values) >= 1e-7 * peak] for nodes, values in samples])
+    margin = 0.1 * np.ptp(seen) + x[1] - x[0]
     (density,) = axes[0].plot([], [])
-    axes[0].set(xlim=edges(x), ylim=(0, 1.08 * peak), ylabel=_density_label(result))
+    axes[0].set(ylim=(0, 1.08 * peak), ylabel=_density_label(result))
+    axes[0].set_xlim(max(seen.min() - margin, x[0]), min(seen.max() + margin, x[-1]))
     axes[-1].set_xlabel(label("$x$", result.units["x"]))
     phases = [panel.plot([], [], color="C1")[0] for panel in axes[1:]]
     for panel in axes[1:]:
@@ -86,10 +90,13 @@ def _slices(figure: Figure, result: Result, frames: list[int]) -> Show:
 
     peak, limits = _survey(result, cuts, [read(frames[n])[1] for n in spread(len(frames), 12)])
     has_phase = field == "psi"
-    every = panels(figure, len(cuts) * (1 + has_phase), 3, (4.1, 3.7) if len(cuts) > 1 else (5.3, 4.4))
-    rows = [every[first : first + len(cuts)] for first in range(0, len(every), len(cuts))]
+    spans = [(np.ptp(limits[cut.names[0]]), np.ptp(limits[cut.names[1]])) for cut in cuts]
+    if len(cuts) == 1 and spans[0][0] < 2 * spans[0][1]:  # side by side
+        rows = [[axes] for axes in map_panels(figure, spans * (1 + has_phase), 1)[0]]
+        figure.set_figwidth(figure.get_figwidth() + 1.3 * has_phase)
+    else:
+        rows = map_panels(figure, spans, 1 + has_phase)
     images = [[_blank(axes, cut, limits, peak) for axes, cut in zip(row, cuts, strict=True)] for row in rows]
-    figure.set_layout_engine("compressed")
     figure.colorbar(images[0][0], ax=rows[0], label=_density_label(result), pad=0.02)
     if has_phase:
         wheel = ScalarMappable(Normalize(-np.pi, np.pi), _PHASES)
@@ -111,12 +118,11 @@ def _slices(figure: Figure, result: Result, frames: list[int]) -> Show:
 def _blank(axes: Axes, cut: Plane, limits: dict[str, tuple[float, float]], peak: float) -> Any:
     result = cut.result
     first, second = cut.names
-    spans = [limits[name][1] - limits[name][0] for name in cut.names]
     drawn = axes.imshow(
         np.zeros((2, 2)),
         origin="lower",
         extent=(*edges(result.coords[first]), *edges(result.coords[second])),
-        aspect="equal" if 0.2 < spans[0] / spans[1] < 5 else "auto",
+        aspect="auto",
         cmap="inferno",
         vmin=0,
         vmax=peak,
@@ -137,13 +143,13 @@ def _survey(
     for cut, rho in zip(cuts, highest, strict=True):
         for axis, name in enumerate(cut.names):
             pixels = np.linspace(result.coords[name][0], result.coords[name][-1], rho.shape[1 - axis])
-            seen.setdefault(name, []).extend(pixels[rho.max(axis=axis) >= 1e-4 * peak])
+            seen.setdefault(name, []).extend(pixels[rho.max(axis=axis) >= 2e-3 * peak])
     reaches = {name: float(np.ptp(nodes)) if nodes else np.inf for name, nodes in seen.items()}
     widest = max(reaches.values())
     limits = {}
     for name, nodes in seen.items():
         low, high = edges(result.coords[name])
-        half = 0.55 * (widest if widest < 5 * reaches[name] else reaches[name]) or np.inf
+        half = 0.6 * (widest if widest < 5 * reaches[name] else reaches[name]) or np.inf
         middle = (min(nodes) + max(nodes)) / 2 if nodes else 0
         limits[name] = (max(low, middle - half), min(high, middle + half))
     return peak, limits
@@ -174,9 +180,9 @@ def _observables(figure: Figure, result: Result) -> None:
     energy, change, centre, width, *rest = every
 
     energy.plot(t, rows["energy"], color="black", label="total")
-    for name in rows:
-        if name.startswith("energy_") and rows[name].any():
-            energy.plot(t, rows[name], label=name.removeprefix("energy_").replace("lhy", "LHY"))
+    for n, part in enumerate(name.removeprefix("energy_") for name in rows if name.startswith("energy_")):
+        if rows[f"energy_{part}"].any():
+            energy.plot(t, rows[f"energy_{part}"], color=f"C{n}", label=part.replace("lhy", "LHY"))
     low, high = energy.get_ylim()
     energy.set(ylabel=label("energy", table.units["energy"]), ylim=(low, high + 0.35 * (high - low)))
     energy.legend(ncols=3, loc="upper center", handlelength=1, columnspacing=0.8)
@@ -185,7 +191,9 @@ def _observables(figure: Figure, result: Result) -> None:
         drift = abs(rows[name] - rows[name][0]) / (abs(rows[name][0]) or 1)
         change.semilogy(t[1:], np.maximum(drift[1:], 1e-16), ".-"[len(t) > 3 :], label=f"{name}, {formula}")
     change.set(ylabel="relative change", xlim=energy.get_xlim())
-    change.legend()
+    low, high = change.get_ylim()
+    change.set_ylim(low, high * (high / low) ** 0.35)
+    change.legend(loc="upper left")
 
     size = max(rows[f"width_{name}"].max() for name in axis_names)
     for axes, column, title in [(centre, "center", "centre of mass"), (width, "width", "width")]:

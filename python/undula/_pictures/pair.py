@@ -78,7 +78,8 @@ def _potentials(figure: Figure, result: Result) -> None:
     if is_alone:
         _wall(every[1], curve)
         every[1].set_title("the repulsive wall")
-    every[0].legend()
+    for axes in [axes for axes in every if axes.get_legend() is None][:1]:
+        axes.legend(loc="upper right")
     title_a_part(figure, len(chosen), len(pairs), "pairs")
 
 
@@ -140,7 +141,10 @@ def _virial(figure: Figure, result: Result) -> None:
     for n in (chosen := spread(len(pairs), _MOST_PAIRS)):
         rows = _rows_of_pair(result, "virial", n, "temperature")
         if np.isfinite(rows["b2"]).any():
-            axes.plot(rows["temperature"], rows["b2"], "o-"[len(rows["b2"]) > 30 :], label=_pair(pairs[n]))
+            axes.plot(
+                rows["temperature"], rows["b2"], "o:" if len(rows["b2"]) < 15 else "-", label=_pair(pairs[n])
+            )
+    axes.set(xscale="log" if axes.dataLim.x1 > 30 * axes.dataLim.minposx else "linear")
     axes.set(xlabel="$T$ [K]", ylabel=label("$B_2$", result.tables["virial"].units["b2"]))
     axes.legend()
     title_a_part(figure, len(chosen), len(pairs), "pairs")

@@ -51,27 +51,20 @@ def _spectrum(figure: Figure, result: Result) -> None:
         axes.set(xlabel=f"frequency [{unit}]", ylabel=label(name, table.units[column]))
         axes.set_title(f"channel {channel['name']}" if channel["name"].isdigit() else plain(channel["name"]))
         axes.label_outer()
-        _name_peaks(
-            axes,
-            channel["peaks"],
-            quantity,
-            size,
-            max(30 ** (1 + is_density) ** 0.5 * np.median(values), floor),
-        )
+        _name_peaks(axes, channel["peaks"], quantity, size)
     title_a_part(figure, len(columns), len(channels), "channels")
 
 
-def _name_peaks(axes: Axes, peaks: list[dict[str, Any]], quantity: str, size: float, least: float) -> None:
-    """The highest that stand out from the noise, as far as their labels have room."""
+def _name_peaks(axes: Axes, peaks: list[dict[str, Any]], quantity: str, size: float) -> None:
+    """The highest that stand out from their surroundings, as far as their labels have room."""
     low, high = axes.get_xlim()
+    f, values = (np.asarray(part) for part in axes.lines[0].get_data())
     taken: list[float] = []
     for peak in peaks:
         at = peak["frequency"] / size
-        if (
-            peak[quantity] < least
-            or len(taken) == 5
-            or any(abs(at - other) < 0.13 * (high - low) for other in taken)
-        ):
+        around = np.median(values[abs(f - at).argsort()[: max(len(f) // 10, 15)]])
+        is_crowded = len(taken) == 5 or any(abs(at - other) < 0.11 * (high - low) for other in taken)
+        if is_crowded or peak[quantity] < max(20 * around, axes.get_ylim()[0]):
             continue
         taken.append(at)
         side = (

@@ -20,6 +20,9 @@ Show: TypeAlias = Callable[[int], None]
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C564B", "#7F7F7F"]
 
+_LONGEST = 5
+"""A map that is longer than this for its width is squeezed."""
+
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.titlesize": "medium",
@@ -45,6 +48,7 @@ def label(name: str, unit: str) -> str:
     if unit == "1":
         return name
     unit = re.sub(r"\bl\b", "\N{SCRIPT SMALL L}", plain(unit)).replace("hbar", "ħ")
+    unit = re.sub(r"^1e4/(\w+)\^", r"10^4 \1^-", unit)
     return f"{name} [{re.sub(_POWER, _raised, unit)}]"
 
 
@@ -66,6 +70,19 @@ def panels(figure: Figure, count: int, columns: int, size: tuple[float, float], 
         every[place].remove()
         every[place - columns].xaxis.set_tick_params(labelbottom=True)
     return every[:count]
+
+
+def map_panels(figure: Figure, spans: list[tuple[float, float]], rows: int) -> list[list[Axes]]:
+    """Rows of panels for maps of these widths and heights, each sized to its shape."""
+    ratios = [float(np.clip(width / height, 1 / _LONGEST, _LONGEST)) for width, height in spans]
+    height = min(4.2 if len(spans) * rows < 3 else 2.9, 10.5 / sum(ratios), 7 / max(ratios))
+    figure.set_size_inches(height * sum(ratios) + 1.0 * len(spans) + 1.3, (height + 0.95) * rows + 0.35)
+    figure.set_layout_engine("compressed")
+    every = figure.subplots(rows, len(spans), squeeze=False, width_ratios=ratios)
+    for row in every:
+        for axes, ratio in zip(row, ratios, strict=True):
+            axes.set_box_aspect(1 / ratio)
+    return [list(row) for row in every]
 
 
 def title_a_part(figure: Figure, shown: int, count: int, things: str) -> None:

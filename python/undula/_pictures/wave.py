@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
+from undula._case import to_case
+from undula._library import core
 from undula._pictures.sampling import Plane, envelope, image, planes, spread, thinned
-from undula._pictures.style import Drawings, Show, edges, label, panels, title_a_part
+from undula._pictures.style import Drawings, Show, edges, label, map_panels, panels, title_a_part
 from undula._result import Result
 
 # A wave case is in any consistent units.
@@ -23,8 +26,9 @@ def pictures(result: Result, frame: int | None) -> Drawings:
         later = [1 + n for n in spread(count - 1, 2 if "z" in result.coords else 6)] or [0]
         yield "snapshots", lambda figure: _snapshots(figure, result, later if frame is None else [frame])
     if "traces" in result.tables and result.tables["traces"].rows > 1:
-        is_few = result.tables["traces"].lazy("u").shape[1] <= _MOST_LINES
-        yield "traces", lambda figure: (_traces if is_few else _gather)(figure, result)
+        receivers = result.tables["traces"].lazy("u").shape[1]
+        draw = _traces if receivers <= _MOST_LINES else _wiggles if receivers <= 48 else _gather
+        yield "traces", lambda figure: draw(figure, result)
     if "spectra" in result.tables:
         yield "spectra", lambda figure: _spectra(figure, result)
 
@@ -39,17 +43,18 @@ def _snapshots(figure: Figure, result: Result, frames: list[int]) -> None:
             axes.set(title=time, ylabel="$u$", xlabel=label("$x$", _LENGTH), xlim=result.coords["x"][[0, -1]])
             axes.label_outer()
         return
-    cuts, point = planes(result), _heart(result)
-    every = _plane_panels(figure, result, len(frames) * len(cuts))
-    for n, (frame, time) in enumerate(zip(frames, times, strict=True)):
-        row = every[n * len(cuts) : (n + 1) * len(cuts)]
+    cuts, medium = planes(result), _medium(result)
+    rows = _plane_panels(figure, result, len(frames))
+    for row, frame, time in zip(rows, frames, times, strict=False):
+        point = _heart(result, frame)
         slices = [cut.values("u", frame, point) for cut in cuts]
         for axes, cut, values in zip(row, cuts, slices, strict=True):
             drawn = _draw_plane(axes, cut, values, _scale(slices))
+            _annotate(axes, cut, point, medium)
             axes.set_title(", ".join(filter(None, [time, cut.place(point)])))
             if len(cuts) == 1:
                 axes.label_outer()
-        figure.colorbar(drawn, ax=row, label="$u$", extend="both", pad=0.02)
+        figure.colorbar(drawn, ax=row, label="$u$", extend="both", pad=0.02, aspect=12)
 
 
 def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
@@ -57,14 +62,15 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
     samples = [frames[n] for n in spread(len(frames), 12)]
     x, u = result.coords["x"], result.fields["u"]
     if "y" in result.coords:
-        cuts, point = planes(result), _heart(result)
+        cuts, point, medium = planes(result), _heart(result), _medium(result)
         scales = [_scale([cut.values("u", frame, point) for cut in cuts]) for frame in samples]
         scale = float(np.quantile(scales, 0.6))
-        every = _plane_panels(figure, result, len(cuts))
+        (every,) = _plane_panels(figure, result, 1)
         images = [
             _draw_plane(axes, cut, np.zeros((2, 2)), scale) for axes, cut in zip(every, cuts, strict=True)
         ]
         for axes, cut in zip(every, cuts, strict=True):
+            _annotate(axes, cut, point, medium)
             axes.set_title(cut.place(point))
         figure.colorbar(images[0], ax=every, label="$u$", extend="both", pad=0.02)
     else:
@@ -91,14 +97,19 @@ def _scale(arrays: list[NDArray[Any]]) -> float:
     return float(max(np.quantile(sizes, 0.995), 0.02 * sizes.max())) or 1e-300
 
 
-def _plane_panels(figure: Figure, result: Result, count: int) -> list[Axes]:
-    ratio = np.ptp(result.coords["y"]) / np.ptp(result.coords["x"])
-    figure.set_layout_engine("compressed")
-    if "z" in result.coords:
-        return panels(figure, count, 3, (4.4, 3.9))
-    width = 8 if count == 1 else (6.4 if ratio < 0.7 else 4.8)
-    height = (width - 1.9) * float(np.clip(ratio, 0.25, 1.2)) + 0.8
-    return panels(figure, count, 2 if ratio < 0.7 else 3, (width, height))
+def _plane_panels(figure: Figure, result: Result, frames: int) -> list[list[Axes]]:
+    """For each frame, a panel for each plane."""
+    spans = [
+        (np.ptp(result.coords[cut.names[0]]), np.ptp(result.coords[cut.names[1]])) for cut in planes(result)
+    ]
+    if len(spans) > 1:
+        return map_panels(figure, spans, frames)
+    columns = min(frames, 2 if spans[0][0] > 1.4 * spans[0][1] or frames == 4 else 3)
+    every = [axes for row in map_panels(figure, spans * columns, math.ceil(frames / columns)) for axes in row]
+    figure.set_figwidth(figure.get_figwidth() + 0.5 * (columns - 1))  # for their colour bars
+    for axes in every[frames:]:
+        axes.remove()
+    return [[axes] for axes in every[:frames]]
 
 
 def _sources(result: Result) -> list[list[float]]:
@@ -107,11 +118,31 @@ def _sources(result: Result) -> list[list[float]]:
     return [at for at in positions if isinstance(at, list) and all(isinstance(x, int | float) for x in at)]
 
 
-def _heart(result: Result) -> dict[str, float]:
-    """Where to cut: at the first source, or in the middle."""
+def _heart(result: Result, frame: int | None = None) -> dict[str, float]:
+    """Where to cut: at the first source or in the middle, but along x at the wave if it has left there."""
     names = list(result.coords)[1:]
     middle = [float(result.coords[name][[0, -1]].mean()) for name in names]
-    return dict(zip(names, next(iter(_sources(result)), middle), strict=True))
+    point = dict(zip(names, next(iter(_sources(result)), middle), strict=True))
+    if frame is not None and "z" in point:
+        sizes = abs(planes(result)[0].values("u", frame, point)).max(axis=0)
+        x = np.linspace(result.coords["x"][0], result.coords["x"][-1], len(sizes))
+        if np.interp(point["x"], x, sizes) < 0.02 * sizes.max():
+            point["x"] = float(x[sizes.argmax()])
+    return point
+
+
+def _medium(result: Result) -> NDArray[Any] | None:
+    """From 0 where it is slowest to 1 where it is fastest, on a coarse grid, if its speed is a formula."""
+    speed = result.case["medium"]["speed"]
+    if not isinstance(speed, str) or speed.startswith("<"):
+        return None
+    axes = list(result.coords.values())[1:]
+    grid = {
+        "points": [min(len(x), 600 if len(axes) == 2 else 128) for x in axes],
+        "box": [x[[0, -1]] for x in axes],
+    }
+    values = core.sample(to_case({"grid": grid, "field": speed, "constants": result.case.get("constants")}))
+    return (values - values.min()) / np.ptp(values) if 0 < np.ptp(values) < np.inf else None
 
 
 def _draw_plane(axes: Axes, cut: Plane, values: NDArray[Any], scale: float) -> AxesImage:
@@ -121,7 +152,7 @@ def _draw_plane(axes: Axes, cut: Plane, values: NDArray[Any], scale: float) -> A
         values,
         origin="lower",
         extent=(*spans[0], *spans[1]),
-        aspect="equal" if 0.2 < np.ptp(spans[0]) / np.ptp(spans[1]) < 5 else "auto",
+        aspect="auto",
         cmap="RdBu_r",
         vmin=-scale,
         vmax=scale,
@@ -129,13 +160,28 @@ def _draw_plane(axes: Axes, cut: Plane, values: NDArray[Any], scale: float) -> A
     )
     axes.set(xlabel=label(f"${cut.names[0]}$", _LENGTH), ylabel=label(f"${cut.names[1]}$", _LENGTH))
     axes.set_autoscale_on(False)
+    return drawn
+
+
+def _annotate(axes: Axes, cut: Plane, point: dict[str, float], medium: NDArray[Any] | None) -> None:
+    """Shades the medium, the darker the faster, and marks the sources and the receivers."""
+    result = cut.result
+    if medium is not None:
+        if cut.normal:
+            normal, nodes = "xyz".index(cut.normal), result.coords[cut.normal]
+            place = np.interp(point[cut.normal], nodes[[0, -1]], [0, medium.shape[normal] - 1])
+            medium = medium.take(round(place), normal)
+        shade = np.zeros((*medium.T.shape, 4))
+        shade[..., 3] = 0.2 * medium.T
+        axes.imshow(shade, origin="lower", extent=(*axes.get_xlim(), *axes.get_ylim()), aspect="auto")
     if "receivers" in result.tables and cut.normal is None:
         rows = thinned(result.tables["receivers"], 30)
         axes.plot(rows["x"], rows["y"], "v", color="0.2", markersize=3.5, clip_on=False)
-    for position in _sources(result)[: 30 if cut.normal is None else 1]:
-        at = [position["xyz".index(name)] for name in cut.names]
-        axes.plot(*at, "*", color="gold", markeredgecolor="black", markersize=12, clip_on=False)
-    return drawn
+    for position in _sources(result)[:30]:
+        at = dict(zip("xyz", position, strict=False))
+        if cut.place(at) == cut.place(point):
+            where = (at[name] for name in cut.names)
+            axes.plot(*where, "*", color="gold", markeredgecolor="black", markersize=12, clip_on=False)
 
 
 def _receiver_name(result: Result, number: int) -> str:
@@ -163,6 +209,23 @@ def _traces(figure: Figure, result: Result) -> None:
         axes.set(ylabel="$u$", xlabel=label("$t$", _TIME), xlim=(t[0], t[-1]))
         axes.set_title(_receiver_name(result, number), loc="right")
         axes.label_outer()
+
+
+def _wiggles(figure: Figure, result: Result) -> None:
+    """Side by side, on one scale."""
+    t, u = (result.tables["traces"].lazy(name) for name in "tu")
+    (axes,) = panels(figure, 1, 1, (8, 6))
+    places, title = _receiver_axis(result, u.shape[1])
+    curves = [envelope(t, u, 1000, column=number) for number in range(len(places))]
+    peaks = [abs(values).max() for _, values in curves]
+    scale = float(np.quantile(peaks, 0.8)) or max(peaks) or 1
+    spacing = abs(places[1] - places[0])
+    for place, (times, values) in zip(places, curves, strict=True):
+        swing = place + spacing * np.clip(0.6 * values / scale, -1.5, 1.5)
+        axes.plot(swing, times, color="black", linewidth=0.8)
+        axes.fill_betweenx(times, place, np.maximum(swing, place), color="C0", linewidth=0)
+    axes.set(xlabel=title, ylabel=label("$t$", _TIME), ylim=(t[-1], t[0]))
+    axes.set_title(f"the gap between two traces is $u$ = {scale / 0.6:.2g}", loc="right")
 
 
 def _gather(figure: Figure, result: Result) -> None:
@@ -207,5 +270,5 @@ def _spectra(figure: Figure, result: Result) -> None:
         title_a_part(figure, len(chosen), count, "frequencies")
     if axes.dataLim.y1 > 30 * axes.dataLim.minposy:
         axes.set_yscale("log")
-    axes.set_ylabel(label(r"$|\hat u|$", rf"$u \times$ {_TIME}").replace(r"\$", "$"))
+    axes.set_ylabel(rf"spectrum $|\hat u|$ [$u \times$ {_TIME}]")
     axes.legend()
