@@ -71,7 +71,7 @@ def test_every_block_runs(program, page):
             printed = run_shell(code)
             assert "scripts/quickstart" not in code or printed.split()[-1].endswith(".png")
         elif language == "":
-            assert code.split() == printed[printed.index(code.split("  ")[0]) :].split()[: len(code.split())]
+            assert " ".join(code.split()) in " ".join(printed.split())
         elif language == "python":
             exec(compile(code, page, "exec"), names)
         elif language == "toml":
