@@ -51,11 +51,12 @@ def source(tmp_path_factory):
 def test_an_installation_gives_the_package_and_the_program(source, tmp_path, command):
     assert f"`{command}`" in (ROOT / "docs" / "python.md").read_text()
     # With the flags of the build under test, ccache has all of the library's objects.
-    flags = re.search(r"UNDULA_WERROR:BOOL=\w+", (BUILD / "CMakeCache.txt").read_text())[0]
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    flags = re.findall(r"^(?:UNDULA_WERROR|UNDULA_CUDA|CMAKE_CXX_COMPILER):.*", cache, re.MULTILINE)
     setup = (
         f"{sys.executable} -m venv venv; . venv/bin/activate; cd {source}; {command}; rm -rf build-wheel dist"
     )
-    done = shell(setup, tmp_path, CMAKE_ARGS=f"-D{flags}", PIP_NO_COMPILE="0")
+    done = shell(setup, tmp_path, CMAKE_ARGS=" ".join(f"-D{flag}" for flag in flags), PIP_NO_COMPILE="0")
     assert done.returncode == 0, done.stdout + done.stderr
 
     script = "import undula; print(undula.__file__, undula.run('my.toml').summary['final']['center'][0])"
