@@ -23,3 +23,7 @@ dependencies:
   - libsndfile
   - nlohmann_json
   - tomlplusplus
+  - h5py
+  - matplotlib-base
+  - numpy
+  - tqdm

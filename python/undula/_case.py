@@ -6,6 +6,7 @@ import inspect
 import numbers
 import operator
 import os
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -19,14 +20,18 @@ from undula._library import core
 FilePath: TypeAlias = str | os.PathLike[str]
 CaseLike: TypeAlias = FilePath | Mapping[str, Any]
 Precision: TypeAlias = Literal["f64", "f32"]
+Functions: TypeAlias = dict[str, object]
+"""Keeps a case's functions alive in the library's stead, where the garbage collector can see them."""
 
 _DEEPEST = 32
 
 
-def to_case(case: CaseLike, changes: Mapping[str, Any] | None = None) -> core.Case:
+def to_case(
+    case: CaseLike, changes: Mapping[str, Any] | None = None, owner: Functions | None = None
+) -> core.Case:
     """From a file or a dict, with the values of some dotted keys changed."""
     if isinstance(case, Mapping):
-        description = core.Case(to_value(case, ""), "")
+        description = core.Case(to_value(case, "", owner), "")
     elif isinstance(case, str) and "\n" in case:
         description = core.Case.parse(case)
     elif isinstance(case, str | os.PathLike):
@@ -36,7 +41,7 @@ def to_case(case: CaseLike, changes: Mapping[str, Any] | None = None) -> core.Ca
     if changes is not None and not isinstance(changes, Mapping):
         raise InputError('set is a dict of dotted keys and their values, such as {"model.contact": 10}')
     for key, value in (changes or {}).items():
-        converted = to_value(value, key)
+        converted = to_value(value, key, owner)
         try:
             description.set(str(key), converted)
         except InputError as error:
@@ -44,7 +49,7 @@ def to_case(case: CaseLike, changes: Mapping[str, Any] | None = None) -> core.Ca
     return description
 
 
-def to_value(value: Any, key: str) -> Any:
+def to_value(value: Any, key: str, owner: Functions | None = None) -> Any:
     """Plain Python values, with arrays and functions attached. A dict's None stands for a key left out."""
     if str(key).count(".") > _DEEPEST:
         raise InputError(f"{key}: a case is nested at most {_DEEPEST} deep")
@@ -68,17 +73,19 @@ def to_value(value: Any, key: str) -> Any:
     if isinstance(value, Mapping):
         prefix = f"{key}." if key else ""
         return {
-            str(name): to_value(item, f"{prefix}{name}") for name, item in value.items() if item is not None
+            str(name): to_value(item, f"{prefix}{name}", owner)
+            for name, item in value.items()
+            if item is not None
         }
     if isinstance(value, Sequence) and not isinstance(value, bytes):
-        return [to_value(item, f"{key}.{place}") for place, item in enumerate(value)]
+        return [to_value(item, f"{key}.{place}", owner) for place, item in enumerate(value)]
     if is_on_gpu(value) or hasattr(value, "__array__"):
         array = to_array(value, key) if np.ndim(value) == 0 or not _holds_objects(value) else None
         if array is None or array.ndim == 0:
-            return to_value(np.asarray(value if array is None else array).tolist(), key)
+            return to_value(np.asarray(value if array is None else array).tolist(), key, owner)
         return core.Attachment.of_array(array)
     if callable(value):
-        return _attach_function(value)
+        return _attach_function(value, key, owner)
     raise InputError(f"{key}: a case cannot hold a value of type {_kind(value)}")
 
 
@@ -126,37 +133,55 @@ def _holds_objects(array: Any) -> bool:
     return not is_on_gpu(array) and np.asarray(array).dtype.kind in "OUT"
 
 
-def _attach_function(function: Callable[..., Any]) -> core.Attachment:
-    """The function takes the coordinates in order, and the time if it has a further parameter `t`."""
+def _attach_function(function: Callable[..., Any], key: str, owner: Functions | None) -> core.Attachment:
+    """The function takes the coordinates, by name if it names them so, and the time if it has a `t`."""
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):  # some built-in functions have none
         signature = None
-    names = list(signature.parameters) if signature else []
-    moves = "t" in names
+    moves = signature is not None and "t" in signature.parameters
 
     def sample(axes: list[NDArray[np.float64]], span_a_grid: bool, t: float) -> NDArray[Any]:
-        places = np.meshgrid(*axes, indexing="ij", copy=False) if span_a_grid else axes
+        places = list(np.meshgrid(*axes, indexing="ij", copy=False)) if span_a_grid else axes
         for place in places:
             place.flags.writeable = False
-        time = {"t": t} if moves and span_a_grid else {}
-        if signature is not None:
-            _check_call(signature, len(places), time)
-        values = to_array(function(*places, **time), "the function's result")
+        named = dict(zip("xyz", places, strict=False)) | ({"t": t} if moves else {}) if span_a_grid else {}
+        returned = function(*places) if signature is None else _call(function, signature, places, named)
+        values = to_array(returned, "the function's result")
         if values.ndim > 0 and values.shape != places[0].shape:
             raise InputError(
                 f"the function gave the shape {values.shape} for coordinates of the shape {places[0].shape}"
             )
         return np.broadcast_to(values, places[0].shape)
 
-    return core.Attachment.of_function(sample, moves)
+    if owner is None:
+        return core.Attachment.of_function(sample, moves)
+    owner[key] = sample
+    return core.Attachment.of_function(weakref.proxy(sample), moves)
 
 
-def _check_call(signature: inspect.Signature, coordinates: int, time: dict[str, float]) -> None:
-    try:
-        signature.bind(*range(coordinates), **time)
-    except TypeError:
+def _call(
+    function: Callable[..., Any],
+    signature: inspect.Signature,
+    places: list[NDArray[Any]],
+    named: dict[str, Any],
+) -> Any:
+    time = {"t": named["t"]} if "t" in named else {}
+    if time and signature.parameters["t"].default is not inspect.Parameter.empty:
         raise InputError(
-            f"the function takes {signature}, but it must take {coordinates} "
-            f"coordinate{'s' * (coordinates > 1)}{', and then t' if time else ''}"
+            "the function's t has a default, so it is unclear whether the field moves; "
+            "take the default away if it does, and rename t if it does not"
+        )
+    leading = list(signature.parameters.values())[: len(named)]
+    if named and {parameter.name for parameter in leading} == set(named):
+        places = [named[p.name] for p in leading if p.kind is not p.KEYWORD_ONLY]
+        time = {p.name: named[p.name] for p in leading if p.kind is p.KEYWORD_ONLY}
+    try:
+        signature.bind(*places, **time)
+    except TypeError:
+        count = len(named) - ("t" in named) or len(places)
+        raise InputError(
+            f"the function takes {signature}, but it must take {count} "
+            f"coordinate{'s' * (count > 1)}{', and then t' * ('t' in named)}"
         ) from None
+    return function(*places, **time)

@@ -20,6 +20,12 @@ class DistantArray(NDArrayOperatorsMixin):
     def _fetch(self) -> NDArray[Any]:
         raise NotImplementedError
 
+    def _read_only(self) -> NDArray[Any]:
+        """What is written into a copy would be lost in silence."""
+        values = self._fetch()
+        values.flags.writeable = False
+        return values
+
     @property
     def ndim(self) -> int:
         """The number of axes."""
@@ -39,7 +45,7 @@ class DistantArray(NDArrayOperatorsMixin):
         return self.shape[0]
 
     def __getitem__(self, key: Any) -> Any:
-        return self._fetch()[key]
+        return self._read_only()[key]
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._fetch())
@@ -49,14 +55,19 @@ class DistantArray(NDArrayOperatorsMixin):
             raise ValueError("the values are not in the host's memory, so they must be copied")
         return np.asarray(self._fetch(), dtype)
 
+    def _anew(self, _: Any) -> Any:
+        """`a *= b` falls back on `a = a * b`."""
+        return NotImplemented
+
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = __ipow__ = _anew
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
-        # In-place operators name it as `out`, and get a new array.
         if any(isinstance(target, DistantArray) for target in options.get("out", ())):
-            del options["out"]
+            raise ValueError("this array is read-only; change its .copy()")
         fetched = (value._fetch() if isinstance(value, DistantArray) else value for value in inputs)
         return getattr(ufunc, method)(*fetched, **options)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        return getattr(self._fetch(), name)
+        return getattr(self._read_only(), name)

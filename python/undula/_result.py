@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from undula._stored import ResultFile, StoredArray
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Result:
     """What a run found. `undula.run` and `undula.load` make one."""
 
@@ -116,5 +116,12 @@ def load(folder: str | os.PathLike[str]) -> Result:
     fields, coords, units = file.frames()
     tables = {name: Table(columns, column_units) for name, columns, column_units in file.tables()}
     return Result(
-        file.summary(), file.case(), tables, dict(fields), coords, units, path.parent.absolute(), file
+        summary=file.summary(),
+        case=file.case(),
+        tables=tables,
+        fields=dict(fields),
+        coords=coords,
+        units=units,
+        folder=path.parent.absolute(),
+        _file=file,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 from numpy.typing import ArrayLike, NDArray
 
 from undula._case import CaseLike, FilePath, Precision, to_array, to_case, to_resources
-from undula._errors import InputError, RunError
+from undula._errors import InputError
 from undula._library import core
 from undula._progress import Observer, ProgressOption
 from undula._result import Result, load
@@ -36,7 +37,14 @@ class _Collector(Observer):
             return {name: unit for name, unit, _ in arrays}
 
         found = {name: Table(values(columns), units(columns)) for name, columns in tables.items()}
-        self.result = Result(summary, {}, found, values(fields), values(axes), units(axes + fields))
+        self.result = Result(
+            summary=summary,
+            case={},
+            tables=found,
+            fields=values(fields),
+            coords=values(axes),
+            units=units(axes + fields),
+        )
 
 
 def run(
@@ -69,7 +77,8 @@ def run(
     Raises:
         InputError: Before any work.
         RunError: After; its `result` has what was found until then.
-        KeyboardInterrupt: On Ctrl-C, once the last state is kept. It too has a `result`.
+        KeyboardInterrupt: On Ctrl-C, once the last state is kept. It too has a `result`, as has
+            whatever a function of the case or `progress` raises.
     """
     description = to_case(case, set)
     resources = to_resources(device, threads, precision)
@@ -89,9 +98,9 @@ def run(
     try:
         with collector:
             core.run(description, resources, out, bool(force), bool(dry_run), collector)
-    except (RunError, KeyboardInterrupt) as error:
+    except BaseException as error:
         if collector.result is not None:
-            error.result = result()  # type: ignore[union-attr]
+            error.result = result()  # type: ignore[attr-defined]
         raise
     return result()
 
@@ -147,8 +156,8 @@ def integrate(
     3.141592654
 
     Args:
-        formula: In the variables of the limits. Or a function that takes an array of points for each, in
-            their order; that is slower, runs on the CPU, and cannot be searched for narrow peaks.
+        formula: In the variables of the limits. Or a function that takes an array of points for each, by
+            its name or else in order; that is slower, runs on the CPU, and is not searched for peaks.
         limits: For each variable, its two limits: numbers, formulas or infinities.
         rule: How to sum. All but "adaptive" double a grid until the tolerance is met.
         intervals: A fixed grid instead, with so many on each axis (for "gauss", points).
@@ -162,9 +171,17 @@ def integrate(
     if not isinstance(limits, Mapping | None):
         raise InputError("give the limits by the names of their variables, as in x=(0, 1)")
     case: dict[str, Any] = {"solver": "integrate", "formula": formula, "rule": rule}
-    case |= {"limits": {**(limits or {}), **named}, "constants": constants}
+    case |= {"limits": _in_order_of(formula, {**(limits or {}), **named}), "constants": constants}
     case |= {"intervals": intervals, "atol": atol, "rtol": rtol, "max_evaluations": max_evaluations}
     return run(case, **options)
+
+
+def _in_order_of(formula: object, limits: dict[str, Any]) -> dict[str, Any]:
+    try:
+        names = list(inspect.signature(formula).parameters)[: len(limits)] if callable(formula) else []
+    except (TypeError, ValueError):  # some built-in functions have no signature
+        names = []
+    return {name: limits[name] for name in names} if sorted(names) == sorted(limits) else limits
 
 
 def spectrum(

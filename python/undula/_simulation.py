@@ -8,12 +8,19 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from undula._case import CaseLike, Precision, to_case, to_number, to_resources
+from undula._case import CaseLike, Functions, Precision, to_case, to_number, to_resources
 from undula._gpu import GpuArray, wrapped
 from undula._library import core
 from undula._progress import Observer, ProgressOption
 
 Driver = TypeVar("Driver", core.Condensate, core.Wave)
+
+
+def _in_place(name: str) -> Any:
+    def operator(self: Snapshot, other: Any) -> Any:
+        return getattr(np.ndarray, name)(self, other) if self.flags.writeable else NotImplemented
+
+    return operator
 
 
 class Snapshot(np.ndarray[Any, Any]):
@@ -22,21 +29,21 @@ class Snapshot(np.ndarray[Any, Any]):
     `a *= b` makes a new array, and `sim.psi *= b` therefore does what it says.
     """
 
+    __iadd__, __isub__, __imul__, __itruediv__, __ipow__ = (
+        _in_place(f"__i{name}__") for name in ("add", "sub", "mul", "truediv", "pow")
+    )
+
     def __setitem__(self, key: Any, value: Any) -> None:
         if not self.flags.writeable:
             raise ValueError("this is a read-only copy of the state; change its .copy(), and assign that")
         super().__setitem__(key, value)
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
-        def plain(values: tuple[Any, ...]) -> tuple[Any, ...]:
-            return tuple(value.view(np.ndarray) if isinstance(value, Snapshot) else value for value in values)
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
+        plain = array if isinstance(array, Snapshot) and context else array.view(np.ndarray)
+        return plain[()] if return_scalar else plain
 
-        if targets := options.pop("out", None):
-            fresh = (
-                np.array(to) if isinstance(to, Snapshot) and not to.flags.writeable else to for to in targets
-            )
-            options["out"] = plain(tuple(fresh))
-        return getattr(ufunc, method)(*plain(inputs), **options)
+    def copy(self, order: Any = "C") -> Any:
+        return np.array(self, order=order)
 
     def __repr__(self) -> str:
         return repr(self.view(np.ndarray))
@@ -72,7 +79,8 @@ class Simulation(Generic[Driver]):
         self._observer = Observer(progress)
         self._precision = precision
         resources = to_resources(device, threads, precision)
-        self._driver = self._kind(to_case(case, set), resources, self._observer)
+        self._functions: Functions = {}
+        self._driver = self._kind(to_case(case, set, self._functions), resources, self._observer)
 
     @property
     def t(self) -> float:

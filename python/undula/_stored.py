@@ -34,7 +34,7 @@ class StoredArray(DistantArray):
             raise ValueError("the result has been closed; load it again")
         keys = list(key) if isinstance(key, tuple) else [key]
         if not keys or not all(part is ... or _selects_a_block(part) for part in keys):
-            return self[keys[0]][tuple(keys[1:])] if keys and _is_number(keys[0]) else self._fetch()[key]
+            return self[keys[0]][None][0, *keys[1:]] if keys and _is_number(keys[0]) else self._fetch()[key]
         if keys[0] is ...:
             keys[:1] = [slice(None)] * (self.ndim - len(keys) + 1)
         if isinstance(keys[0], slice):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from undula import _simulation
-from undula._case import to_array, to_integer, to_value
+from undula._case import Functions, to_array, to_integer, to_value
 from undula._errors import InputError
 from undula._gpu import GpuArray, dense, is_on_gpu, wrapped
 from undula._library import core
@@ -70,4 +70,10 @@ class Simulation(_simulation.Simulation[core.Condensate]):
 
         It sets the model up anew, so a smooth ramp is better written as a formula in t.
         """
-        self._driver.set(str(key), to_value(value, key), self._observer)
+        functions: Functions = {}
+        try:
+            self._driver.set(str(key), to_value(value, key, functions), self._observer)
+        except BaseException:  # either the old ones or the new may be in use now
+            self._functions |= {str(id(function)): function for function in functions.values()}
+            raise
+        self._functions |= functions

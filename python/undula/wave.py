@@ -40,8 +40,8 @@ class Simulation(_simulation.Simulation[core.Wave]):
     def advance_to(self, t: float) -> None:
         """Takes whole steps until the time is at least `t`, which may be past the end of the case.
 
-        Steps share their trips through memory, so tens at a time are faster than one. After Ctrl-C the
-        field is whole, at the time that `sim.t` gives.
+        Steps share their trips through memory, which reading the field after every one prevents. After
+        Ctrl-C the field is whole, at the time that `sim.t` gives.
         """
         self._advance_to(t)
 

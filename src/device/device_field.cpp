@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -33,6 +34,18 @@ extern "C" __global__ void kernel({0}* values, const double* xs, const double* y
 }}
 )";
 
+template <class Real>
+void upload_real(const Field& field, Buffer<Real>& buffer) {
+    std::vector<Real> rounded;
+    for (const Slab& slab : slabs(field.grid().shape())) {
+        const auto values = field.values<Real>(slab, buffer.device().threads());
+        rounded.resize(values.size());
+        std::ranges::transform(values, rounded.begin(),
+                               [](auto value) { return static_cast<Real>(value.real()); });
+        buffer.write(slab.offset, rounded);
+    }
+}
+
 }  // namespace
 
 std::string sampling_kernel_source(const Formula& formula, const char* real) {
@@ -43,16 +56,14 @@ std::string sampling_kernel_source(const Formula& formula, const char* real) {
 }
 
 template <class Real>
-DeviceField<Real>::DeviceField(const Device& device, FieldPointer field)
+DeviceField<Real>::DeviceField(const Device& device, FieldPointer field, const DeviceField* earlier)
     : field_(std::move(field)), values_(device, field_ ? field_->grid().size() : 0) {
     if (!field_) return;
-    std::vector<Real> rounded;
-    for (const Slab& slab : slabs(field_->grid().shape())) {
-        const auto values = field_->values<Real>(slab, device.threads());
-        rounded.resize(values.size());
-        std::ranges::transform(values, rounded.begin(),
-                               [](auto value) { return static_cast<Real>(value.real()); });
-        values_.write(slab.offset, rounded);
+    if (earlier && earlier->field_ == field_) {
+        device.copy(values_.data(), earlier->values_.data(), values_.size() * sizeof(Real));
+        time_ = earlier->time_;
+    } else {
+        upload_real(*field_, values_);
     }
     if (const Formula* formula = field_->moving_formula(); formula && device.gpu()) {
         const char* real = std::is_same_v<Real, float> ? "float" : "double";
@@ -64,7 +75,7 @@ DeviceField<Real>::DeviceField(const Device& device, FieldPointer field)
 template <class Real>
 const Real* DeviceField<Real>::at(double t) {
     if (!field_ || !field_->moves() || t == time_) return values_.data();
-    time_ = t;
+    time_ = NAN;  // in case a function throws
     const Grid& grid = field_->grid();
     if (kernel_) {
         const auto [nx, ny, nz] = grid.shape();
@@ -78,6 +89,7 @@ const Real* DeviceField<Real>::at(double t) {
                      [&](const FieldRun& run) { std::copy_n(run.re, run.count, to + run.offset); });
         values_.write(0, staged);
     }
+    time_ = t;
     return values_.data();
 }
 

@@ -34,7 +34,8 @@ template <class Real>
 class DeviceField {
 public:
     /// `field` may be null. Throws InputError if a value at t = 0 is not finite.
-    DeviceField(const Device& device, FieldPointer field);
+    /// If `earlier` holds the same field, its values are taken over: their source may have changed since.
+    DeviceField(const Device& device, FieldPointer field, const DeviceField* earlier = nullptr);
 
     /// The values at time `t`, or null if there is no field.
     const Real* at(double t);

@@ -19,9 +19,9 @@ template <class Real>
 class CondensateIn final : public Condensate {
 public:
     /// It has no state yet.
-    CondensateIn(const Problem& problem, const Device& device)
+    CondensateIn(const Problem& problem, const Device& device, const Hamiltonian<Real>* earlier = nullptr)
         : problem_(problem),
-          hamiltonian_(device, problem.grid, problem.model),
+          hamiltonian_(device, problem.grid, problem.model, earlier),
           observer_(hamiltonian_),
           psi_(device, problem.grid.size()),
           copy_(device, problem.evolve ? problem.grid.size() : 0) {
@@ -46,7 +46,7 @@ public:
     Index steps_until(double t) const override {
         if (!problem_.evolve) throw InputError("the case has no [evolve] table to give the time step dt");
         const double dt = problem_.evolve->dt;
-        if (!(t >= time_ && (t - origin_) / dt <= max_steps)) {
+        if (!(t >= time_ - 1e-10 * dt && (t - origin_) / dt <= max_steps)) {
             throw InputError(fmt::format(
                 "cannot advance from t = {:g} to t = {:g}; time goes forwards, for at most {:g} steps", time_,
                 t, max_steps));
@@ -124,7 +124,7 @@ public:
     std::unique_ptr<Condensate> under(const Problem& problem) override {
         const Complex<Real>* const psi = closed().data();
         check_finite();
-        auto next = std::make_unique<CondensateIn>(problem, device());
+        auto next = std::make_unique<CondensateIn>(problem, device(), &hamiltonian_);
         next->adopt(psi, time_);
         return next;
     }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/host.hpp"
 #include "core/text.hpp"
 #include "gpe/read_case.hpp"
 #include "gpe/splitting.hpp"
@@ -17,6 +16,7 @@ namespace {
 // A check costs a third of a kick and a measurement five, so each takes about 1 % of the time.
 constexpr Index kicks_between_checks = 50;
 constexpr Index kicks_between_measurements = 500;
+constexpr double seconds_between_checks = 0.01;  // each drains a GPU's queue
 constexpr int highest_derivative = 16;
 
 Problem read_open_ended(Case description) {
@@ -71,17 +71,20 @@ void Driver::count(Index kicks, const Listener& listener) {
     unchecked_kicks_ += kicks;
     unmeasured_kicks_ += kicks;
     if (unmeasured_kicks_ >= kicks_between_measurements) observables(listener);
-    if (unchecked_kicks_ >= kicks_between_checks) check_finite();
+    if (unchecked_kicks_ >= kicks_between_checks && since_check_.seconds() > seconds_between_checks)
+        check_finite();
 }
 
 void Driver::check_finite() {
     if (unchecked_kicks_ > 0) condensate_->check_finite();
     unchecked_kicks_ = 0;
+    since_check_ = {};
 }
 
 Observables Driver::observables(const Listener& listener) {
     const Measurement measurement = condensate_->measure();
     unchecked_kicks_ = unmeasured_kicks_ = 0;
+    since_check_ = {};
     std::ranges::for_each(watchdog_.inspect(measurement, time()), listener.on_warning);
     return measurement.observables;
 }
@@ -119,7 +122,11 @@ void Driver::set(std::string_view key, Value value, const Listener& listener) {
     }
     Case changed = description_;
     changed.settings.set(key, std::move(value));
-    const Problem problem = read_open_ended(changed);
+    Problem problem = read_open_ended(changed);
+    // An array, a function or a file might give other values now.
+    const Value* const potential = changed.settings.find("model.potential");
+    if (potential && !potential->is_text() && key != "model" && !key.starts_with("model.potential"))
+        problem.model.potential = condensate_->problem().model.potential;
     if (problem.grid.nodes() != grid().nodes())
         throw InputError(
             fmt::format("{} would change the grid; make a new simulation for that", abridged(key)));

@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/host.hpp"
 #include "core/listener.hpp"
 #include "gpe/condensate.hpp"
 #include "gpe/watchdog.hpp"
@@ -12,7 +13,7 @@
 namespace undula::gpe {
 
 /// A condensate that its user steps, inspects and changes: what both languages' `Simulation` stand on.
-/// A call that throws InputError has changed nothing.
+/// A call whose arguments are refused has changed nothing.
 class Driver {
 public:
     /// The case needs no `evolve.t_end`.
@@ -46,6 +47,7 @@ private:
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
     Pace pace_;
+    Stopwatch since_check_;
     Index unchecked_kicks_ = 0;
     Index unmeasured_kicks_ = 0;
 };

@@ -15,11 +15,12 @@ Ramp<Real> coordinate(const Axis& axis, double factor) {
 }  // namespace
 
 template <class Real>
-Hamiltonian<Real>::Hamiltonian(const Device& device, const Grid& grid, Model model)
+Hamiltonian<Real>::Hamiltonian(const Device& device, const Grid& grid, Model model,
+                               const Hamiltonian* earlier)
     : grid_(grid),
       model_(std::move(model)),
       lines_(device, grid.shape(), grid.rank),
-      potential_(device, model_.potential),
+      potential_(device, model_.potential, earlier ? &earlier->potential_ : nullptr),
       scratch_(device, grid.size()) {
     if (model_.has_long_range()) {
         lines_.template prepare<DensityPass<Real>>(0);

@@ -15,8 +15,9 @@ namespace undula::gpe {
 template <class Real>
 class Hamiltonian {
 public:
-    /// Throws InputError if the potential or the nonlocal kernel is not finite.
-    Hamiltonian(const Device& device, const Grid& grid, Model model);
+    /// Throws InputError if the potential or the nonlocal kernel is not finite. A potential that it shares
+    /// with `earlier` is not read again.
+    Hamiltonian(const Device& device, const Grid& grid, Model model, const Hamiltonian* earlier = nullptr);
     Hamiltonian(const Hamiltonian&) = delete;  // the convolutions point at `lines`
     Hamiltonian& operator=(const Hamiltonian&) = delete;
 

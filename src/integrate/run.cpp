@@ -59,6 +59,16 @@ Formula read_formula(const Setting& top, const std::vector<std::string>& variabl
     }
 }
 
+/// A function that cannot be called, or gives the wrong kind of value, is bad input.
+void try_once(const Problem& problem) {
+    quadrature::Coordinates point{};
+    for (std::size_t axis = 0; axis < problem.limits.size(); ++axis) {
+        const auto [lower, upper] = problem.limits[axis];
+        point[axis] = std::tan(0.6 * std::atan(lower) + 0.4 * std::atan(upper));
+    }
+    problem.integrand(point);
+}
+
 Problem read_case(const Case& description) {
     io::check_keys(description.settings, known_keys);
     const Setting top(description);
@@ -95,6 +105,7 @@ Problem read_case(const Case& description) {
     if (top["rtol"]) options.rtol = top["rtol"].number();
     if (top["max_evaluations"]) options.max_evaluations = top["max_evaluations"].integer(1, most);
     quadrature::check(problem.integrand, problem.limits, options);
+    if (!problem.integrand.formula) try_once(problem);
     return problem;
 }
 

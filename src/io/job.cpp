@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <exception>
 
 #include "core/text.hpp"
 
@@ -105,6 +106,7 @@ void Job::begin(const FrameLayout& layout) {
     if (!options_->out.empty())
         folder_.emplace(options_->out, description_->settings, layout, resources().precision);
     if (options_->keep_frames) result_.frames = no_frames(layout, resources().precision, frame_bytes_);
+    has_begun_ = true;
 }
 
 void Job::warn(const std::string& warning) {
@@ -179,7 +181,7 @@ void Job::fail(const std::string& reason) {
     };
     attempt([&] { write_tables(); });
     if (folder_) attempt([&] { folder_->write_summary(summary()); });
-    throw RunFailure(message, std::move(result_));
+    std::throw_with_nested(RunFailure(message, std::move(result_)));
 }
 
 }  // namespace undula::io

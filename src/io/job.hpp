@@ -48,6 +48,8 @@ public:
     /// Opens the output folder, once all input has been found good.
     void begin(const FrameLayout& layout);
 
+    bool has_begun() const { return has_begun_; }
+
     Value& summary() { return result_.summary; }
     void warn(const std::string& warning);
     /// For a solver whose input sets the precision.
@@ -66,7 +68,7 @@ public:
 
     /// Writes the summary.
     Result finish();
-    /// Writes what can still be written, and throws RunFailure.
+    /// Writes what can still be written, and throws RunFailure, with the exception in hand nested in it.
     [[noreturn]] void fail(const std::string& reason);
 
 private:
@@ -82,6 +84,7 @@ private:
     Stopwatch since_tables_;
     double frame_bytes_ = 0;
     int threads_ = 1;
+    bool has_begun_ = false;
     bool stopped_ = false;
 };
 

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "io/json.hpp"
 #include "io/text_file.hpp"
 
 namespace undula::io {
@@ -128,7 +129,7 @@ ResultFolder::ResultFolder(fs::path path, const Value& settings, const FrameLayo
       claim_(claim(path_)),
       frame_bytes_(frame_bytes(layout.grid, layout.fields, precision)),
       file_(fresh_file(path_, layout, precision)) {
-    update_file(0, [&] { file_.set_attribute("case", to_json(settings)); });
+    update_file(0, [&] { file_.set_attribute("case", case_to_json(settings)); });
 }
 
 void ResultFolder::update_file(double bytes, const std::function<void()>& write) {

@@ -5,8 +5,10 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <array>
 
 #include "device/placement.hpp"
+#include "python/gil.hpp"
 #include "undula/error.hpp"
 
 namespace undula::python {
@@ -14,11 +16,18 @@ namespace {
 
 using Code = nb::dlpack::dtype_code;
 
+struct Kind {
+    Code code;
+    char letter;
+};
+constexpr auto kinds = std::to_array<Kind>(
+    {{Code::Bool, 'b'}, {Code::Int, 'i'}, {Code::UInt, 'u'}, {Code::Float, 'f'}, {Code::Complex, 'c'}});
+
 template <class Framework>
 nb::object view(const DeviceArray& array, nb::handle owner) {
     const std::vector<std::size_t> shape(array.shape.begin(), array.shape.end());
     const nb::dlpack::dtype type{
-        .code = static_cast<std::uint8_t>(array.type.kind == 'c' ? Code::Complex : Code::Float),
+        .code = static_cast<std::uint8_t>(std::ranges::find(kinds, array.type.kind, &Kind::letter)->code),
         .bits = static_cast<std::uint8_t>(8 * array.type.value_bytes()),
         .lanes = 1};
     const gpu::Context* const gpu = array.memory.device().gpu();
@@ -31,7 +40,7 @@ nb::object view(const DeviceArray& array, nb::handle owner) {
 nb::object download(const Device& device, const void* memory, const Extents& shape, const NumberType& type) {
     DeviceArray copy(Device(1), shape, type);
     {
-        const nb::gil_scoped_release release;
+        const WithoutGil released;
         device.copy(copy.memory.data(), memory, copy.memory.size());
     }
     return to_python(std::move(copy));
@@ -47,11 +56,10 @@ nb::object to_python(DeviceArray array) {
 }
 
 NumberType type_of(const Foreign& array) {
-    const auto code = static_cast<Code>(array.dtype().code);
-    const int bytes = array.dtype().bits / 8 / (code == Code::Complex ? 2 : 1);
-    if ((code != Code::Float && code != Code::Complex) || bytes < 4)
-        throw InputError("an array on a GPU must hold real or complex numbers of single or double precision");
-    return {.kind = code == Code::Complex ? 'c' : 'f', .bytes = bytes};
+    const auto found = std::ranges::find(kinds, static_cast<Code>(array.dtype().code), &Kind::code);
+    if (found == kinds.end())
+        throw InputError("the array's numbers are of a type that NumPy lacks; convert them to float32");
+    return NumberType::named(fmt::format("={}{}", found->letter, array.itemsize()));
 }
 
 std::string gpu_name(int ordinal) {

@@ -7,10 +7,10 @@ namespace undula::python {
 template <class Tell>
 void Call::relay(const Tell& tell) {
     if (interruption_) return;
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     try {
         if (PyErr_CheckSignals() != 0) nb::raise_python_error();
-        tell();
+        or_sleep(tell);
     } catch (nb::python_error& error) {
         interruption_.emplace(std::move(error));
     }

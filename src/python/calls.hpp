@@ -5,9 +5,12 @@
 
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "core/host.hpp"
 #include "core/listener.hpp"
+#include "python/gil.hpp"
+#include "undula/error.hpp"
 
 namespace undula::python {
 
@@ -37,7 +40,7 @@ private:
 /// Runs `work` without the GIL, and one at a time with others of the same mutex.
 template <class Work>
 auto in_turn(std::recursive_mutex& mutex, const Work& work) {
-    const nb::gil_scoped_release release;
+    const WithoutGil released;
     const std::scoped_lock lock(mutex);
     return work();
 }
@@ -49,30 +52,53 @@ public:
     /// `make(listener)` gives the object.
     template <class Make>
     Shared(nb::handle observer, const Make& make) {
-        call(observer, [&](const Listener& listener) { object_.emplace(make(listener)); });
+        Call call(observer);
+        in_turn(mutex_, [&] { object_.emplace(make(call.listener())); });
+        call.finish();
     }
 
     /// Runs `work(object)` without the GIL.
     template <class Work>
     auto use(const Work& work) {
-        return in_turn(mutex_, [&] { return work(*object_); });
+        return in_turn(mutex_, [&] {
+            if (is_busy_)
+                throw Error(
+                    "it is in the middle of a call; only a function given as `progress` may use it "
+                    "meanwhile");
+            const Marked busy(is_busy_, true);
+            return work(*object_);
+        });
     }
 
     /// The same for `work(object, listener)`, which gives nothing.
     template <class Work>
     void use(nb::handle observer, const Work& work) {
-        call(observer, [&](const Listener& listener) { work(*object_, listener); });
+        Call call(observer);
+        Listener listener = call.listener();
+        listener.on_progress = [this, relay = listener.on_progress](const Progress& now) {
+            const Marked at_rest(is_busy_, false);
+            return relay(now);
+        };
+        use([&](T& object) { work(object, listener); });
+        call.finish();
     }
 
 private:
-    template <class Work>
-    void call(nb::handle observer, const Work& work) {
-        Call current(observer);
-        in_turn(mutex_, [&] { work(current.listener()); });
-        current.finish();
-    }
+    /// Gives a flag a value for a while.
+    class Marked {
+    public:
+        Marked(bool& flag, bool value) : flag_(&flag), before_(std::exchange(flag, value)) {}
+        Marked(const Marked&) = delete;
+        Marked& operator=(const Marked&) = delete;
+        ~Marked() { *flag_ = before_; }
+
+    private:
+        bool* flag_;
+        bool before_;
+    };
 
     std::recursive_mutex mutex_;
+    bool is_busy_ = false;  ///< A function of the case may call back on the same thread.
     std::optional<T> object_;
 };
 

@@ -75,7 +75,7 @@ void run_case(const Case& description, RunOptions options, nb::handle observer) 
         observer.attr("keep")(*to_tuple(in_turn(io::hdf5::is_thread_safe() ? own_mutex : hdf5_mutex,
                                                 [&] { return run(description, options); })));
     } catch (const RunFailure& failure) {
-        observer.attr("keep")(*to_tuple(failure.partial()));
+        observer.attr("keep")(*to_tuple(std::move(const_cast<Result&>(failure.partial()))));
         call.finish();
         throw;
     }
@@ -92,9 +92,24 @@ nb::object sample(const Case& description) {
     return to_numpy(std::move(values), grid.extents());
 }
 
+/// A run that a function ended fails with the function's own exception.
+[[noreturn]] void rethrow_cause(const std::exception_ptr& thrown) try {
+    std::rethrow_exception(thrown);
+} catch (const std::nested_exception& failure) {
+    try {
+        failure.rethrow_nested();
+    } catch (const Raised&) {
+        throw;
+    } catch (const std::exception&) {
+        std::rethrow_exception(thrown);
+    }
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     try {
-        std::rethrow_exception(thrown);
+        rethrow_cause(thrown);
+    } catch (const Raised& raised) {
+        raised.restore();
     } catch (const Error& error) {
         const bool is_input = dynamic_cast<const InputError*>(&error) != nullptr;
         const nb::object raised = nb::module_::import_("undula._errors")

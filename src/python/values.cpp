@@ -6,7 +6,9 @@
 
 #include <cmath>
 
+#include "io/json.hpp"
 #include "python/arrays.hpp"
+#include "python/gil.hpp"
 #include "undula/case.hpp"
 #include "undula/error.hpp"
 
@@ -16,8 +18,8 @@ namespace {
 /// A reference that any thread may drop.
 std::shared_ptr<PyObject> share(nb::handle object) {
     return {object.inc_ref().ptr(), [](PyObject* held) {
-                if (!nb::is_alive()) return;
-                const nb::gil_scoped_acquire gil;
+                if (Py_IsInitialized() == 0) return;
+                const WithGil gil;
                 Py_DECREF(held);
             }};
 }
@@ -31,20 +33,20 @@ Array evaluate(nb::handle sample, const Attachment::Places& places, bool defers_
     nb::list coordinates;
     for (const std::span<const double> axis : places.coordinates)
         coordinates.append(to_numpy(std::vector(axis.begin(), axis.end())));
-    return to_array(sample(coordinates, places.span_a_grid, places.t));
+    return or_sleep([&] { return to_array(sample(coordinates, places.span_a_grid, places.t)); });
 } catch (const nb::python_error& error) {
     if (defers_interrupt && error.matches(PyExc_KeyboardInterrupt)) {
         Array values = evaluate(sample, places, false);
         PyErr_SetInterrupt();
         return values;
     }
-    if (!error.matches(nb::module_::import_("undula").attr("InputError"))) throw;
+    if (!error.matches(nb::module_::import_("undula").attr("InputError"))) throw Raised(error);
     throw InputError(nb::str(error.value()).c_str());  // the library adds the key
 }
 
 Value attach_function(const nb::callable& sample, bool moves) {
     const auto function = [held = share(sample)](const Attachment::Places& places) {
-        const nb::gil_scoped_acquire gil;
+        const WithGil gil;
         // A step that is cut short leaves no state, so Ctrl-C waits for the next report.
         return evaluate(held.get(), places, places.t > 0);
     };
@@ -52,6 +54,14 @@ Value attach_function(const nb::callable& sample, bool moves) {
 }
 
 }  // namespace
+
+Raised::Raised(const nb::python_error& error)
+    : RunError("a function of the case raised " + to_value(nb::repr(error.value())).text()),
+      exception_(share(error.value())) {}
+
+void Raised::restore() const {
+    PyErr_SetObject(nb::handle(exception_.get()).type().ptr(), exception_.get());
+}
 
 Value to_value(nb::handle object) {
     if (object.is_none()) return {};
@@ -122,7 +132,7 @@ void bind_values(nb::module_& module) {
         .def_static("parse", [](const std::string& toml) { return parse_case(toml); })
         .def_rw("folder", &Case::folder)
         .def("settings", [](const Case& self) { return to_python(self.settings, true); })
-        .def("json", [](const Case& self) { return to_python(to_json(self.settings)); })
+        .def("json", [](const Case& self) { return to_python(io::case_to_json(self.settings)); })
         .def("set", [](Case& self, const std::string& key, nb::handle value) {
             self.settings.set(key, to_value(value));
         });

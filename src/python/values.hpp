@@ -3,13 +3,27 @@
 
 #include <nanobind/nanobind.h>
 
+#include <memory>
 #include <string>
 
 #include "core/attachment.hpp"
+#include "undula/error.hpp"
 
 namespace undula::python {
 
 namespace nb = nanobind;
+
+/// Carries what a case's function raised through the library, which takes it for a failure of its own.
+class Raised : public RunError {
+public:
+    explicit Raised(const nb::python_error& error);
+
+    /// Makes it Python's current exception.
+    void restore() const;
+
+private:
+    std::shared_ptr<PyObject> exception_;
+};
 
 /// From a dict, list, bool, int, float, str, bytes or None, or from a wrapped `Value`.
 Value to_value(nb::handle object);

@@ -18,8 +18,9 @@ Result run(const Case& description, const RunOptions& options) {
     try {
         solver.run(description, job);
         return job.finish();
-    } catch (const InputError&) {
-        throw;
+    } catch (const InputError& error) {
+        if (!job.has_begun()) throw;
+        job.fail(error.what());
     } catch (const Error& error) {
         job.fail(error.what());
     } catch (const std::bad_alloc&) {

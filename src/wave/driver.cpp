@@ -36,22 +36,34 @@ void Driver::advance_to(double t, const Listener& listener) {
     const Stopwatch wall;
     const Index first = steps();
     const Index last = steps_to_cover(t, dt());
-    while (steps() < last) {
-        const Stopwatch stopwatch;
-        field_->advance(std::min(last - steps(), field_->plan().burst(steps(), seconds_)));
-        seconds_ += stopwatch.seconds();
-        if (steps() >= checked_level_ + steps_between_checks) checked_field();
-        if (steps() < last &&
-            !listener.on_progress(
-                {.done = steps() - first, .total = last - first, .seconds = wall.seconds()}))
+    const Plan& plan = field_->plan();
+    const Index unit = plan.burst(0, 0);
+    while (last - field_->level() >= unit) {
+        take(std::min((last - field_->level()) / unit * unit, plan.burst(field_->level(), seconds_)));
+        if (field_->level() >= checked_level_ + steps_between_checks) check();
+        if (last - field_->level() >= unit &&
+            !listener.on_progress({.done = steps_ - first, .total = last - first, .seconds = wall.seconds()}))
             return;
     }
+    steps_ = std::max(steps_, last);
 }
 
 Wavefield& Driver::checked_field() {
-    if (checked_level_ < steps()) field_->largest();
-    checked_level_ = steps();
+    if (field_->level() < steps_) take(steps_ - field_->level());
+    if (checked_level_ < steps_) check();
     return *field_;
+}
+
+void Driver::take(Index steps) {
+    const Stopwatch stopwatch;
+    field_->advance(steps);
+    seconds_ += stopwatch.seconds();
+    steps_ = std::max(steps_, field_->level());
+}
+
+void Driver::check() {
+    field_->largest();
+    checked_level_ = field_->level();
 }
 
 }  // namespace undula::wave

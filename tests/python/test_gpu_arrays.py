@@ -49,8 +49,9 @@ def test_a_state_goes_out_without_a_copy_and_comes_back(library):
 def test_a_case_may_hold_their_arrays(library):
     _, to_gpu, _ = library
     potential = np.random.default_rng(0).random((40, 48)) / 100
-    expected = undula.run(PLANE, {"model.potential": potential.T}).summary["final"]
-    assert undula.run(PLANE, {"model.potential": to_gpu(potential).T}).summary["final"] == expected
+    for values in (potential, potential > 0, np.ones((40, 48), "i4")):
+        expected = undula.run(PLANE, {"model.potential": values.T}).summary["final"]
+        assert undula.run(PLANE, {"model.potential": to_gpu(values).T}).summary["final"] == expected
 
 
 @pytest.mark.parametrize(("dtype", "real"), [("f8", True), ("f4", False), ("c16", False)])

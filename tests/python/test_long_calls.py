@@ -123,6 +123,14 @@ def test_threads_run_side_by_side_and_share_a_simulation(program, device):
         assert len(set(pool.map(work, range(12)))) == 1
 
 
+@pytest.mark.parametrize("potential", ["0", "lambda x, y, t: 0 * x"])
+def test_python_can_exit_while_a_daemon_thread_runs(potential):
+    work = f"lambda: undula.run({PLANE!r}, {ENDLESS} | {{'model.potential': {potential}}})"
+    script = "import threading, time, undula; undula.run\n"
+    script += f"threading.Thread(target={work}, daemon=True).start(); time.sleep(0.3)"
+    assert subprocess.run([sys.executable, "-c", script], timeout=60, check=False).returncode == 0
+
+
 def test_memory_and_open_files_stay_flat_over_hundreds_of_runs(program, device):
     wave = undula.example("layered-medium") | {"time": {"steps": 2}, "output": None}
     scattering = undula.example("calibration")

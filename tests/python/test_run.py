@@ -70,7 +70,19 @@ def test_a_stored_field_is_indexed_as_numpy_would(program):
         stored = result.fields["psi"]
         whole = np.asarray(stored)
         for key in np.s_[
-            -1, 1:, ::-1, ..., None, [2, 0], 3:1, (..., 3), (1, ..., 2), (2, [5, 1]), (slice(2), 3, 4), ()
+            -1,
+            1:,
+            ::-1,
+            ...,
+            None,
+            [2, 0],
+            3:1,
+            (..., 3),
+            (1, ..., 2),
+            (2, [5, 1]),
+            (2, slice(9), [5, 1]),
+            (slice(2), 3, 4),
+            (),
         ]:
             np.testing.assert_array_equal(stored[key], whole[key], strict=True)
         np.testing.assert_array_equal(
@@ -150,6 +162,7 @@ def test_lists_and_numbers_may_be_numpys():
         ({"model.potential": lambda x, y: x[0]}, {}, r"model.potential.*shape \(40,\)"),
         ({"model.potential": lambda x, y: None}, {}, "model.potential.*None"),
         ({"initial.psi": lambda x, y, t: x}, {}, "initial.psi.*cannot change with time"),
+        ({"model.potential": lambda x, y, t=0: x}, {}, "model.potential.*default"),
         ({"model.contact": lambda t: t}, {}, "model.contact: found a function"),
         ({"model.contact": BUMP}, {}, r"model.contact: found an array of shape \(48, 40\)"),
         ({"model.contact": {1}}, {}, "model.contact.*type set"),
@@ -188,9 +201,33 @@ def test_what_is_no_case_and_no_result_is_refused(program):
             call(argument)
 
 
-def test_a_functions_own_error_comes_through():
+def test_a_functions_own_error_comes_through_and_nothing_is_lost(program):
     with pytest.raises(ZeroDivisionError):
         undula.run(PLANE, {"model.potential": lambda x, y: 1 / 0})
+    for late, kind in [(lambda x: 1 / 0, ZeroDivisionError), (lambda x: x[0], undula.RunError)]:
+        changes = {
+            "model.potential": lambda x, y, t, late=late: late(x) if t > 0.105 else 0,
+            "output.every": 0.02,
+        }
+        with pytest.raises(kind) as caught:
+            undula.run(PLANE, changes, out="a", force=True)
+        for result in (caught.value.result, undula.load("a")):
+            assert (result.summary["status"], result.tables["observables"].rows) == ("failed", 6)
+
+
+def test_a_functions_parameters_are_taken_by_their_names():
+    expected = undula.run(PLANE, {"model.potential": "t*(x + 2*y)"}).summary["final"]["center"]
+    for function in [lambda t, y, x: t * (x + 2 * y), lambda a, b, *, t: t * (a + 2 * b)]:
+        assert undula.run(PLANE, {"model.potential": function}).summary["final"]["center"] == pytest.approx(
+            expected
+        )
+    assert undula.integrate(lambda x, y: x, y=(0, 1), x=(0, 2)).summary["value"] == pytest.approx(2)
+
+
+def test_a_results_case_can_be_run_again(program):
+    first = undula.integrate("exp(x)", x=(-np.inf, 0), out="a")
+    assert first.case == undula.load("a").case
+    assert undula.run(first.case).summary["value"] == first.summary["value"]
 
 
 def test_a_failure_has_what_was_found_until_then(device):

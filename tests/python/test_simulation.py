@@ -1,5 +1,8 @@
 """Condensates and waves that are stepped by hand."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from conftest import PLANE
@@ -98,16 +101,52 @@ def test_a_refused_change_changes_nothing(device):
     np.testing.assert_array_equal(sim.psi, twin.psi)
 
 
+def test_a_quench_keeps_the_disorder(device):
+    random = np.random.default_rng(0)
+    array = random.normal(size=128) / 100
+    for potential in [lambda x: random.normal(size=x.shape) / 100, array]:
+        sim = undula.gpe.Simulation(TRAP, {"model.potential": potential}, device)
+        before = sim.observables()["parts"]["potential"]
+        array += 1
+        sim.set("model.contact", 1)
+        assert sim.observables()["parts"]["potential"] == before
+    sim.set("model.potential", array + 5)
+    assert sim.observables()["parts"]["potential"] == pytest.approx(before + 6)
+
+
+def test_a_function_cannot_use_its_own_simulation_nor_keep_it_alive():
+    class Experiment:
+        def __init__(self):
+            self.sim = undula.gpe.Simulation(TRAP, {"model.potential": self.potential})
+
+        def potential(self, x, t):
+            return self.sim.set("model.contact", 1) if t > 0.055 else 0 * x
+
+    experiment = Experiment()
+    gc.collect()
+    experiment.sim.advance_to(0.1 * 0.3)
+    experiment.sim.advance_to(np.nextafter(0.1 * 0.3, 0))
+    with pytest.raises(undula.RunError, match="middle of a call"):
+        experiment.sim.advance_to(1)
+    sim = weakref.ref(experiment.sim)
+    del experiment
+    gc.collect()
+    assert sim() is None
+
+
 def test_writing_into_the_state_is_not_lost_in_silence(device):
     sim = undula.gpe.Simulation(TRAP, device=device)
     with pytest.raises((ValueError, TypeError)):
         sim.psi[:10] = 0
+    for write in (lambda psi: np.negative(psi, out=psi), lambda psi: psi.real.fill(0)):
+        with pytest.raises(ValueError, match="read-only"):
+            write(sim.psi)
     psi = sim.psi.copy()
     psi[:64] = 0
     psi *= 2
     sim.psi = psi
     np.testing.assert_array_equal(sim.psi, psi)
-    assert type(abs(sim.psi)) is np.ndarray
+    assert type(abs(sim.psi)) is type(psi) is np.ndarray
 
 
 def test_a_state_that_is_not_finite_cannot_be_read_but_can_be_replaced(device):
