@@ -8,6 +8,7 @@ import operator
 import os
 import weakref
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -34,8 +35,10 @@ def to_case(
         description = core.Case(to_value(case, "", owner), "")
     elif isinstance(case, str) and "\n" in case:
         description = core.Case.parse(case)
+    elif isinstance(case, str) and f"{case}.toml" in core.examples() and not Path(case).is_file():
+        raise InputError(f'{case}: there is no such file; the built-in case is undula.example("{case}")')
     elif isinstance(case, str | os.PathLike):
-        description = core.Case.load(case)
+        description = core.Case.load(Path(case).expanduser())
     else:
         raise InputError(f"a case is a dict or the name of a TOML file, but this is of type {_kind(case)}")
     if changes is not None and not isinstance(changes, Mapping):
@@ -56,7 +59,7 @@ def to_value(value: Any, key: str, owner: Functions | None = None) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     if value is None:
-        raise InputError(f"{key}: None is no value here")
+        raise InputError(f"{key}: None can only stand for a key of a dict that is left out")
     if isinstance(value, bool | str):
         return value
     if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
@@ -148,9 +151,11 @@ def _attach_function(function: Callable[..., Any], key: str, owner: Functions | 
         named = dict(zip("xyz", places, strict=False)) | ({"t": t} if moves else {}) if span_a_grid else {}
         returned = function(*places) if signature is None else _call(function, signature, places, named)
         values = to_array(returned, "the function's result")
-        if values.ndim > 0 and values.shape != places[0].shape:
+        # One of NumPy's numbers, unlike a literal, most often comes from a sum over all the points.
+        if values.shape != places[0].shape and type(returned) not in (int, float, complex):
             raise InputError(
-                f"the function gave the shape {values.shape} for coordinates of the shape {places[0].shape}"
+                f"the function gave the shape {values.shape} for coordinates of the shape {places[0].shape}; "
+                "it gets all points at once, and must give a value for each (for a constant, add 0*x)"
             )
         return np.broadcast_to(values, places[0].shape)
 

@@ -20,6 +20,9 @@ class DistantArray(NDArrayOperatorsMixin):
     def _fetch(self) -> NDArray[Any]:
         raise NotImplementedError
 
+    def _store(self, values: NDArray[Any]) -> None:
+        raise ValueError("this array is read-only; change its .copy()")
+
     def _read_only(self) -> NDArray[Any]:
         """What is written into a copy would be lost in silence."""
         values = self._fetch()
@@ -55,17 +58,13 @@ class DistantArray(NDArrayOperatorsMixin):
             raise ValueError("the values are not in the host's memory, so they must be copied")
         return np.asarray(self._fetch(), dtype)
 
-    def _anew(self, _: Any) -> Any:
-        """`a *= b` falls back on `a = a * b`."""
-        return NotImplemented
-
-    __iadd__ = __isub__ = __imul__ = __itruediv__ = __ipow__ = _anew
-
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
-        if any(isinstance(target, DistantArray) for target in options.get("out", ())):
-            raise ValueError("this array is read-only; change its .copy()")
         fetched = (value._fetch() if isinstance(value, DistantArray) else value for value in inputs)
-        return getattr(ufunc, method)(*fetched, **options)
+        target, *_ = options.get("out", [None])
+        if not isinstance(target, DistantArray):
+            return getattr(ufunc, method)(*fetched, **options)
+        target._store(getattr(ufunc, method)(*fetched, **options | {"out": target._fetch()}))
+        return target
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):

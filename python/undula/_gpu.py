@@ -31,6 +31,9 @@ class GpuArray(DistantArray):
     def _fetch(self) -> NDArray[Any]:
         return self._memory.download()
 
+    def _store(self, values: NDArray[Any]) -> None:
+        self._memory.upload(values)
+
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DLPACK_CUDA, self._memory.ordinal
 

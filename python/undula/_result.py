@@ -105,7 +105,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
     """
     from undula._stored import ResultFile
 
-    path = Path(folder)
+    path = Path(folder).expanduser()
     if path.is_dir():
         path /= "result.h5"
         if not path.exists():

@@ -84,20 +84,21 @@ def run(
     resources = to_resources(device, threads, precision)
     if out is not None and (not isinstance(out, str | os.PathLike) or not os.fspath(out)):
         raise InputError(f"out is {out!r}; it must name a folder, or be None")
+    folder = None if out is None else Path(out).expanduser()
     collector = _Collector(progress)
 
     def result() -> Result:
         found = collector.result
         assert found is not None
         found.case = json.loads(description.json())
-        if out is not None and not dry_run and "plan" in found.summary:
-            found.folder = Path(out).absolute()
+        if folder is not None and not dry_run and "plan" in found.summary:
+            found.folder = folder.absolute()
             _attach_frames(found)
         return found
 
     try:
         with collector:
-            core.run(description, resources, out, bool(force), bool(dry_run), collector)
+            core.run(description, resources, folder, bool(force), bool(dry_run), collector)
     except BaseException as error:
         if collector.result is not None:
             error.result = result()  # type: ignore[attr-defined]
@@ -119,7 +120,7 @@ def _attach_frames(result: Result) -> None:
         result._file = stored._file
 
 
-def pair(*atoms: str, set: Mapping[str, Any] | None = None, **options: Any) -> Result:
+def pair(*atoms: str, **named: Any) -> Result:
     """The electron-gas potential of two atoms or ions, or of every pair of more.
 
     >>> round(pair("Ar", "Kr").summary["pairs"][0]["r0"], 1)
@@ -127,14 +128,15 @@ def pair(*atoms: str, set: Mapping[str, Any] | None = None, **options: Any) -> R
 
     Args:
         atoms: Such as "Ar", "Na+" or "O2-".
-        set: Keys of a pair case, such as `{"virial.temperatures": [300]}`.
-        options: Those of `run`. With `out`, a table for LAMMPS is written too.
+        named: Keys of a pair case, such as `distances=[6, 7]` or `virial={"temperatures": [300]}`, and the
+            options of `run`. With `out`, a table for LAMMPS is written too.
     """
+    options = _take_options(named)
     if not atoms or not all(isinstance(atom, str) for atom in atoms):
         raise InputError('name the atoms one by one, as in pair("Ar", "Kr")')
     case: dict[str, Any] = {"elements": atoms} if len(atoms) > 2 else {"pairs": [[atoms[0], atoms[-1]]]}
     lammps = None if options.get("out") is None else dict[str, Any]()
-    return run({"solver": "pair", **case, "lammps": lammps}, set, **options)
+    return run({"solver": "pair", **case, "lammps": lammps} | named, **options)
 
 
 def integrate(
@@ -167,7 +169,7 @@ def integrate(
         constants: Names for the formula.
         named: Further limits, as in `x=(0, 1)`, and the options of `run`.
     """
-    options = {name: named.pop(name) for name in _RUN_OPTIONS if name in named}
+    options = _take_options(named)
     if not isinstance(limits, Mapping | None):
         raise InputError("give the limits by the names of their variables, as in x=(0, 1)")
     case: dict[str, Any] = {"solver": "integrate", "formula": formula, "rule": rule}
@@ -208,15 +210,19 @@ def spectrum(
         keep_mean: Leave each segment's mean in.
         named: Other keys of a spectrum case, such as `peaks`, `channels` or `axis`, and the options of `run`.
     """
-    options = {name: named.pop(name) for name in _RUN_OPTIONS if name in named}
-    source = samples if isinstance(samples, str | os.PathLike) else to_array(samples, "samples")
+    options = _take_options(named)
+    source = (
+        Path(samples).expanduser() if isinstance(samples, str | os.PathLike) else to_array(samples, "samples")
+    )
     if getattr(source, "ndim", 1) == 0:
         raise InputError("samples: this is one number; give an array, or the name of a file")
     case = {"solver": "spectrum", "file": source, "rate": rate, "method": method, "window": window}
     return run(case | {"segment": segment, "overlap": overlap, "keep_mean": keep_mean} | named, **options)
 
 
-_RUN_OPTIONS = ("set", "device", "out", "threads", "precision", "force", "dry_run", "progress")
+def _take_options(named: dict[str, Any]) -> dict[str, Any]:
+    """Removes those that are meant for `run`."""
+    return {name: named.pop(name) for name in list(inspect.signature(run).parameters)[1:] if name in named}
 
 
 def examples() -> dict[str, str]:

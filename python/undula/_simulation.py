@@ -18,15 +18,16 @@ Driver = TypeVar("Driver", core.Condensate, core.Wave)
 
 def _in_place(name: str) -> Any:
     def operator(self: Snapshot, other: Any) -> Any:
-        return getattr(np.ndarray, name)(self, other) if self.flags.writeable else NotImplemented
+        getattr(np.ndarray, name)(vars(self).get("_writable", self), other)
+        return self
 
     return operator
 
 
 class Snapshot(np.ndarray[Any, Any]):
-    """A copy of a state. Writing into it would not change the simulation, so that is refused.
+    """A copy of a state. `sim.psi[0] = 1` would not change the simulation, so it is refused.
 
-    `a *= b` makes a new array, and `sim.psi *= b` therefore does what it says.
+    `a *= b` is allowed on the whole of it, since `sim.psi *= b` goes on to assign it.
     """
 
     __iadd__, __isub__, __imul__, __itruediv__, __ipow__ = (
@@ -53,12 +54,16 @@ def snapshot(values: NDArray[Any] | core.GpuMemory) -> NDArray[Any] | GpuArray:
     state = wrapped(values)
     if isinstance(state, GpuArray):
         return state
-    state = state.view(Snapshot)
-    state.flags.writeable = False
-    return state
+    guarded = state.view(Snapshot)
+    guarded.flags.writeable = False
+    vars(guarded)["_writable"] = state
+    return guarded
 
 
 class Simulation(Generic[Driver]):
+    # A misspelt attribute is then an error.
+    __slots__ = ("__weakref__", "_driver", "_functions", "_observer", "_precision")
+
     _driver: Driver
     _kind: ClassVar[Any]
 

@@ -77,7 +77,9 @@ class ResultFile:
             except BlockingIOError:  # a run is still writing it
                 self._file = h5py.File(path, "r", locking=False)
         except OSError as error:
-            raise InputError(f"{path} cannot be read as a result: {error}") from None
+            raise InputError(
+                f"{path} cannot be read as a result ({error}); name the folder that a run wrote"
+            ) from None
         version = self._file.attrs.get("undula_format")
         if version is None:
             raise InputError(f"{path} is an HDF5 file, but not a result of Undula's")

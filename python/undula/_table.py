@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
+    import pandas
     import xarray
 
     from undula._stored import StoredArray
@@ -38,13 +39,34 @@ class Table(Mapping[str, NDArray[np.float64]]):
             raise KeyError(f"there is no column {name!r}; the table has {', '.join(self)}")
         return self._columns[name]
 
+    def to_pandas(self) -> pandas.DataFrame:
+        """The table as a DataFrame. Traces get a column for each receiver, as in their CSV file."""
+        import pandas
+
+        first = next(iter(self))
+        if (family := self._family()) is None:
+            return pandas.DataFrame(dict(self))
+        members = {f"{family}{n}": column for n, column in enumerate(self[family].T)}
+        return pandas.DataFrame({first: self[first]} | members)
+
     def to_xarray(self) -> xarray.Dataset:
-        """The table as a Dataset with units, along the dimension that its first column names."""
+        """The table as a Dataset with units, along its first column, or its first two if they span a grid."""
         from undula._xarray import dataset
 
         names = list(self)
-        is_family = any(column.ndim == 2 for column in self._columns.values())
-        return dataset(self._columns, (names[0], names[-1]) if is_family else (names[0],), self.units)
+        if self._family() is not None:
+            return dataset(self._columns, (names[0], names[-1]), self.units)
+        outer = self[names[0]]
+        length = int((outer != outer[0]).argmax()) or self.rows
+        if length > 1 and self.rows % length == 0:
+            grid = {name: column.reshape(-1, length) for name, column in self.items()}
+            axes = {names[0]: grid[names[0]][:, 0], names[1]: grid[names[1]][0]}
+            if (axes[names[0]] == grid[names[0]].T).all() and (grid[names[1]] == axes[names[1]]).all():
+                return dataset(grid | axes, tuple(axes), self.units)
+        return dataset(self._columns, (names[0],), self.units)
+
+    def _family(self) -> str | None:
+        return next((name for name, column in self._columns.items() if column.ndim == 2), None)
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
         return np.asarray(self.lazy(name))

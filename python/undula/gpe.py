@@ -30,6 +30,7 @@ class Simulation(_simulation.Simulation[core.Condensate]):
     1.0
     """
 
+    __slots__ = ()
     _kind = core.Condensate
 
     @property

@@ -68,6 +68,8 @@ class Model:
         """
         description = to_case(case, set)
         self._observer = Observer(progress)
+        if isinstance(free, str):
+            raise InputError(f"free must be a list of names, as in {[free]}")
         names = None if free is None else to_value(free, "free")
         resources = to_resources(device, threads, "f64")
         self._predictor = core.Predictor(description, names, resources, self._observer)
@@ -107,8 +109,15 @@ class Model:
         """-chi2/2 plus the priors' logarithms, without constants; -inf for a bad sample."""
         return self._evaluate(core.Output.log_posterior, samples)[..., 0][()]
 
-    def _evaluate(self, output: core.Output, samples: ArrayLike) -> NDArray[np.float64]:
+    def _evaluate(self, output: core.Output, samples: Any) -> NDArray[np.float64]:
+        titles = getattr(samples, "columns", samples if isinstance(samples, Mapping) else ())
+        if any(name in titles for name in self.free):
+            if missing := [name for name in self.free if name not in titles]:
+                raise InputError(f"samples: they have no column {missing[0]}")
+            samples = np.stack([samples[name] for name in self.free], axis=-1)
         array = to_array(samples, "samples")
+        if len(self.free) == 1 and array.ndim < 2 and array.shape != (1,):
+            array = array[..., None]
         if array.dtype.kind == "c":
             raise InputError("samples: they are complex, but couplings are real")
         if array.shape[-1:] != (len(self.free),):

@@ -20,6 +20,7 @@ class Simulation(_simulation.Simulation[core.Wave]):
     It keeps no traces, and the case's `[output]` is not used.
     """
 
+    __slots__ = ()
     _kind = core.Wave
 
     @property

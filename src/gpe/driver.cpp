@@ -120,6 +120,8 @@ void Driver::set(std::string_view key, Value value, const Listener& listener) {
             "\"{}\" cannot change in a simulation; the keys that can begin with model, evolve or constants",
             abridged(key)));
     }
+    if (section == "constants" && key != section && !description_.settings.find(key))
+        throw InputError(fmt::format("the case has no {}, so no formula would change", abridged(key)));
     Case changed = description_;
     changed.settings.set(key, std::move(value));
     Problem problem = read_open_ended(changed);

@@ -159,9 +159,9 @@ std::span<const io::Key> keys() {
 }
 
 Problem read_case(const Case& description) {
-    io::check_keys(description.settings, keys());
     const Setting root(description);
     root["solver"].choice({"gpe"});
+    io::check_keys(description.settings, keys());
 
     Problem problem;
     problem.grid = io::read_grid(root["grid"], {.most_points = max_axis_points});

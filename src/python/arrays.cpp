@@ -87,6 +87,13 @@ void bind_arrays(nb::module_& module) {
         .def_prop_ro("ordinal",
                      [](const DeviceArray& self) { return self.memory.device().gpu()->card().ordinal; })
         .def("exported", [](const DeviceArray& self) { return view<nb::array_api>(self, nb::find(self)); })
+        .def("upload",
+             [](DeviceArray& self, const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& values) {
+                 const Device& device = self.memory.device();
+                 device.gpu()->synchronize_card();
+                 device.copy(self.memory.data(), values.data(),
+                             std::min<std::size_t>(values.nbytes(), self.memory.size()));
+             })
         .def("download", [](const DeviceArray& self) {
             return download(self.memory.device(), self.memory.data(), self.shape, self.type);
         });

@@ -207,9 +207,9 @@ std::span<const io::Key> keys() {
 }
 
 Problem read_case(const Case& description) {
-    io::check_keys(description.settings, keys());
     const Setting root(description);
     root["solver"].choice({"scattering"});
+    io::check_keys(description.settings, keys());
 
     Problem problem{.kinematics = read_masses(root["kinematics"])};
     read_energies(root["kinematics"], !root["data"] || root["observables"], problem);

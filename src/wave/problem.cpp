@@ -110,9 +110,9 @@ std::span<const io::Key> keys() {
 }
 
 Problem read_case(const Case& description) {
-    io::check_keys(description.settings, keys());
     const Setting root(description);
     root["solver"].choice({"wave"});
+    io::check_keys(description.settings, keys());
 
     Problem problem{.grid = fdtd::read_grid(root["grid"])};
     const Grid& grid = problem.grid;

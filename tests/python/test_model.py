@@ -59,6 +59,13 @@ def test_a_large_batch_is_its_samples_one_by_one(device):
     assert model.predict(np.empty((0, 2))).shape == (0, 6)
 
 
+def test_samples_may_be_named_and_one_coupling_needs_no_column():
+    model = Model(CASE, ["Ct_1S0", "C_1S0"])
+    assert model.chi2({"C_1S0": [2.4], "chi2": [0], "Ct_1S0": [-0.15]}) == model.chi2([[-0.15, 2.4]])
+    single = Model(CASE, ["C_1S0"])
+    assert single.chi2([2.3, 2.4])[1] == single.chi2(2.4) == single.chi2([2.4])
+
+
 def test_a_bad_sample_spoils_only_itself_and_priors_count():
     priors = {"c3": {"normal": [-4, 0.5]}, "cutoff": {"uniform": [450, 550]}}
     model = Model(CASE | {"posterior": {"priors": priors}}, ["cutoff", "c3"])

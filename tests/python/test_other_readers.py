@@ -76,3 +76,10 @@ def test_a_result_without_fields_gives_its_main_table():
     curves = undula.run(undula.example("singlet-phases")).to_xarray()
     assert curves["1S0"].dims == ("energy",)
     assert curves["1S0"].units == "deg"
+    assert dict(undula.pair("He", "Ne", "Ar", distances=[5, 6]).to_xarray()["u"].sizes) == {"pair": 6, "r": 2}
+
+
+def test_pandas_gets_the_columns_of_the_csv_file(program):
+    tables = undula.run(undula.example("pyramid-paper")).tables
+    assert list(tables["traces"].to_pandas()) == ["t", "u0", "u1", "u2"]
+    np.testing.assert_array_equal(tables["receivers"].to_pandas()["x"], tables["receivers"]["x"])

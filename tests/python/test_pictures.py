@@ -66,10 +66,31 @@ def test_slices_go_through_the_cloud_and_are_the_right_way_round():
     lump = "exp(-(x - 4)^2 - (y + 2)^2 - (z - 1)^2)"
     for psi in [
         lump,
-        lump + " + 0.9*exp(-(x + 4)^2 - (y - 2)^2 - (z + 1)^2)",
+        lump + " + 0.9*exp(-(x - 4)^2 - (y + 2)^2 - (z + 4)^2)",
     ]:  # two have a void between them
         figure = undula.run(case, {"initial.psi": psi}).plot()["state"]
         np.testing.assert_allclose([brightest(axes) for axes in figure.axes[:3]], [(4, -2), (4, 1), (-2, 1)])
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        {"initial": {"u": "exp(-((x - a)^2 + (y - 20)^2 + (z - 5)^2)/4)"}},
+        {"source": [{"position": ["a", 20, 5], "signal": 1}]},
+    ],
+)
+def test_slices_go_through_a_wave(start):
+    case = {"solver": "wave", "grid": {"points": [31] * 3, "box": [[0, 30]] * 3}, "medium": {"speed": 1}}
+    figure = undula.run(case | start | {"constants": {"a": 7}, "time": {"steps": 1}}).plot()["snapshots"]
+    np.testing.assert_allclose([brightest(axes) for axes in figure.axes[:3]], [(7, 20), (7, 5), (20, 5)])
+
+
+def test_few_points_still_give_a_picture():
+    well = undula.pair("Ne", "Ne", distances=[6]).plot()["potentials"].axes[0]
+    assert len(well.lines[1].get_xdata()) > 100
+    result = undula.run(undula.example("singlet-phases"), {"kinematics.energies": [50]})
+    (bar,) = result.plot()["phases"].axes[0].patches
+    assert bar.get_height() == result.summary["phases"]["1S0"][0]
 
 
 def test_phases_stand_beside_the_data_on_the_fitted_curve():

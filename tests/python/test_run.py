@@ -163,6 +163,7 @@ def test_lists_and_numbers_may_be_numpys():
         ({"model.potential": lambda x, y: None}, {}, "model.potential.*None"),
         ({"initial.psi": lambda x, y, t: x}, {}, "initial.psi.*cannot change with time"),
         ({"model.potential": lambda x, y, t=0: x}, {}, "model.potential.*default"),
+        ({"model.potential": lambda x, y: np.linalg.norm([x, y])}, {}, "model.potential.*for each"),
         ({"model.contact": lambda t: t}, {}, "model.contact: found a function"),
         ({"model.contact": BUMP}, {}, r"model.contact: found an array of shape \(48, 40\)"),
         ({"model.contact": {1}}, {}, "model.contact.*type set"),
@@ -191,6 +192,8 @@ def test_what_is_no_case_and_no_result_is_refused(program):
     for call, argument, message in [
         (undula.run, circle, "nested"),
         (undula.run, 3, "dict"),
+        (undula.run, "driven-trap", "undula.example"),
+        (undula.wave.Simulation, PLANE, "solver.*wave"),
         (undula.run, "absent.toml", "no such file"),
         (undula.load, "absent", "no such folder"),
         (undula.load, ".", "no result.h5"),

@@ -1,6 +1,7 @@
 """Condensates and waves that are stepped by hand."""
 
 import gc
+import operator
 import weakref
 
 import numpy as np
@@ -86,6 +87,7 @@ def test_a_refused_change_changes_nothing(device):
     for call, arguments, message in [
         (sim.set, ("grid.points", [8, 8]), "cannot change"),
         (sim.set, ("constants.a", 9), "grid"),
+        (sim.set, ("constants.A", 9), "no constants.A"),
         (sim.set, ("model.contatc", 1), "did you mean"),
         (sim.set, ("model.potential", "1/x"), "not finite"),
         (sim.advance_to, (0,), "forwards"),
@@ -138,9 +140,14 @@ def test_writing_into_the_state_is_not_lost_in_silence(device):
     sim = undula.gpe.Simulation(TRAP, device=device)
     with pytest.raises((ValueError, TypeError)):
         sim.psi[:10] = 0
-    for write in (lambda psi: np.negative(psi, out=psi), lambda psi: psi.real.fill(0)):
+    for write in (lambda psi: operator.imul(psi[:9], 2), lambda psi: psi.real.fill(0)):
         with pytest.raises(ValueError, match="read-only"):
             write(sim.psi)
+    with pytest.raises(AttributeError):
+        sim.phi = sim.psi
+    held = sim.psi
+    operator.imul(held, 2)
+    np.testing.assert_array_equal(held, 2 * sim.psi)
     psi = sim.psi.copy()
     psi[:64] = 0
     psi *= 2

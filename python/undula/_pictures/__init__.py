@@ -55,7 +55,7 @@ def plot(
         raise InputError(
             f"the result has no table and no frame to draw; its status is {result.summary['status']}"
         )
-    place = None if folder is None else _writable(Path(folder))
+    place = None if folder is None else _writable(Path(folder).expanduser())
 
     for name, draw in drawings.items():
         file = place and place / f"{name}.{format}"

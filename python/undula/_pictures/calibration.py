@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,22 @@ def pictures(result: Result) -> Drawings:
         yield "corner", lambda figure: _corner(figure, result)
 
 
+def quantity_name(name: str) -> str:
+    """Of a wave, or of any quantity of the data."""
+    if spin := re.fullmatch(r"(?:([ar])_)?([13])([A-Z]|\(\d+\))(\d+)", name):
+        wave = rf"^{spin[2]}\mathrm{{{spin[3]}}}_{{{spin[4]}}}"
+        return f"${spin[1]}({{}}{wave})$" if spin[1] else f"${wave}$"
+    if re.fullmatch(r"E\d+", name):
+        return rf"$\epsilon_{{{name[1:]}}}$"
+    others = {
+        "sigma_total": r"$\sigma_\mathrm{total}$",
+        "dsigma": r"$d\sigma/d\Omega$",
+        "ay": "$A_y$",
+        "binding": "$E_B$",
+    }
+    return others.get(name, f"{name} wave")
+
+
 def _symbol(coupling: str) -> str:
     if coupling in _SYMBOLS:
         return _SYMBOLS[coupling]
@@ -52,8 +69,8 @@ def _residuals(figure: Figure, result: Result) -> None:
         range(table.rows), residuals, size, [COLOURS[kind % len(COLOURS)] for kind in kinds], zorder=3
     )
     names = list(data["quantities"])
-    axes.set_xticks([np.flatnonzero(kinds == n).mean() for n in range(len(names))], names)
-    axes.tick_params(axis="x", length=0, labelrotation=90 * (len(names) > 6))
+    axes.set_xticks([np.flatnonzero(kinds == n).mean() for n in range(len(names))], map(quantity_name, names))
+    axes.tick_params(axis="x", length=0, labelrotation=90 * (len(names) > 14))
     if abs(residuals).max() > 20:
         axes.set_yscale("symlog", linthresh=1, linscale=0.5)
         axes.set_ylim(-2 * abs(residuals).max(), 2 * abs(residuals).max())

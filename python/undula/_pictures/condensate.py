@@ -9,8 +9,17 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from undula._pictures.sampling import Plane, envelope, planes, spread, thinned
-from undula._pictures.style import Drawings, Show, edges, ignore_rounding, label, map_panels, panels
+from undula._pictures.sampling import Plane, envelope, peak_of, planes, spread, thinned
+from undula._pictures.style import (
+    Drawings,
+    Show,
+    edges,
+    ignore_rounding,
+    label,
+    legend_above,
+    map_panels,
+    panels,
+)
 from undula._result import Result
 
 # A wheel of hues of nearly one brightness, so that brightness is free to show the density.
@@ -55,7 +64,7 @@ def _density_label(result: Result) -> str:
 def _profile(figure: Figure, result: Result, frames: list[int]) -> Show:
     field, x = result.fields[_source(result)], result.coords["x"]
     axes = panels(figure, 1 + (field.dtype.kind == "c"), 1, (7.5, 2.7), sharex=True)
-    samples = [envelope(x, field[frames[n]]) for n in spread(len(frames), 30)]
+    samples = [envelope(x, field[frame], 300) for frame in frames]
     peak = max(_density(values).max() for _, values in samples)
     seen = np.concatenate([nodes[_density(values) >= 1e-7 * peak] for nodes, values in samples])
     margin = 0.1 * np.ptp(seen) + x[1] - x[0]
@@ -69,13 +78,18 @@ def _profile(figure: Figure, result: Result, frames: list[int]) -> Show:
         panel.set_yticks(*_PHASE_TICKS)
 
     def show(frame: int) -> None:
-        nodes, values = envelope(x, field[frame])
+        values = field[frame]
         rho = _density(values)
-        density.set_data(nodes, rho)
+        density.set_data(*envelope(x, rho))
         for line in phases:
             angles = np.where(rho > 1e-6 * rho.max(), np.angle(values), np.nan)
             wraps = np.flatnonzero(abs(np.diff(angles)) > np.pi) + 1
-            line.set_data(np.insert(nodes, wraps, np.nan), np.insert(angles, wraps, np.nan))
+            if len(wraps) > 300:  # they merge into a band
+                line.set_data(*envelope(x, angles))
+            else:
+                line.set_data(
+                    *envelope(np.insert(x, wraps, np.nan), np.insert(angles, wraps, np.nan), 20_000)
+                )
 
     return show
 
@@ -162,13 +176,10 @@ def _heart(result: Result, frame: int) -> dict[str, float]:
     rows = thinned(result.tables["observables"], 10_000)
     t = result.coords["t"][frame]
     centre = {name: float(np.interp(t, rows["t"], rows[f"center_{name}"])) for name in "xyz"}
-    field = result.fields[_source(result)]
-    x, y, z = (int(abs(result.coords[name] - centre[name]).argmin()) for name in "xyz")
-    if _density(field[frame, x]).max() > 0.1 * np.interp(t, rows["t"], rows["peak_density"]):
+    least = 0.1 * np.interp(t, rows["t"], rows["peak_density"])
+    if all(_density(cut.values(_source(result), frame, centre)).max() > least for cut in planes(result)):
         return centre
-    x = max(spread(field.shape[1], 256), key=lambda plane: abs(field[frame, plane]).max())
-    y, z = (int(index) for index in np.unravel_index(abs(field[frame, x]).argmax(), field.shape[2:]))
-    return {name: float(result.coords[name][index]) for name, index in zip("xyz", (x, y, z), strict=True)}
+    return peak_of(result, _source(result), frame)[0]
 
 
 def _observables(figure: Figure, result: Result) -> None:
@@ -183,17 +194,19 @@ def _observables(figure: Figure, result: Result) -> None:
     for n, part in enumerate(name.removeprefix("energy_") for name in rows if name.startswith("energy_")):
         if rows[f"energy_{part}"].any():
             energy.plot(t, rows[f"energy_{part}"], color=f"C{n}", label=part.replace("lhy", "LHY"))
-    low, high = energy.get_ylim()
-    energy.set(ylabel=label("energy", table.units["energy"]), ylim=(low, high + 0.35 * (high - low)))
-    energy.legend(ncols=3, loc="upper center", handlelength=1, columnspacing=0.8)
+    energy.set_ylabel(label("energy", table.units["energy"]))
+    legend_above(energy)
 
-    for name, formula in [("mass", r"$|N - N_0|/N_0$"), ("energy", r"$|E - E_0|/|E_0|$")]:
-        drift = abs(rows[name] - rows[name][0]) / (abs(rows[name][0]) or 1)
-        change.semilogy(t[1:], np.maximum(drift[1:], 1e-16), ".-"[len(t) > 3 :], label=f"{name}, {formula}")
+    # The energy may be 0 by cancellation, so it is measured against its parts.
+    parts = sum(abs(rows[name][0]) for name in rows if name.startswith("energy_"))
+    for name, scale, formula in [
+        ("mass", rows["mass"][0], "N|/N_0"),
+        ("energy", parts or 1, r"E|/\Sigma_i |E_i|"),
+    ]:
+        drift = np.maximum(abs(rows[name] - rows[name][0]) / scale, 1e-16)
+        change.semilogy(t[1:], drift[1:], label=rf"{name}, $|\Delta {formula}$")
     change.set(ylabel="relative change", xlim=energy.get_xlim())
-    low, high = change.get_ylim()
-    change.set_ylim(low, high * (high / low) ** 0.35)
-    change.legend(loc="upper left")
+    legend_above(change, 1)
 
     size = max(rows[f"width_{name}"].max() for name in axis_names)
     for axes, column, title in [(centre, "center", "centre of mass"), (width, "width", "width")]:
@@ -202,10 +215,12 @@ def _observables(figure: Figure, result: Result) -> None:
         axes.set_ylabel(label(title, table.units[f"{column}_x"]))
         ignore_rounding(axes, size)
         if len(axis_names) > 1:
-            axes.legend(ncols=3)
+            legend_above(axes)
     for axes, column, title in zip(rest, ["lz", "peak_density"], ["$L_z$", "peak density"], strict=False):
         axes.plot(t, rows[column])
         axes.set_ylabel(label(title, table.units[column]))
         ignore_rounding(axes, rows["mass" if column == "lz" else column][0])
     for axes in every:
         axes.set_xlabel(label("$t$", table.units["t"]))
+        for line in axes.lines if len(t) < 20 else ():
+            line.set_marker("o")

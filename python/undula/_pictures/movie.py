@@ -41,7 +41,8 @@ def write_movie(scene: Callable[[Figure, list[int]], Show], frames: int, folder:
         for frame in shown:
             show(frame)
             canvas.draw()
-            yield Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3]).quantize()
+            still = Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
+            yield still.quantize(palette=still.quantize(method=Image.Quantize.MAXCOVERAGE))  # it dithers
 
     file = folder / "movie.gif"
     rest = stills()

@@ -9,6 +9,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from undula._pictures.rerun import rerun
 from undula._pictures.sampling import spread, thinned
 from undula._pictures.style import Drawings, label, panels, plain, title_a_part
 from undula._result import Result
@@ -62,6 +63,16 @@ def _rows_of_pair(result: Result, name: str, pair: int, order: str) -> dict[str,
     return {title: column[rows[order].argsort()] for title, column in rows.items()}
 
 
+def _curve(result: Result, pair: int) -> dict[str, NDArray[Any]]:
+    """Over the default distances, if the case has too few and reads no file."""
+    stored = _rows_of_pair(result, "curves", pair, "r")
+    case = {key: result.case.get(key) for key in ("solver", "constants", "atom", "model")}
+    if len(stored["r"]) >= 30 or any("density" in atom for atom in (case["atom"] or {}).values()):
+        return stored
+    again = rerun(case | {"pairs": [result.summary["pairs"][pair]["atoms"]]})
+    return dict(again.tables["curves"]) if again else stored
+
+
 def _potentials(figure: Figure, result: Result) -> None:
     """A panel for each well, and for a lone pair its wall too."""
     pairs = result.summary["pairs"]
@@ -69,7 +80,7 @@ def _potentials(figure: Figure, result: Result) -> None:
     is_alone = len(pairs) == 1 and pairs[0]["depth"] is not None
     every = panels(figure, len(chosen) + is_alone, 3, (5.2, 4.2) if len(chosen) < 3 else (4.5, 3.7))
     for axes, n in zip(every, chosen, strict=False):
-        curve = _rows_of_pair(result, "curves", n, "r")
+        curve = _curve(result, n)
         if pairs[n]["depth"] is None:
             _wall(axes, curve)
         else:
@@ -131,6 +142,8 @@ def _wells(figure: Figure, result: Result) -> None:
         size = "xx-small" if len(names) > 20 else "medium"
         axes.set_xticks(range(len(names)), map(_atom, names), size=size, rotation=90 * (len(names) > 12))
         axes.set_yticks(range(len(names)), map(_atom, names), size=size)
+    if np.isnan(values).any():
+        figure.suptitle("White: no well, or not computed")
     figure.set_layout_engine("compressed")
 
 

@@ -29,9 +29,9 @@ def thinned(table: Table, most: int, rows: slice = slice(None)) -> dict[str, NDA
     return {name: table.lazy(name)[first:end:step] for name in table}
 
 
-def _pieces(length: int, block: int, width: int) -> Iterator[slice]:
+def _pieces(rows: range, block: int, width: int) -> Iterator[slice]:
     step = block * max(_PIECE // (block * width), 1)
-    return (slice(first, min(first + step, length)) for first in range(0, length, step))
+    return (slice(first, min(first + step, rows.stop)) for first in rows[::step])
 
 
 def _in_blocks(values: NDArray[Any], block: int) -> NDArray[Any]:
@@ -48,17 +48,18 @@ def _largest(values: NDArray[Any], block: int) -> NDArray[Any]:
 
 
 def envelope(
-    x: Any, y: Any, most: int = 2000, column: int | None = None
+    x: Any, y: Any, most: int = 2000, column: int | None = None, rows: range | None = None
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """The points of a curve that are lowest or highest in each of `most` stretches, so no peak is lost."""
-    block = math.ceil(len(y) / most)
+    rows = rows or range(len(y))
+    block = math.ceil(len(rows) / most)
     parts = []
-    for rows in _pieces(len(y), block, 1):
-        values = y[rows] if column is None else y[rows, column]
+    for piece in _pieces(rows, block, 1):
+        values = y[piece] if column is None else y[piece, column]
         blocks = _in_blocks(abs(values) if np.iscomplexobj(values) else values, block)
         starts = block * np.arange(len(blocks))
         kept = np.union1d(starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1))
-        parts.append((x[rows][kept], values[kept]))
+        parts.append((x[piece][kept], values[kept]))
     return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
 
@@ -68,7 +69,7 @@ def image(array: Any, key: Sequence[int | None], most: int = 1200) -> NDArray[An
     blocks = [math.ceil(array.shape[axis] / most) for axis in (along, across)]
     where: list[int | slice] = [slice(None) if index is None else index for index in key]
     parts = []
-    for rows in _pieces(array.shape[along], blocks[0], array.shape[across]):
+    for rows in _pieces(range(array.shape[along]), blocks[0], array.shape[across]):
         where[along] = rows
         parts.append(_largest(_largest(array[tuple(where)], blocks[0]).T, blocks[1]).T)
     return np.concatenate(parts)
@@ -105,3 +106,14 @@ class Plane:
 def planes(result: Result) -> list[Plane]:
     pairs = [("x", "y"), ("x", "z"), ("y", "z")] if "z" in result.coords else [("x", "y")]
     return [Plane(result, names) for names in pairs]
+
+
+def peak_of(result: Result, field: str, frame: int) -> tuple[dict[str, float], float]:
+    """Where a field in 3D is largest, among some of its x planes, and its size there."""
+    values = result.fields[field]
+    x = max(spread(values.shape[1], 256), key=lambda plane: abs(values[frame, plane]).max())
+    sizes = abs(values[frame, x])
+    node = (x, *np.unravel_index(sizes.argmax(), sizes.shape))
+    return {name: float(result.coords[name][n]) for name, n in zip("xyz", node, strict=True)}, float(
+        sizes.max()
+    )

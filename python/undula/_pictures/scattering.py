@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import re
-import warnings
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from undula._errors import Error
 from undula._pictures import calibration
+from undula._pictures.rerun import rerun
 from undula._pictures.sampling import spread, thinned
-from undula._pictures.style import Drawings, panels, title_a_part
+from undula._pictures.style import Drawings, legend_above, panels, title_a_part
 from undula._result import Result
-from undula._run import run
 
 _ENERGY = r"$T_\mathrm{lab}$ [MeV]"
 _OBSERVABLES = {"dsigma": r"$d\sigma/d\Omega$ [mb/sr]", "ay": "$A_y$"}
@@ -35,7 +33,8 @@ def pictures(result: Result, _frame: int | None) -> Drawings:
     theory = _resampled(result, _between(energies), measured, angles=[] if has_total else None) or result
 
     if "phases" in theory.tables and ("phases" in result.tables or measured):
-        yield "phases", lambda figure: _phases(figure, theory, result, data)
+        draw = _phases if theory.tables["phases"].rows > 1 else _phases_at_one_energy
+        yield "phases", lambda figure: draw(figure, theory, result, data)
     kinds = [name for name in _OBSERVABLES if name in data or "angular" in result.tables]
     if has_total or kinds:
         yield "cross_sections", lambda figure: _cross_sections(figure, theory, result, data, has_total, kinds)
@@ -100,23 +99,7 @@ def _resampled(
     case["channels"]["names"] = [*list(stored or ())[2:], *waves] or None
     case["mesh"]["study"] = None
     observables = None if angles is None else {"angles": angles or None}
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # the run itself gave them
-            return run(
-                case | {"solver": "scattering", "potential": potential, "observables": observables},
-                None,
-                "cpu",
-                progress=False,
-            )
-    except Error:
-        return None
-
-
-def _wave_name(name: str) -> str:
-    if spin := re.fullmatch(r"([13])([A-Z]|\(\d+\))(\d+)", name):
-        return rf"$^{spin[1]}\mathrm{{{spin[2]}}}_{{{spin[3]}}}$"
-    return rf"$\epsilon_{{{name[1:]}}}$" if re.fullmatch(r"E\d+", name) else f"{name} wave"
+    return rerun(case | {"solver": "scattering", "potential": potential, "observables": observables})
 
 
 def _curve(axes: Axes, x: NDArray[Any], y: NDArray[Any], **style: Any) -> None:
@@ -151,12 +134,26 @@ def _phases(figure: Figure, theory: Result, result: Result, data: dict[str, Rows
             _points(axes, data[name] | {"value": data[name]["value"] + 180 * turns}, "energy", label="data")
         _energy_axis(axes, rows["energy"])
         axes.set(
-            title=_wave_name(name),
+            title=calibration.quantity_name(name),
             ylabel=r"$\epsilon$ [deg]" if re.fullmatch(r"E\d+", name) else r"$\delta$ [deg]",
         )
     for axes in [axes for axes in every if axes.containers][:1]:
         axes.legend()
     title_a_part(figure, len(shown), len(names), "waves")
+
+
+def _phases_at_one_energy(figure: Figure, theory: Result, _: Result, data: dict[str, Rows]) -> None:
+    table = theory.tables["phases"]
+    names = list(table)[2:34]
+    (axes,) = panels(figure, 1, 1, (1.5 + 0.45 * len(names), 4.2))
+    axes.bar(range(len(names)), [table[name][0] for name in names], label="theory")
+    for n, name in enumerate(names):
+        if name in data:
+            _points(axes, data[name] | {"place": np.full(len(data[name]["value"]), n)}, "place")
+    axes.axhline(0, color="0.6", linewidth=0.8)
+    axes.set_xticks(range(len(names)), map(calibration.quantity_name, names))
+    axes.set(ylabel="phase [deg]", title=rf"$T_\mathrm{{lab}}$ = {table['energy'][0]:.4g} MeV")
+    title_a_part(figure, len(names), len(table) - 2, "waves")
 
 
 def _cross_sections(
@@ -208,12 +205,7 @@ def _angular(axes: Axes, result: Result, kind: str, measured: Rows | None) -> No
     )
     if kind == "dsigma":
         _log_if_wide(axes, "y")
-    axes.set_ymargin(0.05)
-    low, high = axes.get_ylim()
-    axes.set_ylim(top=high * (high / low) ** 0.3 if axes.get_yscale() == "log" else high + 0.3 * (high - low))
-    axes.legend(
-        ncols=3, loc="upper center", handlelength=1, columnspacing=0.7, handletextpad=0.4, fontsize="x-small"
-    )
+    legend_above(axes)
 
 
 def _by_energy(result: Result) -> dict[float, Rows]:

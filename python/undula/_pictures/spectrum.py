@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
+from numpy.typing import NDArray
 
 from undula._pictures.sampling import envelope, image
 from undula._pictures.style import Drawings, edges, label, panels, plain, title_a_part
@@ -40,6 +42,7 @@ def _spectrum(figure: Figure, result: Result) -> None:
     frequency = table.lazy("frequency")
     size, unit = _prefixed(frequency[-1], "Hz")
     every = panels(figure, len(columns), 1, (9, 4.5 if len(columns) == 1 else 2.9), sharex=True)
+    named = []
     for n, (axes, column, channel) in enumerate(zip(every, columns, channels, strict=False)):
         f, values = envelope(frequency, table.lazy(column))
         top = values.max() or 1
@@ -51,32 +54,52 @@ def _spectrum(figure: Figure, result: Result) -> None:
         axes.set(xlabel=f"frequency [{unit}]", ylabel=label(name, table.units[column]))
         axes.set_title(f"channel {channel['name']}" if channel["name"].isdigit() else plain(channel["name"]))
         axes.label_outer()
-        _name_peaks(axes, channel["peaks"], quantity, size)
+        peaks = _prominent(channel["peaks"], quantity, f, values, max(bottom, floor))
+        named.append([(peak["frequency"], peak[quantity]) for peak in peaks])
+    highest = max((abs(at) for peaks in named for at, _ in peaks), default=np.inf)
+    if frequency[0] == 0 and highest < frequency[-1] / 30:  # or they would all lie on the left edge
+        lowest = min(at for peaks in named for at, _ in peaks)
+        for axes, column in zip(every, columns, strict=True):
+            f, values = _by_decades(frequency, table.lazy(column))
+            axes.lines[0].set_data(f / size, np.maximum(values, axes.get_ylim()[0] / 10))
+            axes.set(xscale="log", xlim=(max(lowest / 30, frequency[1]) / size, frequency[-1] / size))
+    for axes, marks in zip(every, named, strict=True):
+        _name_peaks(axes, marks, size)
     title_a_part(figure, len(columns), len(channels), "channels")
 
 
-def _name_peaks(axes: Axes, peaks: list[dict[str, Any]], quantity: str, size: float) -> None:
-    """The highest that stand out from their surroundings, as far as their labels have room."""
-    low, high = axes.get_xlim()
-    f, values = (np.asarray(part) for part in axes.lines[0].get_data())
+def _by_decades(frequency: Any, column: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    """An envelope that is as fine at low frequencies as a logarithmic axis needs."""
+    ends = [1, *(10**n for n in range(2, math.ceil(math.log10(len(column))))), len(column)]
+    parts = [envelope(frequency, column, 400, rows=range(a, b)) for a, b in itertools.pairwise(ends)]
+    return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+
+
+def _prominent(
+    peaks: list[dict[str, Any]], quantity: str, f: NDArray[Any], values: NDArray[Any], least: float
+) -> list[dict[str, Any]]:
+    """Those that stand out from their surroundings."""
+
+    def around(at: float) -> float:
+        return float(np.median(values[abs(f - at).argsort()[: max(len(f) // 10, 15)]]))
+
+    tones = (peak for peak in peaks if peak["frequency"] != 0)
+    return [peak for peak in tones if peak[quantity] > max(20 * around(peak["frequency"]), least)]
+
+
+def _name_peaks(axes: Axes, peaks: list[tuple[float, float]], size: float) -> None:
+    """The first few, as far as their labels have room."""
     taken: list[float] = []
-    for peak in peaks:
-        at = peak["frequency"] / size
-        around = np.median(values[abs(f - at).argsort()[: max(len(f) // 10, 15)]])
-        is_crowded = len(taken) == 5 or any(abs(at - other) < 0.11 * (high - low) for other in taken)
-        if is_crowded or peak[quantity] < max(20 * around, axes.get_ylim()[0]):
+    for frequency, height in peaks:
+        at = (frequency / size, height)
+        across = (axes.transData - axes.transAxes).transform(at)[0]
+        if len(taken) == 5 or any(abs(across - other) < 0.085 for other in taken):
             continue
-        taken.append(at)
-        side = (
-            "left"
-            if at < low + 0.07 * (high - low)
-            else "right"
-            if at > high - 0.07 * (high - low)
-            else "center"
-        )
-        text = EngFormatter("Hz")(float(f"{peak['frequency']:.5g}"))
-        axes.plot(at, peak[quantity], "o", color="black", markersize=3.5)
-        axes.annotate(text, (at, peak[quantity]), (0, 6), textcoords="offset points", ha=side, size="small")
+        taken.append(across)
+        side = "left" if across < 0.06 else "right" if across > 0.94 else "center"
+        axes.plot(*at, "o", color="black", markersize=3.5)
+        text = EngFormatter("Hz")(float(f"{frequency:.5g}"))
+        axes.annotate(text, at, (0, 6), textcoords="offset points", ha=side, size="small")
 
 
 def _spectrogram(figure: Figure, result: Result) -> None:
@@ -90,7 +113,15 @@ def _spectrogram(figure: Figure, result: Result) -> None:
         level = 10 * np.log10(np.maximum(density, (density.max() or 1) * 10.0**-_DECADES))
         lowest = float(np.clip(np.quantile(level, 0.2), level.max() - 80, level.max() - 20))
         extent = (*edges(t / second), *edges(frequency / hertz))
-        drawn = axes.imshow(level, origin="lower", extent=extent, aspect="auto", cmap="magma", vmin=lowest)
+        drawn = axes.imshow(
+            level,
+            origin="lower",
+            extent=extent,
+            aspect="auto",
+            cmap="magma",
+            vmin=lowest if density.any() else 0,
+            vmax=level.max() if density.any() else 1,
+        )
         channel = name.removeprefix("density_")
         axes.set_title(f"channel {channel}" if channel.isdigit() else plain(channel))
         axes.set(xlabel=f"time [{time_unit}]", ylabel=f"frequency [{frequency_unit}]")

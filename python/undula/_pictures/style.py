@@ -48,6 +48,7 @@ def label(name: str, unit: str) -> str:
     if unit == "1":
         return name
     unit = re.sub(r"\bl\b", "\N{SCRIPT SMALL L}", plain(unit)).replace("hbar", "ħ")
+    unit = re.sub(r"\bm\b", "$m$", unit) if "ħ" in unit else unit  # a mass, and no metre
     unit = re.sub(r"^1e4/(\w+)\^", r"10^4 \1^-", unit)
     return f"{name} [{re.sub(_POWER, _raised, unit)}]"
 
@@ -77,7 +78,7 @@ def map_panels(figure: Figure, spans: list[tuple[float, float]], rows: int) -> l
     ratios = [float(np.clip(width / height, 1 / _LONGEST, _LONGEST)) for width, height in spans]
     height = min(4.2 if len(spans) * rows < 3 else 2.9, 10.5 / sum(ratios), 7 / max(ratios))
     figure.set_size_inches(height * sum(ratios) + 1.0 * len(spans) + 1.3, (height + 0.95) * rows + 0.35)
-    figure.set_layout_engine("compressed")
+    figure.set_layout_engine("compressed", h_pad=0.08)
     every = figure.subplots(rows, len(spans), squeeze=False, width_ratios=ratios)
     for row in every:
         for axes, ratio in zip(row, ratios, strict=True):
@@ -89,6 +90,17 @@ def title_a_part(figure: Figure, shown: int, count: int, things: str) -> None:
     """Says so, if not all are drawn."""
     if shown < count:
         figure.suptitle(f"{shown} of the {count} {things}")
+
+
+def legend_above(axes: Axes, columns: int = 3) -> None:
+    """Puts it into room that is made for it."""
+    rows = math.ceil(len(axes.get_legend_handles_labels()[0]) / columns)
+    room = 0.05 + 0.13 * rows
+    low, high = axes.get_ylim()
+    axes.set_ylim(
+        top=high * (high / low) ** room if axes.get_yscale() == "log" else high + room * (high - low)
+    )
+    axes.legend(ncols=columns, loc="upper center", handlelength=1.4, columnspacing=0.7, handletextpad=0.4)
 
 
 def ignore_rounding(axes: Axes, scale: float) -> None:

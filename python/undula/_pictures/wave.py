@@ -11,13 +11,24 @@ from numpy.typing import NDArray
 
 from undula._case import to_case
 from undula._library import core
-from undula._pictures.sampling import Plane, envelope, image, planes, spread, thinned
-from undula._pictures.style import Drawings, Show, edges, label, map_panels, panels, title_a_part
+from undula._pictures.sampling import Plane, envelope, image, peak_of, planes, spread, thinned
+from undula._pictures.style import (
+    Drawings,
+    Show,
+    edges,
+    label,
+    legend_above,
+    map_panels,
+    panels,
+    title_a_part,
+)
 from undula._result import Result
 
 # A wave case is in any consistent units.
 _LENGTH, _TIME = "length unit", "time unit"
 _MOST_LINES = 6
+_RECEIVER: dict[str, Any] = {"marker": "v", "ls": "", "color": "0.2", "ms": 3.5, "clip_on": False}
+_SOURCE: dict[str, Any] = {"marker": "*", "color": "gold", "mec": "black", "ms": 12, "clip_on": False}
 
 
 def pictures(result: Result, frame: int | None) -> Drawings:
@@ -34,13 +45,14 @@ def pictures(result: Result, frame: int | None) -> Drawings:
 
 
 def _snapshots(figure: Figure, result: Result, frames: list[int]) -> None:
-    """Each on its own scale, since a wave fades as it spreads."""
+    """In 2D and 3D each has its own scale, since a wave fades as it spreads."""
     times = [f"$t$ = {result.coords['t'][frame]:.4g}" for frame in frames]
     if "y" not in result.coords:
         every = panels(figure, len(frames), 1 + (len(frames) > 3), (6.5, 2.3), sharex=True, sharey=True)
         for axes, frame, time in zip(every, frames, times, strict=True):
             axes.plot(*envelope(result.coords["x"], result.fields["u"][frame]), linewidth=1.2)
             axes.set(title=time, ylabel="$u$", xlabel=label("$x$", _LENGTH), xlim=result.coords["x"][[0, -1]])
+            _annotate_line(axes, result)
             axes.label_outer()
         return
     cuts, medium = planes(result), _medium(result)
@@ -62,7 +74,7 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
     samples = [frames[n] for n in spread(len(frames), 12)]
     x, u = result.coords["x"], result.fields["u"]
     if "y" in result.coords:
-        cuts, point, medium = planes(result), _heart(result), _medium(result)
+        cuts, point, medium = planes(result), _heart(result, frames[min(1, len(frames) - 1)]), _medium(result)
         scales = [_scale([cut.values("u", frame, point) for cut in cuts]) for frame in samples]
         scale = float(np.quantile(scales, 0.6))
         (every,) = _plane_panels(figure, result, 1)
@@ -75,9 +87,10 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
         figure.colorbar(images[0], ax=every, label="$u$", extend="both", pad=0.02)
     else:
         (axes,) = panels(figure, 1, 1, (8, 4))
-        scale = 1.1 * max(float(abs(u[frame]).max()) for frame in samples) or 1
+        scale = 1.1 * max(float(abs(u[frame]).max()) for frame in frames) or 1
         (line,) = axes.plot([], [], linewidth=1.2)
         axes.set(xlim=x[[0, -1]], ylim=(-scale, scale), xlabel=label("$x$", _LENGTH), ylabel="$u$")
+        _annotate_line(axes, result)
 
     def show(frame: int) -> None:
         figure.suptitle(f"$t$ = {result.coords['t'][frame]:.4g}")
@@ -112,22 +125,27 @@ def _plane_panels(figure: Figure, result: Result, frames: int) -> list[list[Axes
     return [[axes] for axes in every[:frames]]
 
 
+def _sampled(result: Result, formula: str | float, grid: dict[str, Any]) -> NDArray[Any]:
+    return core.sample(to_case({"grid": grid, "field": formula, "constants": result.case.get("constants")}))
+
+
 def _sources(result: Result) -> list[list[float]]:
-    """Those at points that are given as plain numbers."""
-    positions = (source.get("position") for source in result.case.get("source", []))
-    return [at for at in positions if isinstance(at, list) and all(isinstance(x, int | float) for x in at)]
+    """The positions of the first few at points. A coordinate may be a formula of constants."""
+    anywhere = {"points": [3], "box": [[0, 1]]}
+    positions = [source["position"] for source in result.case.get("source", []) if "position" in source]
+    return [[float(_sampled(result, x, anywhere)[0]) for x in position] for position in positions[:30]]
 
 
-def _heart(result: Result, frame: int | None = None) -> dict[str, float]:
-    """Where to cut: at the first source or in the middle, but along x at the wave if it has left there."""
+def _heart(result: Result, frame: int) -> dict[str, float]:
+    """Where to cut: at the first source or in the middle, unless a plane there misses the wave."""
     names = list(result.coords)[1:]
     middle = [float(result.coords[name][[0, -1]].mean()) for name in names]
     point = dict(zip(names, next(iter(_sources(result)), middle), strict=True))
-    if frame is not None and "z" in point:
-        sizes = abs(planes(result)[0].values("u", frame, point)).max(axis=0)
-        x = np.linspace(result.coords["x"][0], result.coords["x"][-1], len(sizes))
-        if np.interp(point["x"], x, sizes) < 0.02 * sizes.max():
-            point["x"] = float(x[sizes.argmax()])
+    if "z" in point:
+        crest, size = peak_of(result, "u", frame)
+        for cut in planes(result):
+            if cut.normal and abs(cut.values("u", frame, point)).max() < 0.03 * size:
+                point[cut.normal] = crest[cut.normal]
     return point
 
 
@@ -138,10 +156,10 @@ def _medium(result: Result) -> NDArray[Any] | None:
         return None
     axes = list(result.coords.values())[1:]
     grid = {
-        "points": [min(len(x), 600 if len(axes) == 2 else 128) for x in axes],
+        "points": [min(len(x), 600 if len(axes) < 3 else 128) for x in axes],
         "box": [x[[0, -1]] for x in axes],
     }
-    values = core.sample(to_case({"grid": grid, "field": speed, "constants": result.case.get("constants")}))
+    values = _sampled(result, speed, grid)
     return (values - values.min()) / np.ptp(values) if 0 < np.ptp(values) < np.inf else None
 
 
@@ -160,7 +178,31 @@ def _draw_plane(axes: Axes, cut: Plane, values: NDArray[Any], scale: float) -> A
     )
     axes.set(xlabel=label(f"${cut.names[0]}$", _LENGTH), ylabel=label(f"${cut.names[1]}$", _LENGTH))
     axes.set_autoscale_on(False)
+    if result.case.get("boundary", {}).get(f"{cut.names[1]}_low") == "pressure-release":
+        axes.invert_yaxis()  # it is a depth below a surface
     return drawn
+
+
+def _annotate_line(axes: Axes, result: Result) -> None:
+    along = axes.get_xaxis_transform()
+    if (medium := _medium(result)) is not None:
+        edge = np.linspace(*axes.get_xlim(), len(medium) + 1)
+        axes.pcolormesh(
+            edge,
+            [0, 1],
+            medium[None],
+            cmap="Greys",
+            vmin=0,
+            vmax=3.2,
+            transform=along,
+            zorder=0,
+            rasterized=True,
+        )
+    if "receivers" in result.tables:
+        x = thinned(result.tables["receivers"], 30)["x"]
+        axes.plot(x, 0 * x, transform=along, **_RECEIVER)
+    for (source,) in _sources(result):
+        axes.plot(source, 0, transform=along, **_SOURCE)
 
 
 def _annotate(axes: Axes, cut: Plane, point: dict[str, float], medium: NDArray[Any] | None) -> None:
@@ -171,17 +213,18 @@ def _annotate(axes: Axes, cut: Plane, point: dict[str, float], medium: NDArray[A
             normal, nodes = "xyz".index(cut.normal), result.coords[cut.normal]
             place = np.interp(point[cut.normal], nodes[[0, -1]], [0, medium.shape[normal] - 1])
             medium = medium.take(round(place), normal)
+        extent = (*edges(result.coords[cut.names[0]]), *edges(result.coords[cut.names[1]]))
         shade = np.zeros((*medium.T.shape, 4))
         shade[..., 3] = 0.2 * medium.T
-        axes.imshow(shade, origin="lower", extent=(*axes.get_xlim(), *axes.get_ylim()), aspect="auto")
+        axes.imshow(shade, origin="lower", extent=extent, aspect="auto")
     if "receivers" in result.tables and cut.normal is None:
         rows = thinned(result.tables["receivers"], 30)
-        axes.plot(rows["x"], rows["y"], "v", color="0.2", markersize=3.5, clip_on=False)
-    for position in _sources(result)[:30]:
+        axes.plot(rows["x"], rows["y"], **_RECEIVER)
+    for position in _sources(result):
         at = dict(zip("xyz", position, strict=False))
         if cut.place(at) == cut.place(point):
             where = (at[name] for name in cut.names)
-            axes.plot(*where, "*", color="gold", markeredgecolor="black", markersize=12, clip_on=False)
+            axes.plot(*where, **_SOURCE)
 
 
 def _receiver_name(result: Result, number: int) -> str:
@@ -271,4 +314,4 @@ def _spectra(figure: Figure, result: Result) -> None:
     if axes.dataLim.y1 > 30 * axes.dataLim.minposy:
         axes.set_yscale("log")
     axes.set_ylabel(rf"spectrum $|\hat u|$ [$u \times$ {_TIME}]")
-    axes.legend()
+    legend_above(axes, 2)
