@@ -49,6 +49,8 @@ endif()
 find_library(FFTW_OMP_LIBRARY fftw3_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 find_library(FFTWF_OMP_LIBRARY fftw3f_omp HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 set(fftw_threads ${FFTW_OMP_LIBRARY} ${FFTWF_OMP_LIBRARY})
+# glibc has iconv, but where GNU libiconv is installed, as with conda, its header comes first.
+find_library(ICONV_LIBRARY iconv)
 
 set(UNDULA_WITH_CUDA OFF)
 set(no_cuda_because "UNDULA_CUDA is off")

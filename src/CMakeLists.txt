@@ -70,7 +70,8 @@ add_library(undula_objects OBJECT
 target_link_libraries(undula_objects
     PUBLIC undula_settings
     PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${fftw_threads} PkgConfig::FFTW PkgConfig::SNDFILE Eigen3::Eigen
-            hdf5::hdf5 hdf5::hdf5_hl tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+            hdf5::hdf5 hdf5::hdf5_hl tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
+            $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/examples/*.toml)
 undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})

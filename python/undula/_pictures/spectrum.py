@@ -58,9 +58,11 @@ def _spectrum(figure: Figure, result: Result) -> None:
         named.append([(peak["frequency"], peak[quantity]) for peak in peaks])
     highest = max((abs(at) for peaks in named for at, _ in peaks), default=np.inf)
     if frequency[0] == 0 and highest < frequency[-1] / 30:  # or they would all lie on the left edge
+        size, unit = _prefixed(highest, "Hz")
+        every[-1].set_xlabel(f"frequency [{unit}]")
         lowest = min(at for peaks in named for at, _ in peaks)
         for axes, column in zip(every, columns, strict=True):
-            f, values = _by_decades(frequency, table.lazy(column))
+            f, values = _by_octaves(frequency, table.lazy(column))
             axes.lines[0].set_data(f / size, np.maximum(values, axes.get_ylim()[0] / 10))
             axes.set(xscale="log", xlim=(max(lowest / 30, frequency[1]) / size, frequency[-1] / size))
     for axes, marks in zip(every, named, strict=True):
@@ -68,10 +70,10 @@ def _spectrum(figure: Figure, result: Result) -> None:
     title_a_part(figure, len(columns), len(channels), "channels")
 
 
-def _by_decades(frequency: Any, column: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+def _by_octaves(frequency: Any, column: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     """An envelope that is as fine at low frequencies as a logarithmic axis needs."""
-    ends = [1, *(10**n for n in range(2, math.ceil(math.log10(len(column))))), len(column)]
-    parts = [envelope(frequency, column, 400, rows=range(a, b)) for a, b in itertools.pairwise(ends)]
+    ends = [1, *(2**n for n in range(1, math.ceil(math.log2(len(column))))), len(column)]
+    parts = [envelope(frequency, column, 200, rows=range(a, b)) for a, b in itertools.pairwise(ends)]
     return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
 
