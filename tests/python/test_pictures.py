@@ -124,7 +124,11 @@ def test_a_spectrum_keeps_a_narrow_peak_and_a_users_text(program):
     assert (figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()) == ("frequency [kHz]", "amplitude [V]")
 
     hum = undula.spectrum(np.sin(2 * np.pi * 50 * t), 1e6).plot()["spectrum"].axes[0]
-    assert (hum.get_xscale(), hum.get_xlabel(), hum.texts[0].get_text()) == ("log", "frequency [Hz]", "50 Hz")
+    assert (hum.get_xscale(), hum.get_xlabel(), hum.texts[0].get_text()) == (
+        "log",
+        "frequency [Hz]",
+        "$50$ Hz",
+    )
 
     chirp = undula.spectrum(
         np.sin(2 * np.pi * 4e5 * t**2) * np.exp(-(((t - 0.3) / 0.01) ** 2)), 1e6, method="spectrogram"
