@@ -16,7 +16,7 @@ import numpy as np
 
 import undula
 
-ROUNDS = 5
+ROUNDS = 7
 SECONDS = 1.0
 """Of stepping, for each contender in each round."""
 

@@ -16,7 +16,8 @@ namespace {
 // A check costs a third of a kick and a measurement five, so each takes about 1 % of the time.
 constexpr Index kicks_between_checks = 50;
 constexpr Index kicks_between_measurements = 500;
-constexpr double seconds_between_checks = 0.01;  // each drains a GPU's queue
+// Each also drains a GPU's queue, which on a small grid costs far more.
+constexpr double gpu_seconds_between_looks = 0.05;
 constexpr int highest_derivative = 16;
 
 Problem read_open_ended(Case description) {
@@ -70,21 +71,21 @@ void Driver::advance_to(double t, const Listener& listener) {
 void Driver::count(Index kicks, const Listener& listener) {
     unchecked_kicks_ += kicks;
     unmeasured_kicks_ += kicks;
+    if (device().gpu() && since_look_.seconds() < gpu_seconds_between_looks) return;
     if (unmeasured_kicks_ >= kicks_between_measurements) observables(listener);
-    if (unchecked_kicks_ >= kicks_between_checks && since_check_.seconds() > seconds_between_checks)
-        check_finite();
+    if (unchecked_kicks_ >= kicks_between_checks) check_finite();
 }
 
 void Driver::check_finite() {
     if (unchecked_kicks_ > 0) condensate_->check_finite();
     unchecked_kicks_ = 0;
-    since_check_ = {};
+    since_look_ = {};
 }
 
 Observables Driver::observables(const Listener& listener) {
     const Measurement measurement = condensate_->measure();
     unchecked_kicks_ = unmeasured_kicks_ = 0;
-    since_check_ = {};
+    since_look_ = {};
     std::ranges::for_each(watchdog_.inspect(measurement, time()), listener.on_warning);
     return measurement.observables;
 }

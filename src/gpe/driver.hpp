@@ -47,7 +47,7 @@ private:
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
     Pace pace_;
-    Stopwatch since_check_;
+    Stopwatch since_look_;
     Index unchecked_kicks_ = 0;
     Index unmeasured_kicks_ = 0;
 };

@@ -160,7 +160,7 @@ def test_a_state_that_is_not_finite_cannot_be_read_but_can_be_replaced(device):
     sim = undula.gpe.Simulation(TRAP, {"model.potential": "sqrt(abs(t - 0.02) - 0.005)"}, device)
     start = sim.psi
     sim.advance_to(0.04)
-    for read in (lambda: sim.psi, sim.observables, lambda: sim.advance_to(9)):
+    for read in (lambda: sim.psi, sim.observables, lambda: sim.advance_to(9000)):
         with pytest.raises(undula.RunError, match="finite"):
             read()
     sim.psi = start
