@@ -26,8 +26,9 @@ Value to_value(const toml::node& node, const OriginOf& origin_of) {
     if (const auto* table = node.as_table()) {
         std::vector<std::pair<std::string_view, const toml::node*>> entries;
         for (const auto& [key, child] : *table) entries.emplace_back(key.str(), &child);
-        std::ranges::stable_sort(entries, {},
-                                 [](const auto& entry) { return entry.second->source().begin.line; });
+        std::ranges::sort(entries, {}, [](const auto& entry) {
+            return std::pair(entry.second->source().begin.line, entry.first);
+        });
         Value::Table converted;
         for (const auto& [key, child] : entries)
             converted.push_back({std::string(key), to_value(*child, origin_of)});
