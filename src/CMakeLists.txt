@@ -18,7 +18,8 @@ target_compile_options(undula_settings INTERFACE
 # The files that the CPU's passes are compiled in.
 set(line_kernels
     fft/tile.cpp fft/transform.cpp
-    gpe/convolution.cpp gpe/hamiltonian.cpp gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
+    gpe/convolution.cpp gpe/flows.cpp gpe/hamiltonian.cpp gpe/images.cpp gpe/minimiser.cpp gpe/mixture.cpp
+    gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
 set(sample_kernels
     pair/tabulate.cpp pair/uniform.cpp quadrature/region_rule.cpp scattering/likelihood.cpp scattering/system.cpp)
 set_source_files_properties(${line_kernels} ${sample_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
@@ -41,8 +42,10 @@ add_library(undula_objects OBJECT
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
     fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
     fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
-    gpe/condensate.cpp gpe/coulomb.cpp gpe/model.cpp gpe/read_case.cpp gpe/report.cpp gpe/run.cpp
-    gpe/driver.cpp gpe/simulation.cpp gpe/splitting.cpp gpe/watchdog.cpp
+    gpe/condensate.cpp gpe/coulomb.cpp gpe/damper.cpp gpe/demand.cpp gpe/driver.cpp gpe/gas.cpp gpe/ground_state.cpp
+    gpe/keys.cpp gpe/model.cpp gpe/plan.cpp gpe/read_case.cpp gpe/read_gas.cpp gpe/read_model.cpp gpe/read_stages.cpp gpe/report.cpp gpe/resample.cpp
+    gpe/run.cpp gpe/simulation.cpp gpe/splitting.cpp gpe/starts.cpp gpe/state.cpp gpe/verdict.cpp gpe/vortices.cpp
+    gpe/watchdog.cpp
     wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp
     wave/report.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
     wave/driver.cpp wave/wavefield.cpp
@@ -85,9 +88,10 @@ if(UNDULA_WITH_CUDA)
     set_source_files_properties(device/shared_library.cpp PROPERTIES
         COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
     undula_embed(undula_objects kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}
-        core/complex.hpp core/portable.hpp
+        core/complex.hpp core/elementary.hpp core/portable.hpp
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp fft/transform_pass.hpp
-        gpe/convolution_passes.hpp gpe/derivative_passes.hpp gpe/passes.hpp
+        gpe/components.hpp gpe/convolution_passes.hpp gpe/damping_passes.hpp gpe/derivative_passes.hpp
+        gpe/mixture_pass.hpp gpe/passes.hpp
         fdtd/planes.hpp fdtd/probe.hpp
         quadrature/comb.hpp quadrature/formula_kernels.cuh quadrature/launches.hpp quadrature/node.hpp
         scattering/channel.hpp scattering/jost.hpp scattering/reduction.cuh scattering/reduction.hpp

@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,11 +22,21 @@ struct EnergyParts {
     double nonlocal = 0;
     double lhy = 0;
     double rotation = 0;  ///< -Omega <Lz>.
+    double coupling = 0;  ///< Between the components of a mixture.
 };
 
-/// Integrals over the density. Only `mu`, `center`, `rms` and `width` are divided by the mass.
+/// A point about which the phase winds; in 3D, in the middle z plane.
+struct Vortex {
+    double x = 0;
+    double y = 0;
+    int charge = 0;  ///< Positive if the flow is anticlockwise.
+    int component = 0;
+};
+
+/// Integrals over the total density. Only `mu`, `center`, `rms` and `width` are divided by the mass.
 struct Observables {
     double mass = 0;
+    std::vector<double> masses;  ///< By component.
     double energy = 0;
     double mu = 0;
     EnergyParts parts;
@@ -34,6 +45,15 @@ struct Observables {
     std::vector<double> rms;     ///< About the origin.
     std::vector<double> width;   ///< About the centre.
     double peak_density = 0;
+    std::vector<Vortex> vortices;
+};
+
+struct GroundState {
+    Observables observables;
+    std::int64_t iterations = 0;
+    double residual = 0;  ///< |H psi - mu psi|/sqrt(mass).
+    /// What the virial identity misses by, over the mass, if the identity holds for the model.
+    std::optional<double> virial;
 };
 
 class Driver;
@@ -48,13 +68,16 @@ public:
     ~Simulation();
 
     double time() const;
-    /// Steps to time `t` with the case's `evolve.dt`, shortening the last step if need be.
+    /// Descends from the present state, as the case's `[ground_state]` says. Throws RunError if the cloud
+    /// collapses or the search does not converge.
+    GroundState ground_state();
+    /// Steps to time `t` through the case's stages, shortening the last step if need be.
     void advance_to(double t);
     Observables observables();
 
     /// The nodes of each axis.
     std::vector<std::vector<double>> coordinates() const;
-    /// A copy of the wave function, indexed [x, y, z] with the last axis fastest.
+    /// A copy of the wave function, indexed [component, x, y, z] with the last axis fastest.
     std::vector<std::complex<double>> psi();
     void set_psi(std::span<const std::complex<double>> values);
 

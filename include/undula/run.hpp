@@ -58,13 +58,14 @@ struct Frames {
     struct Field {
         std::string name;
         std::string unit;
-        /// In the run's precision, and indexed by the axes with the last fastest.
+        std::vector<std::string> axes;  ///< The names of those that index it, from "t" on.
+        /// In the run's precision, and indexed by its axes with the last fastest.
         std::variant<std::vector<float>, std::vector<double>, std::vector<std::complex<float>>,
                      std::vector<std::complex<double>>>
             values;
     };
 
-    std::vector<Column> axes;  ///< The time, and then those of the grid.
+    std::vector<Column> axes;  ///< The time, those of the grid, and any that only some fields have.
     std::vector<Field> fields;
 };
 

@@ -24,7 +24,7 @@ std::string cell(const std::string& key, const Value& value) {
         if (key == "value") return fmt::format("{:.15g}", value.number());
         if (key == "seconds" || key.starts_with("ms_") || key.find("_per_s") != std::string::npos ||
             key.starts_with("points_per_") || key.starts_with("steps_per_") || key.ends_with("_drift") ||
-            key == "error")
+            key == "error" || key == "residual" || key == "virial")
             return fmt::format("{:.{}g}", value.number(), value.number() >= 999.5 ? 4 : 3);
         return fmt::format("{:.10g}", value.number() + 0.0);  // no "-0"
     }
@@ -65,25 +65,29 @@ std::string aligned(const std::vector<Line>& lines) {
     return text;
 }
 
+/// One of the two may go on where the other ends.
 bool same_keys(const Value& a, const Value& b) {
+    if (!a.is_table() || !b.is_table() || a.table().empty() || b.table().empty()) return false;
     const auto is_alike = [](const Value::Entry& x, const Value::Entry& y) {
         return x.key == y.key && (x.value.is_table() ? same_keys(x.value, y.value) : !y.value.is_table());
     };
-    return a.is_table() && b.is_table() && !a.table().empty() &&
-           std::ranges::equal(a.table(), b.table(), is_alike);
+    const auto [in_a, in_b] = std::ranges::mismatch(a.table(), b.table(), is_alike);
+    return in_a == a.table().end() || in_b == b.table().end();
 }
 
 /// Sections as the columns of one table, or many as its rows, without the keys for which they hold nothing.
 std::string side_by_side(const std::string& title, std::span<const Value::Entry> sections) {
-    std::vector<Line> lines{{title}};
-    for (const auto& [name, section] : sections) {
+    std::vector<Line> lines{Line(sections.size() + 1, title)};
+    for (std::size_t n = 0; n < sections.size(); ++n) {
         std::vector<Line> column;
-        flatten(section, "", column);
-        lines.resize(column.size() + 1);
-        lines[0].push_back(name);
-        for (std::size_t n = 0; n < column.size(); ++n) {
-            if (lines[n + 1].empty()) lines[n + 1].push_back(column[n][0]);
-            lines[n + 1].push_back(column[n][1]);
+        flatten(sections[n].value, "", column);
+        lines[0][n + 1] = sections[n].key;
+        for (const Line& entry : column) {
+            auto line = std::ranges::find(lines.begin() + 1, lines.end(), entry[0],
+                                          [](const Line& l) { return l[0]; });
+            if (line == lines.end()) line = lines.insert(line, Line(sections.size() + 1, "-"));
+            line->front() = entry[0];
+            line->at(n + 1) = entry[1];
         }
     }
     std::erase_if(lines, [](const Line& line) {

@@ -25,9 +25,10 @@ bool is_whole_steps(double duration, double dt) {
 
 Index Cadence::next_after(Index step) const {
     if (every_ <= dt_) return std::min(step + 1, last_);
-    for (auto multiple = static_cast<Index>(static_cast<double>(step) * dt_ / every_);; ++multiple) {
+    for (auto multiple = static_cast<Index>((start_ + static_cast<double>(step) * dt_) / every_);;
+         ++multiple) {
         const double t =
-            std::min(static_cast<double>(multiple) * every_, static_cast<double>(last_ + 1) * dt_);
+            std::min(static_cast<double>(multiple) * every_ - start_, static_cast<double>(last_ + 1) * dt_);
         if (const Index due = steps_to_cover(t, dt_); due > step || due > last_) return std::min(due, last_);
     }
 }

@@ -15,15 +15,18 @@ bool is_whole_steps(double duration, double dt);
 /// The steps after which something is written: the first at or past each multiple of a time, and the last.
 class Cadence {
 public:
-    Cadence(double dt, Index last, double every) : dt_(dt), every_(every), last_(last) {}
+    /// The steps count from the time `start`.
+    Cadence(double dt, Index last, double every, double start = 0)
+        : dt_(dt), every_(every), start_(start), last_(last) {}
 
     Index next_after(Index step) const;
-    /// With the one at t = 0.
+    /// With one at the start.
     double count() const;
 
 private:
     double dt_;
     double every_;
+    double start_;
     Index last_;
 };
 

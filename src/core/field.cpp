@@ -10,6 +10,39 @@
 #include "undula/error.hpp"
 
 namespace undula {
+namespace {
+
+class ScaledField final : public Field {
+public:
+    ScaledField(FieldPointer field, double factor)
+        : Field(field->grid(), field->label()), field_(std::move(field)), factor_(factor) {
+        if (const Formula* formula = field_->moving_formula()) formula_ = formula->times(factor);
+    }
+
+    bool moves() const override { return field_->moves(); }
+    const Formula* moving_formula() const override { return formula_ ? &*formula_ : nullptr; }
+    std::string file() const override { return field_->file(); }
+    FieldPointer on(const Grid& grid) const override { return scaled(field_->on(grid), factor_); }
+
+    void read(const IndexBox& box, double t, int threads, const Consumer& consume) const override {
+        field_->read(box, t, threads, [&](const FieldRun& run) {
+            std::vector<double> values(run.re, run.re + run.count);
+            for (double& value : values) value *= factor_;
+            consume({.offset = run.offset, .count = run.count, .re = values.data()});
+        });
+    }
+
+private:
+    FieldPointer field_;
+    double factor_;
+    std::optional<Formula> formula_;
+};
+
+}  // namespace
+
+FieldPointer scaled(FieldPointer field, double factor) {
+    return !field || factor == 1 ? field : std::make_shared<ScaledField>(std::move(field), factor);
+}
 
 void Field::refuse_value(const std::string& point, bool is_finite) const {
     throw InputError(
@@ -18,9 +51,10 @@ void Field::refuse_value(const std::string& point, bool is_finite) const {
                               : "not finite; give that point a value (in a formula, with where(c, a, b))"));
 }
 
-std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& slab, int threads) const {
+std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& slab, int threads,
+                                                      double t) const {
     std::vector<std::complex<double>> values(slab.size());
-    read(slab.box, 0, threads, [&](const FieldRun& run) {
+    read(slab.box, t, threads, [&](const FieldRun& run) {
         for (Index n = 0; n < run.count; ++n) {
             const double re = run.re[n];
             const double im = run.im ? run.im[n] : 0;
@@ -40,7 +74,8 @@ std::vector<std::string> FormulaField::variables(int rank, bool with_time) {
     return names;
 }
 
-void FormulaField::read(const IndexBox& box, double t, int threads, const Consumer& consume) const {
+void FormulaField::read(const IndexBox& box, double t, int threads, const Consumer& consume,
+                        const Supplier& supply) const {
     constexpr Index block = BlockEvaluator<>::block_size;
     const auto& axes = grid().axes;
     const int last = grid().rank - 1;
@@ -61,14 +96,15 @@ void FormulaField::read(const IndexBox& box, double t, int threads, const Consum
         const Index first = item % blocks_per_row * block;
         const Index count = std::min(block, row_length - first);
 
-        std::array<double, time + 1> position{0, 0, 0, t};
+        std::array<double, other + 1> position{0, 0, 0, t, 0};
         Index rest = row;
         for (int a = last - 1; a >= 0; --a) {
             position[a] = axes[a].node(box.first[a] + rest % box.shape[a]);
             rest /= box.shape[a];
         }
         auto& evaluator = evaluators[worker];
-        if (!evaluator) evaluator.emplace(formula_.expression(), 1U << last);
+        if (!evaluator) evaluator.emplace(formula_.expression(), 1U << last | (supply ? 1U << other : 0));
+        if (supply) supply(row * row_length + first, count, evaluator->input(other));
         std::copy_n(&along[first], count, evaluator->input(last));
         evaluator->run(static_cast<int>(count), position);
         consume({row * row_length + first, count, evaluator->real(), evaluator->imaginary()});

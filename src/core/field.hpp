@@ -46,20 +46,24 @@ public:
     /// The file that holds the values, if one does.
     virtual std::string file() const { return {}; }
 
+    /// The same function on another grid, or null if its values are known on this one alone.
+    virtual std::shared_ptr<const Field> on(const Grid& /*grid*/) const { return nullptr; }
+
     /// Hands every value in `box` at time `t` to `consume`, from up to `threads` threads at once.
     virtual void read(const IndexBox& box, double t, int threads, const Consumer& consume) const = 0;
 
-    /// The values in a slab at t = 0. Throws InputError, naming the point, if one is not finite in `Real`.
+    /// The values in a slab. Throws InputError, naming the point, if one is not finite in `Real`.
     template <class Real>
-    std::vector<std::complex<double>> values(const Slab& slab, int threads) const {
-        return values_up_to(std::numeric_limits<Real>::max(), slab, threads);
+    std::vector<std::complex<double>> values(const Slab& slab, int threads, double t = 0) const {
+        return values_up_to(std::numeric_limits<Real>::max(), slab, threads, t);
     }
 
     /// Throws the InputError for a value that is not finite, or else too large.
     [[noreturn]] void refuse_value(const std::string& point, bool is_finite) const;
 
 private:
-    std::vector<std::complex<double>> values_up_to(double limit, const Slab& slab, int threads) const;
+    std::vector<std::complex<double>> values_up_to(double limit, const Slab& slab, int threads,
+                                                   double t) const;
 
     Grid grid_;
     std::string label_;
@@ -67,10 +71,16 @@ private:
 
 using FieldPointer = std::shared_ptr<const Field>;
 
-/// A formula in the variables x, y, z and t, in that order.
+/// A real field in another unit.
+FieldPointer scaled(FieldPointer field, double factor);
+
+/// A formula in the variables x, y, z and t, in that order. A fifth may stand for another field's value.
 class FormulaField final : public Field {
 public:
     static constexpr int time = 3;
+    static constexpr int other = 4;
+    /// Puts `count` values of the other field, from `offset` in the box on, into `to`.
+    using Supplier = std::function<void(Index offset, Index count, double* to)>;
 
     FormulaField(const Grid& grid, std::string label, Formula formula)
         : Field(grid, std::move(label)), formula_(std::move(formula)) {}
@@ -82,7 +92,14 @@ public:
     std::optional<double> uniform_value() const override {
         return formula_.is_constant() ? std::optional(formula_()) : std::nullopt;
     }
-    void read(const IndexBox& box, double t, int threads, const Consumer& consume) const override;
+    FieldPointer on(const Grid& grid) const override {
+        return std::make_shared<FormulaField>(grid, label(), formula_);
+    }
+    void read(const IndexBox& box, double t, int threads, const Consumer& consume) const override {
+        read(box, t, threads, consume, {});
+    }
+    void read(const IndexBox& box, double t, int threads, const Consumer& consume,
+              const Supplier& supply) const;
 
 private:
     Formula formula_;

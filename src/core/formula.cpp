@@ -262,6 +262,21 @@ std::vector<std::string> Formula::names_in(std::string_view text) {
     return names;
 }
 
+Formula Formula::times(double factor) const {
+    std::vector<Node> nodes = expression_.nodes;
+    const int real = expression_.real;
+    const auto count = static_cast<int>(nodes.size());
+    nodes.push_back({.op = Op::constant, .value = factor});
+    nodes.push_back(
+        {.op = Op::multiply, .operands = {real, count, real}, .variables = nodes[real].variables});
+    return Formula(Expression{.nodes = std::move(nodes), .real = count + 1});
+}
+
+Formula Formula::imaginary_part() const {
+    if (expression_.imaginary < 0) return 0;
+    return Formula(Expression{.nodes = expression_.nodes, .real = expression_.imaginary});
+}
+
 std::uint32_t Formula::variables() const {
     const auto& [nodes, real, imaginary] = expression_;
     return nodes[real].variables | (imaginary >= 0 ? nodes[imaginary].variables : 0);

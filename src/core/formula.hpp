@@ -41,6 +41,10 @@ public:
         return evaluate(expression_, variables);
     }
 
+    /// The real part times a number, and the imaginary part, each as a real formula.
+    Formula times(double factor) const;
+    Formula imaginary_part() const;
+
     /// Whether `word` has the form of a name, and whether the language itself gives it a meaning.
     static bool is_name(std::string_view word);
     static bool is_built_in(std::string_view name);

@@ -39,6 +39,7 @@ struct Axis {
                static_cast<double>(cells());
     }
     std::vector<double> nodes() const;
+    bool operator==(const Axis&) const = default;
 };
 
 struct Grid {
@@ -54,6 +55,7 @@ struct Grid {
     std::vector<std::vector<double>> nodes() const;
     /// Such as "x = 0.5, y = -8", for the point at `offset` in memory order.
     std::string describe_point(Index offset) const;
+    bool operator==(const Grid&) const = default;
 };
 
 /// A box that is contiguous in memory, and where it begins there.

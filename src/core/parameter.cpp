@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -9,8 +10,23 @@
 
 namespace undula {
 
+Parameter::Parameter(std::function<double(double)> rule, std::initializer_list<Parameter> sources) {
+    const auto* const varying = std::ranges::find_if(sources, &Parameter::varies);
+    if (varying == sources.end()) {
+        formula_ = rule(0);
+        label_ = sources.begin()->label_;
+    } else {
+        rule_ = std::move(rule);
+        label_ = varying->label_;
+    }
+}
+
+Parameter operator*(double factor, const Parameter& parameter) {
+    return {[=](double t) { return factor * parameter.at(t); }, {parameter}};
+}
+
 double Parameter::at(double t) const {
-    const double value = formula_(std::array{t});
+    const double value = rule_ ? rule_(t) : formula_(std::array{t});
     if (!std::isfinite(value))
         throw RunError(fmt::format("{}: the value at t = {:g} is not finite", label_, t));
     return value;

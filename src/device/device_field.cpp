@@ -28,6 +28,7 @@ extern "C" __global__ void kernel({0}* values, const double* xs, const double* y
     #pragma unroll 1
     for (Index i = first; i < min(first + {1}, nx); ++i) {{
         const double x = xs[i];
+        const double other = values[i * ny * nz + within];
         {2}
         values[i * ny * nz + within] = v{3};
     }}
@@ -35,41 +36,64 @@ extern "C" __global__ void kernel({0}* values, const double* xs, const double* y
 )";
 
 template <class Real>
-void upload_real(const Field& field, Buffer<Real>& buffer) {
-    std::vector<Real> rounded;
+void upload_real(const Field& field, double t, Buffer<Real>& buffer) {
+    std::vector<Real> own;
     for (const Slab& slab : slabs(field.grid().shape())) {
-        const auto values = field.values<Real>(slab, buffer.device().threads());
-        rounded.resize(values.size());
-        std::ranges::transform(values, rounded.begin(),
+        const auto values = field.values<Real>(slab, buffer.device().threads(), t);
+        own.resize(values.size());
+        std::ranges::transform(values, own.begin(),
                                [](auto value) { return static_cast<Real>(value.real()); });
-        buffer.write(slab.offset, rounded);
+        buffer.write(slab.offset, own);
     }
 }
 
 }  // namespace
 
 std::string sampling_kernel_source(const Formula& formula, const char* real) {
-    const std::array<std::string, 4> variables{"x", "y", "z", "t"};
+    const std::array<std::string, 5> variables{"x", "y", "z", "t", "other"};
     const Expression& expression = formula.expression();
     return fmt::format(sampling_kernel, real, points_per_thread, print_cuda(expression, variables),
                        expression.real);
 }
 
 template <class Real>
-DeviceField<Real>::DeviceField(const Device& device, FieldPointer field, const DeviceField* earlier)
-    : field_(std::move(field)), values_(device, field_ ? field_->grid().size() : 0) {
+Sampler<Real>::Sampler(const Device& device, const Grid& grid, const Formula& formula)
+    : device_(device), field_(grid, "", formula), reads_values_(formula.depends_on(FormulaField::other)) {
+    if (!device.gpu()) return;
+    kernel_ = &device.gpu()->kernel(
+        sampling_kernel_source(formula, std::is_same_v<Real, float> ? "float" : "double"));
+    for (const Axis& axis : grid.axes) nodes_.emplace_back(device, axis.nodes());
+}
+
+template <class Real>
+void Sampler<Real>::sample(double t, Real* values) const {
+    const auto [nx, ny, nz] = field_.grid().shape();
+    if (kernel_) {
+        const Index threads = ceil_div<Index>(nx, points_per_thread) * ny * nz;
+        (*kernel_)({.blocks = ceil_div<Index>(threads, threads_per_block), .threads = threads_per_block},
+                   values, nodes_[0].data(), nodes_[1].data(), nodes_[2].data(), nx, ny, nz, t);
+        return;
+    }
+    const auto supply = [&](Index offset, Index count, double* to) {
+        std::copy_n(values + offset, count, to);
+    };
+    field_.read(
+        {.first = {}, .shape = {nx, ny, nz}}, t, device_.threads(),
+        [&](const FieldRun& run) { std::copy_n(run.re, run.count, values + run.offset); },
+        reads_values_ ? supply : FormulaField::Supplier());
+}
+
+template <class Real>
+DeviceField<Real>::DeviceField(const Device& device, FieldPointer field, double t, const DeviceField* earlier)
+    : field_(std::move(field)), values_(device, field_ ? field_->grid().size() : 0), time_(t) {
     if (!field_) return;
     if (earlier && earlier->field_ == field_) {
         device.copy(values_.data(), earlier->values_.data(), values_.size() * sizeof(Real));
         time_ = earlier->time_;
     } else {
-        upload_real(*field_, values_);
+        upload_real(*field_, t, values_);
     }
-    if (const Formula* formula = field_->moving_formula(); formula && device.gpu()) {
-        const char* real = std::is_same_v<Real, float> ? "float" : "double";
-        kernel_ = &device.gpu()->kernel(sampling_kernel_source(*formula, real));
-        for (const Axis& axis : field_->grid().axes) nodes_.emplace_back(device, axis.nodes());
-    }
+    if (const Formula* formula = field_->moving_formula()) sampler_.emplace(device, field_->grid(), *formula);
 }
 
 template <class Real>
@@ -77,11 +101,8 @@ const Real* DeviceField<Real>::at(double t) {
     if (!field_ || !field_->moves() || t == time_) return values_.data();
     time_ = NAN;  // in case a function throws
     const Grid& grid = field_->grid();
-    if (kernel_) {
-        const auto [nx, ny, nz] = grid.shape();
-        const Index threads = ceil_div<Index>(nx, points_per_thread) * ny * nz;
-        (*kernel_)({.blocks = ceil_div<Index>(threads, threads_per_block), .threads = threads_per_block},
-                   values_.data(), nodes_[0].data(), nodes_[1].data(), nodes_[2].data(), nx, ny, nz, t);
+    if (sampler_) {
+        sampler_->sample(t, values_.data());
     } else {
         std::vector<Real> staged(values_.device().gpu() ? grid.size() : 0);
         Real* const to = staged.empty() ? values_.data() : staged.data();
@@ -93,6 +114,8 @@ const Real* DeviceField<Real>::at(double t) {
     return values_.data();
 }
 
+template class Sampler<float>;
+template class Sampler<double>;
 template class DeviceField<float>;
 template class DeviceField<double>;
 

@@ -1,7 +1,9 @@
 // A case's fields in a device's memory.
 #pragma once
 
+#include <algorithm>
 #include <complex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,29 +15,58 @@
 namespace undula {
 
 template <class Real>
-void write_complex(Buffer<Complex<Real>>& buffer, Index first, std::span<const std::complex<double>> values) {
-    std::vector<Complex<Real>> rounded(values.size());
-    for (std::size_t n = 0; n < values.size(); ++n) {
-        rounded[n] = {static_cast<Real>(values[n].real()), static_cast<Real>(values[n].imag())};
-    }
-    buffer.write(first, rounded);
+Complex<Real> rounded(std::complex<double> value) {
+    return {static_cast<Real>(value.real()), static_cast<Real>(value.imag())};
 }
 
-/// Fills `buffer` with `field` at t = 0. Throws InputError if a value is not finite.
 template <class Real>
-void upload(const Field& field, Buffer<Complex<Real>>& buffer) {
+void write_complex(Buffer<Complex<Real>>& buffer, Index first, std::span<const std::complex<double>> values) {
+    std::vector<Complex<Real>> own(values.size());
+    std::ranges::transform(values, own.begin(), rounded<Real>);
+    buffer.write(first, own);
+}
+
+template <class Real>
+std::vector<std::complex<double>> read_complex(const Buffer<Complex<Real>>& buffer, Index first,
+                                               Index count) {
+    std::vector<std::complex<double>> values(count);
+    std::ranges::transform(buffer.read(first, count), values.begin(),
+                           [](const Complex<Real>& v) { return std::complex<double>(v.re, v.im); });
+    return values;
+}
+
+/// Fills `buffer` from `first` on with `field` at t = 0. Throws InputError if a value is not finite.
+template <class Real>
+void upload(const Field& field, Buffer<Complex<Real>>& buffer, Index first = 0) {
     for (const Slab& slab : slabs(field.grid().shape())) {
-        write_complex(buffer, slab.offset, field.values<Real>(slab, buffer.device().threads()));
+        write_complex(buffer, first + slab.offset, field.values<Real>(slab, buffer.device().threads()));
     }
 }
+
+/// Computes a real formula at every point of a grid, on the device itself.
+template <class Real>
+class Sampler {
+public:
+    Sampler(const Device& device, const Grid& grid, const Formula& formula);
+
+    /// Where the formula has FormulaField::other, it sees what `values` held before.
+    void sample(double t, Real* values) const;
+
+private:
+    Device device_;
+    FormulaField field_;
+    bool reads_values_;
+    std::vector<Buffer<double>> nodes_;  ///< On a GPU, the same bits as the host has.
+    gpu::Kernel* kernel_ = nullptr;
+};
 
 /// A real field that follows the clock. A formula that moves is computed on the device itself.
 template <class Real>
 class DeviceField {
 public:
-    /// `field` may be null. Throws InputError if a value at t = 0 is not finite.
+    /// `field` may be null. Throws InputError if a value at time `t` is not finite.
     /// If `earlier` holds the same field, its values are taken over: their source may have changed since.
-    DeviceField(const Device& device, FieldPointer field, const DeviceField* earlier = nullptr);
+    DeviceField(const Device& device, FieldPointer field, double t = 0, const DeviceField* earlier = nullptr);
 
     /// The values at time `t`, or null if there is no field.
     const Real* at(double t);
@@ -43,9 +74,8 @@ public:
 private:
     FieldPointer field_;
     Buffer<Real> values_;
-    std::vector<Buffer<double>> nodes_;  ///< On a GPU, the same bits as the host has.
-    gpu::Kernel* kernel_ = nullptr;
-    double time_ = 0;
+    std::optional<Sampler<Real>> sampler_;
+    double time_;
 };
 
 /// The GPU kernel that samples a formula in x, y, z and t into an array of `real` ("float" or "double").

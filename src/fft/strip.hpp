@@ -17,7 +17,7 @@ template <class V, class Wide>
 class Strip {
     using Real = RealOf<V>;
     static constexpr int width = Lanes<V>::count;
-    static constexpr int max_filters = 2;  ///< Whose factors are kept from one strip to the next.
+    static constexpr int filters_per_slot = 2;  ///< Whose factors are kept from one strip to the next.
 
 public:
     struct Values {
@@ -31,7 +31,7 @@ public:
     /// The memory that a strip of `lines` lines needs.
     static std::size_t bytes(int length, int lines, int slots) {
         return (slots + 1) * slot_size(length, lines) * sizeof(Complex<V>) +
-               (max_filters + 1) * 2 * table_size(length) * sizeof(Real);
+               (filters_per_slot * slots + 1) * 2 * table_size(length) * sizeof(Real);
     }
 
     Strip(const TilePlan<Real>& plan, int lines, int slots, void* memory)
@@ -40,6 +40,7 @@ public:
           slots_(static_cast<Complex<V>*>(memory)),
           reals_(slots_ + slots * slot_size_),
           tables_(reinterpret_cast<Real*>(reals_ + slot_size_)),
+          kept_filters_(filters_per_slot * slots),
           block_{.length = plan.length, .major = -1, .pitch = pitch(plan.length)} {}
 
     /// Prepares for one run of the program, on these lines.
@@ -103,10 +104,10 @@ public:
             inverse(a);
             return;
         }
-        const int table = std::min(filters_++, max_filters);
+        const int table = std::min(filters_++, kept_filters_);
         Real* const re = tables_ + 2 * table * table_size(block_.length);
         const Factors<Real> factors{.re = re, .im = re + table_size(block_.length)};
-        if (!same_major_ || table == max_filters) tabulate(factors, f);
+        if (!same_major_ || table == kept_filters_) tabulate(factors, f);
         for (int tile = 0; tile < tiles(); ++tile)
             Tile<V>::filter(*plan_, a.tiles + tile * block_.pitch, factors);
     }
@@ -167,6 +168,7 @@ private:
     Complex<V>* slots_;
     Complex<V>* reals_;
     Real* tables_;
+    int kept_filters_;
     Block block_;
     int filters_ = 0;
     bool same_major_ = false;

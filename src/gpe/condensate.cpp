@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "device/trace.hpp"
+#include "gpe/ground_state.hpp"
 #include "gpe/observer.hpp"
-#include "gpe/pointwise.hpp"
 #include "gpe/stepper.hpp"
 #include "undula/error.hpp"
 
@@ -19,33 +19,29 @@ template <class Real>
 class CondensateIn final : public Condensate {
 public:
     /// It has no state yet.
-    CondensateIn(const Problem& problem, const Device& device, const Hamiltonian<Real>* earlier = nullptr)
-        : problem_(problem),
-          hamiltonian_(device, problem.grid, problem.model, earlier),
+    CondensateIn(const Stage& stage, const Device& device, double t,
+                 const Hamiltonian<Real>* earlier = nullptr)
+        : stage_(stage),
+          hamiltonian_(device, stage.grid, stage.model, t, earlier),
           observer_(hamiltonian_),
-          psi_(device, problem.grid.size()),
-          copy_(device, problem.evolve ? problem.grid.size() : 0) {
-        if (problem.evolve) stepper_.emplace(hamiltonian_, psi_.data(), *problem.evolve);
+          psi_(hamiltonian_.new_state()),
+          copy_(device, stage.grid, stage.evolve ? psi_.count() : 0),
+          time_(t),
+          origin_(t),
+          finite_at_(t) {
+        if (stage.evolve) stepper_.emplace(hamiltonian_, psi_, *stage.evolve);
     }
 
-    void take_initial_state() {
-        const Initial& initial = problem_.initial;
-        upload(*initial.psi, psi_);
-        const double mass = checked_mass(psi_.data(), initial.psi->label());
-        if (initial.mass) {
-            const auto factor = static_cast<Real>(std::sqrt(*initial.mass / mass));
-            for_each(device(), problem_.grid.shape(), Product<Real>{psi_.data(), nullptr, factor});
-        }
-        device().synchronize();
-    }
+    /// For whoever gives it its first state.
+    State<Real>& state() { return psi_; }
 
-    const Problem& problem() const override { return problem_; }
+    const Stage& stage() const override { return stage_; }
     const Device& device() const override { return hamiltonian_.device(); }
     double time() const override { return time_; }
 
     Index steps_until(double t) const override {
-        if (!problem_.evolve) throw InputError("the case has no [evolve] table to give the time step dt");
-        const double dt = problem_.evolve->dt;
+        if (!stage_.evolve) throw InputError("the case has no [evolve] table to give the time step dt");
+        const double dt = stage_.evolve->dt;
         if (!(t >= time_ - 1e-10 * dt && (t - origin_) / dt <= max_steps)) {
             throw InputError(fmt::format(
                 "cannot advance from t = {:g} to t = {:g}; time goes forwards, for at most {:g} steps", time_,
@@ -55,12 +51,12 @@ public:
     }
 
     double time_after(Index steps) const override {
-        return origin_ + static_cast<double>(steps_ + steps) * problem_.evolve->dt;
+        return origin_ + static_cast<double>(steps_ + steps) * stage_.evolve->dt;
     }
 
     void advance_to(double t) override {
         const Index last = steps_ + steps_until(t);
-        const double dt = problem_.evolve->dt;
+        const double dt = stage_.evolve->dt;
         const Trace trace("step");
         const bool on_time = last <= steps_ || is_whole_steps(t - origin_, dt);
         guarded([&] {
@@ -82,76 +78,102 @@ public:
         device().synchronize();
     }
 
-    void check_finite() override { require_finite(observer_.mass(psi_.data())); }
+    void check_finite() override { require_finite(psi_.mass()); }
+
+    Relaxation relax(const Search& search, const Listener& listener) override {
+        adopt(closed()[0]);
+        if constexpr (std::is_same_v<Real, double>) {
+            return gpe::relax(hamiltonian_, psi_, time_, search, listener);
+        } else {  // rounding to f32 alone leaves a residual of 1e-5 or more
+            Hamiltonian<double> hamiltonian(device(), stage_.grid, stage_.model, time_);
+            State<double> psi = hamiltonian.new_state();
+            psi.convert(psi_);
+            Relaxation relaxation = gpe::relax(hamiltonian, psi, time_, search, listener);
+            psi_.convert(psi);
+            device().synchronize();
+            return relaxation;
+        }
+    }
 
     Measurement measure() override {
         const Trace trace("measure");
-        Measurement result = observer_.measure(closed().data(), time_);
+        Measurement result = observer_.measure(closed(), time_);
         require_finite(result.observables.mass + result.observables.energy);
         return result;
     }
 
-    std::vector<std::complex<double>> read(const Slab& slab) override {
-        std::vector<std::complex<double>> values(slab.size());
-        std::ranges::transform(closed().read(slab.offset, slab.size()), values.begin(),
-                               [](const Complex<Real>& v) { return std::complex<double>(v.re, v.im); });
-        return values;
+    std::vector<Vortex> vortices() override { return vortices_of(closed()); }
+
+    double integrate(const Formula& integrand) override {
+        return observer_.integrate(closed(), Sampler<Real>(device(), stage_.grid, integrand), time_);
     }
 
+    Image image(FrameField field, const Grid& grid) override { return image_of(closed(), field, grid); }
+
     DeviceArray derivative(const std::array<int, 3>& orders) override {
-        DeviceArray values(device(), problem_.grid.extents(), {.kind = 'c', .bytes = sizeof(Real)});
-        device().queue_copy(gpu::Queue::work, values.memory.data(), closed().data(), values.memory.size());
-        for (int axis = 0; axis < problem_.grid.rank; ++axis) {
-            if (orders[axis] > 0) observer_.differentiate(values.data<Complex<Real>>(), axis, orders[axis]);
+        DeviceArray values(device(), extents_of(stage_), {.kind = 'c', .bytes = sizeof(Real)});
+        device().queue_copy(gpu::Queue::work, values.memory.data(), closed()[0], values.memory.size());
+        for (int j = 0; j < psi_.count(); ++j) {
+            for (int axis = 0; axis < stage_.grid.rank; ++axis) {
+                if (orders[axis] > 0)
+                    observer_.differentiate(values.data<Complex<Real>>() + j * stage_.grid.size(), axis,
+                                            orders[axis]);
+            }
         }
         device().synchronize();
         return values;
     }
 
-    void replace(const Field& psi) override {
-        Buffer<Complex<Real>> own(device(), stepper_ ? 0 : psi_.size());
-        Buffer<Complex<Real>>& spare = stepper_ ? copy_ : own;
-        if (closed_ == &copy_) closed_ = nullptr;
-        upload(psi, spare);
-        replace(spare.data());
+    void replace(const Initial& initial, const Listener& listener) override {
+        replace_with([&](State<Real>& spare) { spare.prepare(initial, listener); });
     }
 
     void replace(const void* psi) override {
-        checked_mass(static_cast<const Complex<Real>*>(psi), "psi");
-        adopt(psi, time_);
+        replace_with([&](State<Real>& spare) {
+            spare.copy_from(psi);
+            spare.check_mass("psi");
+        });
     }
 
-    std::unique_ptr<Condensate> under(const Problem& problem) override {
-        const Complex<Real>* const psi = closed().data();
+    std::unique_ptr<Condensate> under(const Stage& stage) override {
+        const State<Real>& psi = closed();
         check_finite();
-        auto next = std::make_unique<CondensateIn>(problem, device(), &hamiltonian_);
-        next->adopt(psi, time_);
+        auto next = std::make_unique<CondensateIn>(stage, device(), time_, &hamiltonian_);
+        next->adopt(psi[0]);
         return next;
     }
 
-private:
-    double checked_mass(const Complex<Real>* psi, const std::string& label) const {
-        const double mass = observer_.mass(psi);
-        if (mass > 0 && std::isfinite(mass)) return mass;
-        throw InputError(fmt::format(
-            "{}: its mass on the grid is {:g}; check its size, and that it lies in the box", label, mass));
+    AnyState snapshot() override {
+        State<Real> copy = hamiltonian_.new_state();
+        copy.assign(closed());
+        check_finite();
+        return copy;
     }
 
-    void adopt(const void* psi, double t) {
-        device().queue_copy(gpu::Queue::work, psi_.data(), psi, psi_.size() * sizeof(Complex<Real>));
+private:
+    template <class Fill>
+    void replace_with(const Fill& fill) {
+        State<Real> own(device(), stage_.grid, stepper_ ? 0 : psi_.count());
+        State<Real>& spare = stepper_ ? copy_ : own;
+        if (closed_ == &copy_) closed_ = nullptr;
+        fill(spare);
+        adopt(spare[0]);
+    }
+
+    void adopt(const Complex<Real>* psi) {
+        if (psi != psi_[0]) psi_.copy_from(psi);
         device().synchronize();
         if (stepper_) stepper_->restart();
         closed_ = &psi_;
-        time_ = origin_ = finite_at_ = t;
+        origin_ = finite_at_ = time_;
         steps_ = 0;
         broken_ = false;
     }
 
     /// The state at `time()`, which unlike `psi_` is not in mid-step.
-    const Buffer<Complex<Real>>& closed() {
+    const State<Real>& closed() {
         guarded([&] {
-            if (!closed_)
-                closed_ = stepper_ && stepper_->close(copy_.data()) == copy_.data() ? &copy_ : &psi_;
+            if (!closed_) closed_ = stepper_ ? &stepper_->close(copy_) : &psi_;
         });
         return *closed_;
     }
@@ -173,75 +195,61 @@ private:
         if (time_ == 0)
             throw InputError(
                 "the energy at t = 0 overflows; check the sizes of initial.psi, initial.mass and the model");
-        const FieldPointer& potential = problem_.model.potential;
-        throw RunError(fmt::format(
-            "the field stopped being finite between t = {:g} and t = {:g}; {}", finite_at_, time_,
-            potential && potential->moves() ? "check that model.potential is finite throughout"
-                                            : "check the sizes of the model's terms, and any warning above"));
+        throw RunError(fmt::format("the field stopped being finite between t = {:g} and t = {:g}; {}",
+                                   finite_at_, time_,
+                                   std::ranges::any_of(stage_.model.fields(), &Field::moves)
+                                       ? "check that model.potential is finite throughout"
+                                       : "check the sizes of the model's terms, and any warning above"));
     }
 
-    Problem problem_;
+    Stage stage_;
     Hamiltonian<Real> hamiltonian_;
     Observer<Real> observer_;
-    Buffer<Complex<Real>> psi_;
-    Buffer<Complex<Real>> copy_;
+    State<Real> psi_;
+    State<Real> copy_;
     std::optional<Stepper<Real>> stepper_;
-    const Buffer<Complex<Real>>* closed_ = &psi_;  ///< Null until the state is asked for.
+    const State<Real>* closed_ = &psi_;  ///< Null until the state is asked for.
 
-    double time_ = 0;
-    double origin_ = 0;  ///< Steps start at `origin_` plus whole multiples of dt, so no error builds up.
+    double time_;
+    double origin_;  ///< Steps start at `origin_` plus whole multiples of dt, so no error builds up.
     Index steps_ = 0;
-    double finite_at_ = 0;
+    double finite_at_;
     bool broken_ = false;
 };
 
-/// The memory on the device that does the work, in complex values.
-double values_needed(const Problem& problem, bool on_gpu, int threads) {
-    const auto& [grid, model, initial, evolve, output] = problem;
-    double fields = model.potential ? 2 : 1.5;  // psi, the scratch field and the potential
-    if (evolve) fields += 1;
-    if (evolve && evolve->scheme == Scheme::predictor_corrector) fields += model.rotates() ? 2 : 1;
-    return fields * static_cast<double>(grid.size()) + convolution_values(grid, model, on_gpu, threads) +
-           fft::workspace_values(grid.shape(), grid.rank, on_gpu, threads);
-}
-
 }  // namespace
 
-Demand demand_of(const Problem& problem, const Resources& resources) {
-    // Starting a GPU takes about a second, in which a core kicks some 1e8 points. On a small grid
-    // each launch takes longer than the CPU's whole pass.
-    constexpr double break_even_points = 1e8;
-    constexpr Index smallest_gpu_grid = 4096;
-
-    const int threads = threads_of(resources);
-    const double value_bytes = resources.precision == Precision::f32 ? 8 : 16;
-    const auto points = static_cast<double>(problem.grid.size());
-    const auto [nx, ny, nz] = problem.grid.shape();
-    // Slabs on their way in or out; the nonlocal kernel's planes are four times as large.
-    const double staging =
-        4 * 16 * std::min(std::max(4.0 * static_cast<double>(ny * nz), 0x1p20), 4 * points);
-
-    double kicks = 1;
-    if (const auto& evolve = problem.evolve)
-        kicks += evolve->t_end / evolve->dt * kicks_per_step(evolve->order);
-    const double work = points * kicks * (problem.model.has_long_range() ? 4 : 1);
-    const Footprint on_cpu{.host_bytes = value_bytes * values_needed(problem, false, threads) + staging};
-    const Footprint on_gpu{.host_bytes = value_bytes * points + staging,
-                           .device_bytes = value_bytes * values_needed(problem, true, threads)};
-    return {.footprint = [=](const Device& device) { return device.gpu() ? on_gpu : on_cpu; },
-            .gpu_pays =
-                problem.grid.size() >= smallest_gpu_grid && work >= break_even_points * std::sqrt(threads)};
+Extents extents_of(const Stage& stage) {
+    Extents extents = stage.grid.extents();
+    if (stage.model.count() > 1) extents.insert(extents.begin(), stage.model.count());
+    return extents;
 }
 
-std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device,
-                                            Precision precision) {
+std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device, Precision precision,
+                                            const Listener& listener) {
     const Trace trace("set up");
     const auto make = [&]<class Real>(Real) -> std::unique_ptr<Condensate> {
-        auto condensate = std::make_unique<CondensateIn<Real>>(problem, device);
-        condensate->take_initial_state();
+        auto condensate = std::make_unique<CondensateIn<Real>>(problem.stages.front(), device, 0);
+        condensate->state().prepare(problem.initial, listener);
         return condensate;
     };
     return precision == Precision::f32 ? make(float{}) : make(double{});
+}
+
+std::unique_ptr<Condensate> begin_stage(const Stage& stage, const AnyState& earlier, double t,
+                                        const Listener& listener) {
+    const Trace trace("set up");
+    const auto make = [&]<class Real>(const State<Real>& psi) -> std::unique_ptr<Condensate> {
+        auto condensate = std::make_unique<CondensateIn<Real>>(stage, psi.device(), t);
+        condensate->state().assign(psi);
+        if (psi.grid() != stage.grid)
+            compare_masses(psi.mass(), condensate->state().mass(),
+                           fmt::format("the earlier grid to {}.grid", stage.key), listener);
+        condensate->state().add(stage.noise);
+        psi.device().synchronize();
+        return condensate;
+    };
+    return std::visit(make, earlier);
 }
 
 }  // namespace undula::gpe

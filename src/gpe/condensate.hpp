@@ -1,4 +1,4 @@
-// A state and its clock, in either precision, on either device.
+// A state and its clock within one stage, in either precision, on either device.
 #pragma once
 
 #include <complex>
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "device/device_array.hpp"
-#include "device/placement.hpp"
+#include "gpe/images.hpp"
 #include "gpe/measurement.hpp"
 #include "gpe/model.hpp"
 
@@ -17,7 +17,7 @@ class Condensate {
 public:
     virtual ~Condensate() = default;
 
-    virtual const Problem& problem() const = 0;
+    virtual const Stage& stage() const = 0;
     virtual const Device& device() const = 0;
     virtual double time() const = 0;
     /// The steps up to `t`. Throws InputError if they cannot be taken.
@@ -31,25 +31,36 @@ public:
     /// Throws RunError if the state is no longer finite. It costs one read of the state.
     virtual void check_finite() = 0;
 
-    /// Throws RunError if the state is no longer finite.
+    /// Replaces the state with the lowest that the search finds under the model as it is now.
+    virtual Relaxation relax(const Search& search, const Listener& listener) = 0;
+
+    /// Throws RunError if the state is no longer finite. It leaves out the vortices.
     virtual Measurement measure() = 0;
-    virtual std::vector<std::complex<double>> read(const Slab& slab) = 0;
+    virtual std::vector<Vortex> vortices() = 0;
+    virtual double integrate(const Formula& integrand) = 0;
+    /// It is good until the state changes.
+    virtual Image image(FrameField field, const Grid& grid) = 0;
     /// A copy of psi on the device, differentiated so many times along each axis.
     virtual DeviceArray derivative(const std::array<int, 3>& orders) = 0;
 
     /// Both throw InputError, and change nothing, unless the new state has a finite mass.
-    virtual void replace(const Field& psi) = 0;
+    virtual void replace(const Initial& initial, const Listener& listener) = 0;
     /// From the device's memory, in the state's own precision.
     virtual void replace(const void* psi) = 0;
     /// The same state and time under another model or time step.
-    virtual std::unique_ptr<Condensate> under(const Problem& problem) = 0;
+    virtual std::unique_ptr<Condensate> under(const Stage& stage) = 0;
+    virtual AnyState snapshot() = 0;
 };
 
-/// What `problem` needs, worked out without allocating anything.
-Demand demand_of(const Problem& problem, const Resources& resources);
+/// The shape of a state as users see it: the components first, if there are several.
+Extents extents_of(const Stage& stage);
 
 /// The state at t = 0. Throws InputError if a field is not finite or psi is zero.
-std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device,
-                                            Precision precision);
+std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device, Precision precision,
+                                            const Listener& listener = {});
+
+/// A stage as it begins at time `t`, with `earlier` moved to its grid and given its noise.
+std::unique_ptr<Condensate> begin_stage(const Stage& stage, const AnyState& earlier, double t,
+                                        const Listener& listener);
 
 }  // namespace undula::gpe

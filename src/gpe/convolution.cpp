@@ -33,15 +33,15 @@ public:
     }
 
 protected:
-    Pipeline(fft::LineGrid<Real>& lines, int rank, bool padded)
+    Pipeline(fft::LineGrid<Real>& lines, int rank, const Padding& padded)
         : lines_(&lines),
           rank_(rank),
           even_(lines.device(), volume(lines.shape())),
-          odd_(lines.device(), padded && rank == 3 ? lines.scratch_size() : 0) {
+          odd_(lines.device(), padded[1] && rank == 3 ? lines.scratch_size() : 0) {
         const Shape& shape = lines.shape();
-        twists_.emplace_back(lines.device(), roots<Real>(shape[0], padded ? 4 * shape[0] : 1));
+        twists_.emplace_back(lines.device(), roots<Real>(shape[0], padded[0] ? 4 * shape[0] : 1));
         for (const int a : {1, 2})
-            twists_.emplace_back(lines.device(), roots<Real>(padded ? shape[a] : 0, 2 * shape[a]));
+            twists_.emplace_back(lines.device(), roots<Real>(padded[a] ? shape[a] : 0, 2 * shape[a]));
         if (rank > 1) lines.template prepare<MultiplyPass<Multiplier>>(rank - 1);
         if (rank == 3) lines.template prepare<SplitPass<Real>>(1);
         if (rank == 3) lines.template prepare<JoinPass<Real>>(1);
@@ -77,7 +77,7 @@ template <class Real>
 class DipolarConvolution final : public Pipeline<DipolarMultiplier<Real>> {
 public:
     DipolarConvolution(fft::LineGrid<Real>& lines, const Grid& grid, Dipolar term)
-        : Pipeline<DipolarMultiplier<Real>>(lines, grid.rank, term.boundary == DipolarBoundary::free),
+        : Pipeline<DipolarMultiplier<Real>>(lines, grid.rank, CoulombModes(grid, term.boundary).padded),
           term_(std::move(term)),
           modes_(grid, term_.boundary),
           coulomb_(tabulate_coulomb<Real>(lines.device(), modes_)) {}
@@ -90,7 +90,7 @@ public:
         };
         const auto [nx, ny, nz] = modes_.length;
         this->convolve_planes({.coulomb = coulomb_.data(),
-                               .padding = modes_.padding,
+                               .padding = {modes_.padded[2] ? 2 : 1, 1, modes_.padded[1] ? 2 : 1},
                                .length = {nz, nx, ny},
                                .step = in_roles(modes_.step, 1),
                                .x_shift = static_cast<Real>(modes_.x_shift),
@@ -151,7 +151,7 @@ template <class Real>
 class NonlocalConvolution final : public Pipeline<TableMultiplier<Real>> {
 public:
     NonlocalConvolution(fft::LineGrid<Real>& lines, const Grid& grid, const Nonlocal& term)
-        : Pipeline<TableMultiplier<Real>>(lines, grid.rank, true),
+        : Pipeline<TableMultiplier<Real>>(lines, grid.rank, {true, true, true}),
           grid_(grid),
           strength_(term.strength),
           table_(transform_kernel<Real>(lines.device(), grid, *term.kernel)) {}
@@ -160,7 +160,7 @@ public:
         const auto strength = static_cast<Real>(strength_.at(t));
         if (grid_.rank == 1) {
             for_each(table_.device(), grid_.shape(),
-                     Product<Real>{this->spectrum().modes.data, table_.data(), strength});
+                     Product<Real>{this->spectrum().modes.data, table_.data(), {strength, 0}});
             return;
         }
         const auto [nx, ny, nz] = padded_shape(grid_);
@@ -198,8 +198,7 @@ double convolution_values(const Grid& grid, const Model& model, bool on_gpu, int
     double values = 0;
     if (model.dipolar) {
         const CoulombModes modes(grid, model.dipolar->boundary);
-        values +=
-            even + (modes.padding == 2 ? odd : 0) + static_cast<double>(volume(modes.table_shape())) / 2;
+        values += even + (modes.padded[1] ? odd : 0) + static_cast<double>(volume(modes.table_shape())) / 2;
     }
     if (model.nonlocal) {
         const Shape padded = padded_shape(grid);

@@ -122,7 +122,7 @@ struct DipolarMultiplier {
     using Real = R;
 
     const Real* coulomb;       ///< Indexed [x mode][|y mode|][|z mode|].
-    int padding;               ///< 2 or 1, along y and z.
+    fft::Across<int> padding;  ///< 2 or 1.
     fft::Across<int> length;   ///< Of the transforms along z, x and y, with the padding.
     fft::Across<Real> step;    ///< Between wave numbers.
     Real x_shift;              ///< Of the x modes, by the twist.
@@ -133,9 +133,9 @@ struct DipolarMultiplier {
     UNDULA_HD Complex<V> operator()(const fft::Site<V>& at, int y_parity, int z_parity,
                                     const Complex<V>& v) const {
         const auto y_mode = [&](int minor) {
-            return fft::mode_number(padding * minor + y_parity, length.minor);
+            return fft::mode_number(padding.minor * minor + y_parity, length.minor);
         };
-        const int z_mode = fft::mode_number(padding * at.along + z_parity, length.along);
+        const int z_mode = fft::mode_number(padding.along * at.along + z_parity, length.along);
         const Index row = length.along / 2 + 1;
         const Real* const plane = coulomb + at.major * row * (length.minor / 2 + 1);
         const V c =

@@ -4,7 +4,8 @@
 //
 // A Gaussian is a product of three factors, and so is its transform when it is cut off at the offsets
 // that occur in the box. Each factor is accurate to round-off whatever the other axes are, so the box
-// may have any shape, and setting up needs no array but the result.
+// may have any shape, and setting up needs no array but the result. Along a periodic axis the factor is not
+// cut off at all.
 #include "gpe/coulomb.hpp"
 
 #include <algorithm>
@@ -55,13 +56,14 @@ std::vector<Gaussian> gaussians_for(const Grid& grid) {
 ///
 /// A narrow Gaussian has died out within the box, so the cut leaves exp(-k^2 tau) as it is. A wide one
 /// is resolved by the grid (or by 32 points, if the grid has fewer), so its samples can be summed.
-std::vector<double> factors_along(const Axis& axis, const std::vector<double>& wave_numbers,
+std::vector<double> factors_along(const Axis& axis, bool is_open, const std::vector<double>& wave_numbers,
                                   const std::vector<Gaussian>& gaussians, int threads) {
     constexpr double negligible_exponent = 38;
     const double reach = axis.period();
     const auto count = std::ssize(gaussians);
-    const auto narrow = std::ranges::count_if(
-        gaussians, [&](const Gaussian& g) { return reach * reach / (4 * g.tau) > negligible_exponent; });
+    const auto narrow = std::ranges::count_if(gaussians, [&](const Gaussian& g) {
+        return !is_open || reach * reach / (4 * g.tau) > negligible_exponent;
+    });
 
     const Index intervals = std::max<Index>(axis.points, 32);
     const double spacing = reach / static_cast<double>(intervals);
@@ -92,13 +94,13 @@ std::vector<double> factors_along(const Axis& axis, const std::vector<double>& w
 }
 
 template <class Real>
-void fill_free(Buffer<Real>& table, const CoulombModes& modes) {
+void fill_open(Buffer<Real>& table, const CoulombModes& modes) {
     const Device& device = table.device();
     const std::vector<Gaussian> gaussians = gaussians_for(modes.grid);
     std::vector<Buffer<double>> factors;
     for (int a = 0; a < 3; ++a) {
-        std::vector<double> values =
-            factors_along(modes.grid.axes[a], modes.wave_numbers(a), gaussians, device.threads());
+        std::vector<double> values = factors_along(modes.grid.axes[a], modes.padded[a], modes.wave_numbers(a),
+                                                   gaussians, device.threads());
         if (a == 0) {
             for (std::size_t n = 0; n < values.size(); ++n)
                 values[n] *= gaussians[n % gaussians.size()].weight;
@@ -127,10 +129,12 @@ void fill_unpadded(Buffer<Real>& table, const CoulombModes& modes) {
 CoulombModes::CoulombModes(const Grid& of, DipolarBoundary kind)
     : grid(of),
       boundary(kind),
-      padding(kind == DipolarBoundary::free ? 2 : 1),
-      x_shift(kind == DipolarBoundary::free ? 0.25 : 0) {
+      padded(kind == DipolarBoundary::free   ? Padding{true, true, true}
+             : kind == DipolarBoundary::tube ? Padding{true, true, false}
+                                             : Padding{}),
+      x_shift(padded[0] ? 0.25 : 0) {
     for (int a = 0; a < 3; ++a) {
-        const int factor = a == 0 ? 1 : padding;
+        const int factor = a > 0 && padded[a] ? 2 : 1;
         length[a] = factor * static_cast<int>(grid.axes[a].points);
         step[a] = 2 * pi / (factor * grid.axes[a].period());
     }
@@ -146,8 +150,8 @@ std::vector<double> CoulombModes::wave_numbers(int axis) const {
 template <class Real>
 Buffer<Real> tabulate_coulomb(const Device& device, const CoulombModes& modes) {
     Buffer<Real> table(device, volume(modes.table_shape()));
-    if (modes.boundary == DipolarBoundary::free) {
-        fill_free(table, modes);
+    if (modes.padded[0]) {
+        fill_open(table, modes);
     } else {
         fill_unpadded(table, modes);
     }

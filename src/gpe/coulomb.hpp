@@ -8,6 +8,9 @@
 
 namespace undula::gpe {
 
+/// Whether the space is open along each axis, rather than periodic.
+using Padding = std::array<bool, 3>;
+
 /// The modes at which a dipolar convolution needs C.
 struct CoulombModes {
     CoulombModes(const Grid& of, DipolarBoundary kind);
@@ -18,7 +21,7 @@ struct CoulombModes {
 
     Grid grid;
     DipolarBoundary boundary;
-    int padding;                   ///< Along y and z.
+    Padding padded;
     double x_shift;                ///< Along x, a twist takes the place of padding.
     std::array<int, 3> length{};   ///< With the padding.
     std::array<double, 3> step{};  ///< Between wave numbers.

@@ -25,15 +25,17 @@ struct PowerPass {
     }
 };
 
-/// One of the two terms of Lz = x ky - y kx: the mode number times a lever that differs between lines.
+/// The kinetic and rotation terms along one axis: mode m times curvature m^2 + lever m. The lever differs
+/// between lines, as in Lz = x ky - y kx.
 template <class R>
-struct LeverPass {
+struct LinearPass {
     using Real = R;
     static constexpr int slots = 2;
     static constexpr const char* header = "gpe/derivative_passes.hpp";
 
     LineView<const Complex<Real>> field;
     LineView<Complex<Real>> result;
+    Real curvature;
     Lever<Real> lever;
     bool accumulate;
 
@@ -41,9 +43,9 @@ struct LeverPass {
     UNDULA_HD void operator()(Line& line) const {
         auto term = line.values(0);
         line.load(term, field);
-        line.filter(term, lever.by_line(), [lever = lever](const auto& mode) {
+        line.filter(term, lever.by_line(), [c = curvature, lever = lever](const auto& mode) {
             using V = decltype(mode.number);
-            return Complex<V>{mode.odd_number * lever(mode), V{}};
+            return Complex<V>{mode.number * mode.number * c + mode.odd_number * lever(mode), V{}};
         });
         if (accumulate) {
             auto earlier = line.values(1);
@@ -52,6 +54,50 @@ struct LeverPass {
                             earlier);
         }
         line.store(result, term);
+    }
+};
+
+/// A step on the way to the spectrum or back, or both with a division by shift + sum of (step m)^2 between.
+template <class R>
+struct SpectralPass {
+    using Real = R;
+    static constexpr int slots = 1;
+    static constexpr const char* header = "gpe/derivative_passes.hpp";
+
+    LineView<Complex<Real>> field;
+    bool forward = false;
+    bool inverse = false;
+    Real shift = 0;
+    Across<Real> step = {};
+    Across<int> length = {};
+
+    template <class Line>
+    UNDULA_HD void operator()(Line& line) const {
+        auto values = line.values(0);
+        if (forward) {
+            line.load(values, field);
+            line.forward(values);
+        } else {
+            line.load_modes(values, field);
+        }
+        if (forward && inverse)
+            line.each_mode([*this](const auto& at, auto& value) { value = scaled(value, 1 / divisor(at)); },
+                           values);
+        if (inverse) {
+            line.inverse(values);
+            line.store(field, values);
+        } else {
+            line.store_modes(field, values);
+        }
+    }
+
+    template <class V>
+    UNDULA_HD V divisor(const fft::Site<V>& at) const {
+        const Real a = step.along * static_cast<Real>(fft::mode_number(at.along, length.along));
+        const Real b = step.major * static_cast<Real>(fft::mode_number(at.major, length.major));
+        const auto minors = static_cast<Real>(length.minor);
+        const V c = (at.minor + at.minor < minors ? at.minor : at.minor - minors) * step.minor;
+        return (c * c + (b * b + shift)) + a * a;
     }
 };
 

@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/text.hpp"
+#include "gpe/demand.hpp"
 #include "gpe/read_case.hpp"
+#include "gpe/report.hpp"
 #include "gpe/splitting.hpp"
+#include "gpe/verdict.hpp"
 #include "io/field_reader.hpp"
 
 namespace undula::gpe {
@@ -20,16 +24,22 @@ constexpr Index kicks_between_measurements = 500;
 constexpr double gpu_seconds_between_looks = 0.05;
 constexpr int highest_derivative = 16;
 
-Problem read_open_ended(Case description) {
-    const Value* const dt = description.settings.find("evolve.dt");
-    if (dt && !description.settings.find("evolve.t_end")) description.settings.set("evolve.t_end", *dt);
-    return read_case(description);
-}
-
-std::unique_ptr<Condensate> set_up(const Problem& problem, const Resources& resources) {
+std::unique_ptr<Condensate> set_up(const Problem& problem, const Resources& resources,
+                                   const Listener& listener) {
     const Placement placement = place(resources, demand_of(problem, resources));
     if (!placement.shortage.empty()) throw InputError(placement.shortage);
-    return make_condensate(problem, placement.device, resources.precision);
+    return make_condensate(problem, placement.device, resources.precision, listener);
+}
+
+/// An array, a function or a file might give other values now, so one that `key` does not set is kept.
+void keep_fields(Model& model, const Model& earlier, std::string_view key) {
+    const auto keep = [&](FieldPointer& field, const FieldPointer& old, std::string_view name) {
+        const bool is_set = key.ends_with("model") || key.find(name) != std::string_view::npos;
+        if (field && old && !is_set && !old->on(old->grid()) && !field->on(field->grid())) field = old;
+    };
+    keep(model.absorber, earlier.absorber, "model.absorber");
+    for (int j = 0; j < model.count(); ++j)
+        keep(model.components[j].potential, earlier.components[j].potential, "model.potential");
 }
 
 }  // namespace
@@ -37,20 +47,60 @@ std::unique_ptr<Condensate> set_up(const Problem& problem, const Resources& reso
 Driver::Driver(Case description, const Resources& resources, const Listener& listener)
     : description_(std::move(description)),
       precision_(resources.precision),
-      condensate_(set_up(read_open_ended(description_), resources)),
-      watchdog_(condensate_->problem()) {
-    description_.settings.set("initial", Value::Table{});  // `set` must not need its file again
-    std::ranges::for_each(warnings_for(condensate_->problem()), listener.on_warning);
+      problem_(read_case(description_, {.is_open_ended = true})),
+      condensate_(set_up(problem_, resources, listener)) {
+    watchdog_.restart(condensate_->stage());
+    watchdog_.expect(problem_.initial.noise);
+    // `set` must not need its file again.
+    description_.settings.set("initial", Value::Table{{"seed", problem_.initial.noise.seed}});
+    problem_.initial = {};
+    std::ranges::for_each(warnings_for(problem_), listener.on_warning);
+}
+
+GroundState Driver::ground_state(const Listener& listener) {
+    const Stage& stage = condensate_->stage();
+    check_confined(stage.model, time(), problem_.units);
+    condensate_->measure();  // which throws if the state is not finite
+    const Relaxation relaxation = condensate_->relax(problem_.search, listener);
+    watchdog_.restart(stage);
+    starts_ = describe_starts(relaxation, problem_.units);
+    const Judgement judgement = judge(relaxation, stage, problem_.units);
+    if (!judgement.failure.empty()) throw RunError(judgement.failure);
+    if (relaxation.was_stopped) return judgement.state;
+    std::ranges::for_each(judgement.warnings, listener.on_warning);
+    std::ranges::for_each(watchdog_.inspect(relaxation.best().found, time()), listener.on_warning);
+    return judgement.state;
 }
 
 void Driver::advance_to(double t, const Listener& listener) {
+    if (!std::isfinite(t) || t < time()) condensate_->steps_until(t);  // which refuses it
+    while (stage_ + 1 < problem_.stages.size()) {
+        const std::optional<Evolution> evolve = condensate_->stage().evolve;
+        if (!evolve && t == time()) return;
+        if (t <= time() || (evolve && t <= evolve->t_end + 1e-9 * evolve->dt)) break;
+        if (evolve && time() < evolve->t_end && !advance_in_stage(evolve->t_end, listener)) return;
+        enter_next_stage(listener);
+    }
+    advance_in_stage(t, listener);
+}
+
+void Driver::enter_next_stage(const Listener& listener) {
+    const Stage& stage = problem_.stages[stage_ + 1];
+    condensate_ = begin_stage(stage, condensate_->snapshot(), time(), listener);
+    ++stage_;
+    watchdog_.restart(condensate_->stage());
+    watchdog_.expect(stage.noise);
+    pace_ = {};
+}
+
+bool Driver::advance_in_stage(double t, const Listener& listener) {
     const Stopwatch wall;
     const auto kicks = [&](Index steps) {
-        return steps * kicks_per_step(condensate_->problem().evolve->order);
+        return steps * kicks_per_step(condensate_->stage().evolve->order);
     };
     Index left = condensate_->steps_until(t);
     // A drift shows only against an earlier measurement.
-    if (!watchdog_.has_looked() && kicks(left) >= kicks_between_checks) observables(listener);
+    if (!watchdog_.has_looked() && kicks(left) >= kicks_between_checks) inspect(listener);
 
     // The listener may look at the state, or change it.
     for (Index done = 0; left > pace_.burst(); left = condensate_->steps_until(t)) {
@@ -62,17 +112,18 @@ void Driver::advance_to(double t, const Listener& listener) {
         count(kicks(burst), listener);
         done += burst;
         if (!listener.on_progress({.done = done, .total = done + left - burst, .seconds = wall.seconds()}))
-            return;
+            return false;
     }
     condensate_->advance_to(t);
     count(kicks(left), listener);
+    return true;
 }
 
 void Driver::count(Index kicks, const Listener& listener) {
     unchecked_kicks_ += kicks;
     unmeasured_kicks_ += kicks;
     if (device().gpu() && since_look_.seconds() < gpu_seconds_between_looks) return;
-    if (unmeasured_kicks_ >= kicks_between_measurements) observables(listener);
+    if (unmeasured_kicks_ >= kicks_between_measurements) inspect(listener);
     if (unchecked_kicks_ >= kicks_between_checks) check_finite();
 }
 
@@ -83,6 +134,12 @@ void Driver::check_finite() {
 }
 
 Observables Driver::observables(const Listener& listener) {
+    Observables found = inspect(listener);
+    found.vortices = condensate_->vortices();
+    return in_units(found, problem_.units);
+}
+
+Observables Driver::inspect(const Listener& listener) {
     const Measurement measurement = condensate_->measure();
     unchecked_kicks_ = unmeasured_kicks_ = 0;
     since_look_ = {};
@@ -105,40 +162,65 @@ DeviceArray Driver::derivative(std::span<const int> orders) {
 }
 
 void Driver::replace(const Array& psi) {
-    condensate_->replace(*io::array_field(psi, grid(), "psi", {.complex = true}));
-    watchdog_.restart(condensate_->problem());
+    const Initial initial{.psi = io::array_state(psi, grid(), "psi")};
+    const int components = condensate_->stage().model.count();
+    if (std::ssize(initial.psi) != components) {
+        throw InputError(
+            fmt::format("psi: the case has {} components, and the array {}; they are its first axis",
+                        components, initial.psi.size()));
+    }
+    condensate_->replace(initial, {});
+    watchdog_.restart(condensate_->stage());
 }
 
 void Driver::replace_on_device(const void* psi) {
     condensate_->replace(psi);
-    watchdog_.restart(condensate_->problem());
+    watchdog_.restart(condensate_->stage());
+}
+
+std::string Driver::place_of(std::string_view key) const {
+    const Stage& stage = problem_.stages[stage_];
+    if (stage_ > 0 && (key.starts_with("model.") || key.starts_with("gas.")))
+        return fmt::format("{}.{}", stage.key, key);
+    const std::string& table =
+        stage.evolve || problem_.stages.size() == 1 ? stage.key : problem_.stages[1].key;
+    const bool is_of_step =
+        key == "evolve.dt" || key == "evolve.order" || key == "evolve.scheme" || key == "evolve.t_end";
+    return is_of_step && !table.empty() ? table + std::string(key.substr(key.find('.'))) : std::string(key);
 }
 
 void Driver::set(std::string_view key, Value value, const Listener& listener) {
+    const std::vector<std::string> sections{"model", "gas", "ground_state", "evolve", "constants"};
     const std::string_view section = key.substr(0, key.find('.'));
-    if (section != "model" && section != "evolve" && section != "constants") {
-        throw InputError(fmt::format(
-            "\"{}\" cannot change in a simulation; the keys that can begin with model, evolve or constants",
-            abridged(key)));
+    if (std::ranges::count(sections, section) == 0) {
+        throw InputError(fmt::format("\"{}\" cannot change in a simulation; the keys that can begin with {}",
+                                     abridged(key), listing(sections)));
     }
     if (section == "constants" && key != section && !description_.settings.find(key))
         throw InputError(fmt::format("the case has no {}, so no formula would change", abridged(key)));
+    if (section == "gas" &&
+        (!problem_.units.is_laboratory || key.starts_with("gas.number") || key.starts_with("gas.species")))
+        throw InputError(fmt::format("{} would change the atoms or the units; make a new simulation for that",
+                                     abridged(key)));
+
     Case changed = description_;
-    changed.settings.set(key, std::move(value));
-    Problem problem = read_open_ended(changed);
-    // An array, a function or a file might give other values now.
-    const Value* const potential = changed.settings.find("model.potential");
-    if (potential && !potential->is_text() && key != "model" && !key.starts_with("model.potential"))
-        problem.model.potential = condensate_->problem().model.potential;
-    if (problem.grid.nodes() != grid().nodes())
+    changed.settings.set(place_of(key), std::move(value));
+    Problem problem =
+        read_case(changed, {.is_open_ended = true, .components = condensate_->stage().model.count()});
+    const std::size_t stage = std::min(stage_, problem.stages.size() - 1);
+    if (problem.stages[stage].grid != grid())
         throw InputError(
             fmt::format("{} would change the grid; make a new simulation for that", abridged(key)));
-    const bool had_warnings = !warnings_for(condensate_->problem()).empty();
-    condensate_ = condensate_->under(problem);
+    keep_fields(problem.stages[stage].model, condensate_->stage().model, key);
+
+    const bool had_warnings = !warnings_for(problem_).empty();
+    condensate_ = condensate_->under(problem.stages[stage]);
     description_ = std::move(changed);
-    watchdog_.restart(condensate_->problem());
+    problem_ = std::move(problem);
+    stage_ = stage;
+    watchdog_.restart(condensate_->stage());
     pace_ = {};
-    if (!had_warnings) std::ranges::for_each(warnings_for(problem), listener.on_warning);
+    if (!had_warnings) std::ranges::for_each(warnings_for(problem_), listener.on_warning);
 }
 
 }  // namespace undula::gpe

@@ -1,23 +1,37 @@
-// A model on a device: what stepping and measuring share.
+// A model on a device: what stepping, relaxing and measuring share.
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "device/device_field.hpp"
 #include "fft/line_grid.hpp"
 #include "gpe/convolution.hpp"
+#include "gpe/mean_field.hpp"
 #include "gpe/model.hpp"
 #include "gpe/passes.hpp"
+#include "gpe/state.hpp"
 
 namespace undula::gpe {
 
 template <class Real>
+CouplingRow<Real> coupling_row(const std::array<std::complex<double>, max_components>& entries) {
+    CouplingRow<Real> row{.active = true};
+    std::ranges::transform(entries, row.entries, rounded<Real>);
+    return row;
+}
+
+template <class Real>
 class Hamiltonian {
 public:
-    /// Throws InputError if the potential or the nonlocal kernel is not finite. A potential that it shares
-    /// with `earlier` is not read again.
-    Hamiltonian(const Device& device, const Grid& grid, Model model, const Hamiltonian* earlier = nullptr);
+    using Terms = std::span<const std::unique_ptr<Convolution<Real>>>;
+
+    /// Throws InputError if a field is not finite at time `t`. One that it shares with `earlier` is not read
+    /// again.
+    Hamiltonian(const Device& device, const Grid& grid, Model model, double t = 0,
+                const Hamiltonian* earlier = nullptr);
     Hamiltonian(const Hamiltonian&) = delete;  // the convolutions point at `lines`
     Hamiltonian& operator=(const Hamiltonian&) = delete;
 
@@ -26,25 +40,41 @@ public:
     const Model& model() const { return model_; }
     fft::LineGrid<Real>& lines() { return lines_; }
 
+    State<Real> new_state() const { return {device(), grid_, model_.count()}; }
     /// A real field for anyone's passing use.
     Real* scratch() const { return scratch_.data(); }
-    /// The user's potential, or null.
-    const Real* potential(double t) { return potential_.at(t); }
-    /// With the trap's axes in the order of `roles`.
+
+    /// The user's fields, or null.
+    const Real* potential(double t, int component = 0);
+    const Real* absorber() { return absorber_.at(0); }
+    /// The first component's, with the trap's axes in the order of `roles`.
     LocalTerms<Real> local_terms(const Across<int>& roles, double t) const;
+    MeanField<Real> mean_field(const Components<Real>& state, int component, double t,
+                               const Real* long_range);
+    CouplingRow<Real> coupling(int component, double t) const;
     /// `factor` times the other coordinate in the plane of rotation, for lines along x or y.
     Lever<Real> lever(int axis, double factor) const;
+    /// -kinetic Lap - rotation Lz.
+    void apply_linear(const Complex<Real>* from, Complex<Real>* to, double kinetic, double rotation);
 
     /// Those that the model has: the dipolar one first.
-    const std::vector<std::unique_ptr<Convolution<Real>>>& convolutions() const { return convolutions_; }
-    /// `base` (which may be null) plus a convolution of the density, in the scratch field.
-    const Real* add_convolution(Convolution<Real>& term, Complex<Real>* psi, double t, const Real* base);
+    Terms convolutions() const { return convolutions_; }
+    /// The total, in the scratch field.
+    const Real* density(const Components<Real>& state);
+    /// Puts `base` (which may be null) plus the convolutions of `source` into `sum`, which may be the source.
+    /// Returns the sum, or without terms `base`.
+    const Real* convolve(Terms terms, const Real* source, double t, Real* sum, const Real* base = nullptr);
+    /// `base` plus Phi, in the scratch field if the model has long-range terms.
+    const Real* long_range(const Components<Real>& state, double t, const Real* base = nullptr);
 
 private:
+    Ramp<Real> trap(int component, int axis, double t) const;
+
     Grid grid_;
     Model model_;
     fft::LineGrid<Real> lines_;
-    DeviceField<Real> potential_;
+    std::vector<DeviceField<Real>> potentials_;  ///< Null where a component has the first one's.
+    DeviceField<Real> absorber_;
     Buffer<Real> scratch_;
     std::vector<std::unique_ptr<Convolution<Real>>> convolutions_;
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/for_each.hpp"
-#include "gpe/passes.hpp"
+#include "gpe/mean_field.hpp"
 
 namespace undula::gpe {
 
@@ -11,39 +11,71 @@ UNDULA_HD double density(const Complex<Real>& psi) {
     return norm(Complex<double>{psi.re, psi.im});
 }
 
-/// The sum of rho, times `weight` if there is one.
 template <class Real>
-struct WeightedMass {
+UNDULA_HD double density(const Components<Real>& state, Index offset) {
+    double rho = density(state.data[offset]);
+    for (int j = 1; j < state.count; ++j) rho += density(state[j][offset]);
+    return rho;
+}
+
+template <class Real>
+struct Sum {
     using Result = Totals<1>;
 
-    const Complex<Real>* psi;
+    const Real* values;
+
+    UNDULA_HD void operator()(const Point& p, Result& totals) const { totals.add(0, values[p.offset]); }
+};
+
+/// The sum of rho, times `weight` if there is one, and the largest rho.
+template <class Real>
+struct WeightedMass {
+    using Result = Totals<1, 1>;
+
+    Components<Real> state;
     const Real* weight = nullptr;
 
     UNDULA_HD void operator()(const Point& p, Result& totals) const {
-        totals.add(0, density(psi[p.offset]) * (weight ? weight[p.offset] : 1));
+        const double rho = density(state, p.offset);
+        totals.add(0, rho * (weight ? weight[p.offset] : 1));
+        totals.raise(1, rho);
+    }
+};
+
+template <class Real>
+struct ComponentEnergies {
+    using Result = Totals<4>;
+    static constexpr int mass = 0, external = 1, contact = 2, coupled = 3;
+
+    const Complex<Real>* psi;
+    MeanField<Real> potential;
+    CouplingRow<Real> coupling;
+
+    UNDULA_HD void operator()(const Point& p, Result& totals) const {
+        const double rho = density(psi[p.offset]);
+        totals.add(mass, rho);
+        totals.add(external, rho * potential.external(p));
+        totals.add(contact, rho * potential.contact_term(p.offset));
+        totals.add(coupled, overlap(psi[p.offset], coupling(potential.state, p.offset)));
     }
 };
 
 /// Where DensityMoments keeps its totals; those by axis take three places.
 namespace moment {
-inline constexpr int mass = 0, potential = 1, contact = 2, lhy = 3, first = 4, second = 7, peak = 10,
-                     edge = 11;
+inline constexpr int mass = 0, lhy = 1, first = 2, second = 5, peak = 8, edge = 9;
 }
 
 template <class Real>
 struct DensityMoments {
     using Result = Totals<moment::peak, 4>;
 
-    const Complex<Real>* psi;
-    const Real* potential;  ///< May be null.
+    Components<Real> state;
     bool with_lhy;
     int points[3];
 
     UNDULA_HD void operator()(const Point& p, Result& totals) const {
-        const double rho = density(psi[p.offset]);
+        const double rho = density(state, p.offset);
         totals.add(moment::mass, rho);
-        totals.add(moment::contact, rho * rho);
-        if (potential) totals.add(moment::potential, rho * potential[p.offset]);
         if (with_lhy) totals.add(moment::lhy, rho * rho * square_root(rho));
         totals.raise(moment::peak, rho);
         UNDULA_UNROLL

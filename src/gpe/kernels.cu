@@ -1,6 +1,10 @@
 #include "device/for_each.cuh"
+#include "gpe/damping.hpp"
+#include "gpe/descent.hpp"
 #include "gpe/integrals.hpp"
 #include "gpe/pointwise.hpp"
+#include "gpe/projections.hpp"
+#include "gpe/resample.hpp"
 
 namespace undula::gpu {
 
@@ -12,12 +16,46 @@ template void for_each(Context&, const Shape&, const gpe::CutCoulomb<float>&);
 template void for_each(Context&, const Shape&, const gpe::CutCoulomb<double>&);
 template void for_each(Context&, const Shape&, const gpe::FrozenStep<float>&);
 template void for_each(Context&, const Shape&, const gpe::FrozenStep<double>&);
+template void for_each(Context&, const Shape&, const gpe::TotalDensity<float>&);
+template void for_each(Context&, const Shape&, const gpe::TotalDensity<double>&);
+template void for_each(Context&, const Shape&, const gpe::Imprint<float>&);
+template void for_each(Context&, const Shape&, const gpe::Imprint<double>&);
+template void for_each(Context&, const Shape&, const gpe::AddNoise<float>&);
+template void for_each(Context&, const Shape&, const gpe::AddNoise<double>&);
+template void for_each(Context&, const Shape&, const gpe::AbsorbedShare<float>&);
+template void for_each(Context&, const Shape&, const gpe::AbsorbedShare<double>&);
+template void for_each(Context&, const Shape&, const gpe::PointDecay<float>&);
+template void for_each(Context&, const Shape&, const gpe::PointDecay<double>&);
+template void for_each(Context&, const Shape&, const gpe::PointMixing<float>&);
+template void for_each(Context&, const Shape&, const gpe::PointMixing<double>&);
+template void for_each(Context&, const Shape&, const gpe::Interpolate<float>&);
+template void for_each(Context&, const Shape&, const gpe::Interpolate<double>&);
+template void for_each(Context&, const Shape&, const gpe::ColumnSum<float>&);
+template void for_each(Context&, const Shape&, const gpe::ColumnSum<double>&);
+template void for_each(Context&, const Shape&, const gpe::CentredPower<float>&);
+template void for_each(Context&, const Shape&, const gpe::CentredPower<double>&);
+template void for_each(Context&, const Shape&, const gpe::Slice<float>&);
+template void for_each(Context&, const Shape&, const gpe::Slice<double>&);
+template void for_each(Context&, const Shape&, const gpe::Convert<float, double>&);
+template void for_each(Context&, const Shape&, const gpe::Convert<double, float>&);
+template void for_each(Context&, const Shape&, const gpe::Redirect&);
+template void for_each(Context&, const Shape&, const gpe::Advance&);
 
-template auto reduce(Context&, const Shape&, const gpe::WeightedMass<float>&) -> Totals<1>;
-template auto reduce(Context&, const Shape&, const gpe::WeightedMass<double>&) -> Totals<1>;
-template auto reduce(Context&, const Shape&, const gpe::DensityMoments<float>&) -> Totals<10, 4>;
-template auto reduce(Context&, const Shape&, const gpe::DensityMoments<double>&) -> Totals<10, 4>;
+template auto reduce(Context&, const Shape&, const gpe::Sum<float>&) -> Totals<1>;
+template auto reduce(Context&, const Shape&, const gpe::Sum<double>&) -> Totals<1>;
+template auto reduce(Context&, const Shape&, const gpe::WeightedMass<float>&) -> Totals<1, 1>;
+template auto reduce(Context&, const Shape&, const gpe::WeightedMass<double>&) -> Totals<1, 1>;
+template auto reduce(Context&, const Shape&, const gpe::ComponentEnergies<float>&) -> Totals<4>;
+template auto reduce(Context&, const Shape&, const gpe::ComponentEnergies<double>&) -> Totals<4>;
+template auto reduce(Context&, const Shape&, const gpe::DensityMoments<float>&) -> Totals<8, 4>;
+template auto reduce(Context&, const Shape&, const gpe::DensityMoments<double>&) -> Totals<8, 4>;
 template auto reduce(Context&, const Shape&, const gpe::ModeMoments<float>&) -> Totals<3>;
 template auto reduce(Context&, const Shape&, const gpe::ModeMoments<double>&) -> Totals<3>;
+template auto reduce(Context&, const Shape&, const gpe::DampedKick<float>&) -> Totals<1>;
+template auto reduce(Context&, const Shape&, const gpe::DampedKick<double>&) -> Totals<1>;
+template auto reduce(Context&, const Shape&, const gpe::Expectation&) -> Totals<5>;
+template auto reduce(Context&, const Shape&, const gpe::Residual&) -> Totals<4>;
+template auto reduce(Context&, const Shape&, const gpe::Reweigh&) -> Totals<2>;
+template auto reduce(Context&, const Shape&, const gpe::Curvature&) -> Totals<2>;
 
 }  // namespace undula::gpu

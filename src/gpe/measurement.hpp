@@ -1,7 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <vector>
 
+#include "core/portable.hpp"
 #include "undula/gpe.hpp"
 
 namespace undula::gpe {
@@ -11,6 +14,25 @@ struct Measurement {
     Observables observables;
     std::array<double, 3> edge{};  ///< The highest density on the box's two faces, over the peak.
     std::array<double, 3> tail{};  ///< The share of the mass in the top third of the wave numbers.
+};
+
+enum class Verdict : std::uint8_t { converged, collapsed, stalled, exhausted, stopped };
+
+/// How the way down from one start ended.
+struct Descent {
+    Verdict verdict = Verdict::converged;
+    Index iterations = 0;
+    double residual = 0;
+    Measurement found = {};
+};
+
+struct Relaxation {
+    std::vector<Descent> starts;
+    std::size_t chosen = 0;  ///< The lowest that converged, or else the first.
+    double tolerance = 0;
+    bool was_stopped = false;
+
+    const Descent& best() const { return starts[chosen]; }
 };
 
 }  // namespace undula::gpe

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "undula/error.hpp"
 
@@ -29,13 +30,88 @@ Grid offsets(const Grid& grid) {
     return result;
 }
 
+bool Coupling::is_zero() const {
+    const auto is_empty = [](const auto& row) { return std::ranges::all_of(row, &Parameter::is_zero); };
+    return std::ranges::all_of(real, is_empty) && std::ranges::all_of(imaginary, is_empty);
+}
+
+Matrix<std::complex<double>> Coupling::at(double t) const {
+    Matrix<std::complex<double>> values{};
+    for (int j = 0; j < max_components; ++j) {
+        values[j][j] = real[j][j].at(t);
+        for (int k = j + 1; k < max_components; ++k) {
+            values[j][k] = {real[j][k].at(t), imaginary[j][k].at(t)};
+            values[k][j] = std::conj(values[j][k]);
+        }
+    }
+    return values;
+}
+
+/// A Taylor series for a small part of the duration, squared up to the whole.
+Matrix<std::complex<double>> Coupling::flow(double t, std::complex<double> duration) const {
+    using Square = Matrix<std::complex<double>>;
+    const auto product = [](const Square& a, const Square& b, std::complex<double> factor) {
+        Square result{};
+        for (int j = 0; j < max_components; ++j) {
+            for (int k = 0; k < max_components; ++k) {
+                for (int n = 0; n < max_components; ++n) result[j][k] += a[j][n] * b[n][k];
+                result[j][k] *= factor;
+            }
+        }
+        return result;
+    };
+    const Square matrix = at(t);
+    double size = 0;
+    for (const auto& row : matrix) {
+        for (const auto& entry : row) size += std::abs(entry * duration);
+    }
+    const int squarings = std::clamp(std::ilogb(size + 1e-300) + 3, 0, 1100);
+    const std::complex<double> factor = std::complex(0.0, -std::ldexp(1.0, -squarings)) * duration;
+    Square sum{};
+    for (int term = 13; term > 0; --term) {
+        sum = product(sum, matrix, factor / static_cast<double>(term));
+        for (int j = 0; j < max_components; ++j) sum[j][j] += 1;
+    }
+    for (int n = 0; n < squarings; ++n) sum = product(sum, sum, 1);
+    return sum;
+}
+
+std::vector<double> kept_masses(const Model& model, const std::vector<double>& masses) {
+    return model.coupling ? std::vector{std::accumulate(masses.begin(), masses.end(), 0.0)} : masses;
+}
+
+bool Model::has_potential() const {
+    return std::ranges::any_of(components, [](const Component& c) { return c.potential != nullptr; });
+}
+
 bool Model::depends_on_time() const {
     const auto any_varies = [](const auto& parameters) {
         return std::ranges::any_of(parameters, &Parameter::varies);
     };
-    return any_varies(trap) || (potential && potential->moves()) || contact.varies() || lhy.varies() ||
-           rotation.varies() || (dipolar && (dipolar->strength.varies() || any_varies(dipolar->axis))) ||
+    const auto matrix_varies = [&](const Matrix<Parameter>& rows) {
+        return std::ranges::any_of(rows, any_varies);
+    };
+    return any_varies(trap) || std::ranges::any_of(fields(), &Field::moves) || matrix_varies(contact) ||
+           (coupling && (matrix_varies(coupling->real) || matrix_varies(coupling->imaginary))) ||
+           lhy.varies() || rotation.varies() ||
+           (dipolar && (dipolar->strength.varies() || any_varies(dipolar->axis))) ||
            (nonlocal && nonlocal->strength.varies());
+}
+
+std::vector<FieldPointer> Model::fields() const {
+    std::vector<FieldPointer> all{absorber, nonlocal ? nonlocal->kernel : nullptr};
+    std::ranges::transform(components, std::back_inserter(all), &Component::potential);
+    std::erase(all, nullptr);
+    return all;
+}
+
+std::optional<Model> Model::on(const Grid& grid) const {
+    Model moved = *this;
+    const auto move = [](FieldPointer& field, const Grid& to) { field = field ? field->on(to) : nullptr; };
+    for (Component& component : moved.components) move(component.potential, grid);
+    move(moved.absorber, grid);
+    if (moved.nonlocal) move(moved.nonlocal->kernel, offsets(grid));
+    return moved.fields().size() == fields().size() ? std::optional(std::move(moved)) : std::nullopt;
 }
 
 }  // namespace undula::gpe

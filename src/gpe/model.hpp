@@ -1,11 +1,14 @@
-// A checked condensate case. The equation is
+// A checked condensate case. The equation for component j is
 //
-//     i dpsi/dt = [-kinetic Lap + V + contact rho + lhy rho^(3/2) + Phi - rotation Lz] psi,
+//     i dpsi_j/dt = [-kinetic_j Lap + V_j + sum_k contact_jk rho_k + lhy rho^(3/2) + Phi - rotation Lz] psi_j
+//                   + sum_k coupling_jk psi_k - i (loss rho^2/2 + absorber) psi_j,
 //
-// with rho = |psi|^2, V the trap plus the potential, and Phi the long-range terms' convolutions of rho.
+// with rho_k = |psi_k|^2, rho their sum, V the trap plus the potential, and Phi the long-range terms'
+// convolutions of rho. Damping turns the rest, H, into (1 - i damping)(H - mu).
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,10 +17,11 @@
 #include "core/cadence.hpp"
 #include "core/field.hpp"
 #include "core/parameter.hpp"
+#include "gpe/components.hpp"
 
 namespace undula::gpe {
 
-enum class DipolarBoundary : std::uint8_t { free, periodic, sphere };
+enum class DipolarBoundary : std::uint8_t { free, periodic, sphere, tube };
 
 struct Dipolar {
     Parameter strength;
@@ -39,25 +43,78 @@ struct Nonlocal {
 /// The grid of all differences between two points of `grid`: twice as long, with 0 in the middle.
 Grid offsets(const Grid& grid);
 
-struct Model {
+/// An entry for each pair of components.
+template <class T>
+using Matrix = std::array<std::array<T, max_components>, max_components>;
+
+/// A Hermitian matrix, of which the upper triangle counts.
+struct Coupling {
+    Matrix<Parameter> real;
+    Matrix<Parameter> imaginary;
+
+    bool is_zero() const;
+    Matrix<std::complex<double>> at(double t) const;
+    /// exp(-i duration C), with C frozen at `t`.
+    Matrix<std::complex<double>> flow(double t, std::complex<double> duration) const;
+};
+
+struct Component {
     double kinetic = 0.5;
+    double inertia = 1;      ///< The trap is inertia w^2 x^2/2.
+    FieldPointer potential;  ///< May be null.
+};
+
+struct Model {
+    std::vector<Component> components{Component{}};
     std::array<Parameter, 3> trap;  ///< Angular frequencies.
-    FieldPointer potential;         ///< May be null.
-    Parameter contact;
+    Matrix<Parameter> contact;
+    std::optional<Coupling> coupling;
     Parameter lhy;
     Parameter rotation;
     std::optional<Dipolar> dipolar;
     std::optional<Nonlocal> nonlocal;
 
+    Parameter loss;
+    double damping = 0;
+    FieldPointer absorber;  ///< May be null.
+
+    int count() const { return static_cast<int>(components.size()); }
     bool rotates() const { return !rotation.is_zero(); }
     bool has_long_range() const { return dipolar || nonlocal; }
-    /// If not, the energy is conserved.
+    bool has_potential() const;
+    bool loses_mass() const { return !loss.is_zero() || absorber; }
+    bool dissipates() const { return loses_mass() || damping > 0; }
     bool depends_on_time() const;
+    /// Those that it has.
+    std::vector<FieldPointer> fields() const;
+    /// The same on another grid, if its fields are formulas.
+    std::optional<Model> on(const Grid& grid) const;
+};
+
+/// What relaxing and damping keep: the mass of each component, or with coupling only their sum.
+std::vector<double> kept_masses(const Model& model, const std::vector<double>& masses);
+
+/// Complex Gaussian noise, whose root mean square is `level` times the largest |psi|.
+struct Noise {
+    double level = 0;
+    std::uint64_t seed = 0;
+    int stream = 0;  ///< So that one seed gives each stage its own numbers.
 };
 
 struct Initial {
-    FieldPointer psi;
-    std::optional<double> mass;
+    std::vector<FieldPointer> psi;  ///< By component, each on a grid of its own.
+    std::vector<Core> vortices;
+    Noise noise;
+    std::vector<double> masses;  ///< One for each component, or one for all together, or none.
+};
+
+/// How a ground state is looked for.
+struct Search {
+    double tolerance = 1e-9;
+    bool is_default = true;  ///< If so, the tolerance yields to round-off on a very fine grid.
+    Index max_iterations = 20'000;
+    int starts = 1;
+    std::uint64_t seed = 0;
 };
 
 enum class Scheme : std::uint8_t { splitting, predictor_corrector };
@@ -69,21 +126,54 @@ struct Evolution {
     Scheme scheme = Scheme::splitting;
 };
 
-enum class FrameField : std::uint8_t { psi, density };
+/// A stretch of time under one model and on one grid.
+struct Stage {
+    double start = 0;
+    Grid grid;
+    Model model;
+    std::optional<Evolution> evolve;  ///< Only the first stage may lack it.
+    Noise noise;                      ///< Added as it begins.
+    std::string key;                  ///< Of its table in the case, such as "evolve.2", if it has one.
+
+    Index steps() const { return evolve ? steps_to_cover(evolve->t_end - start, evolve->dt) : 0; }
+};
+
+enum class FrameField : std::uint8_t { psi, density, column_x, column_y, column_z, momentum_density };
+inline constexpr auto frame_field_names =
+    std::to_array({"psi", "density", "column_x", "column_y", "column_z", "momentum_density"});
+
+/// Of a formula in x, y, z, t and the total density.
+struct Integral {
+    std::string name;
+    Formula integrand;
+};
 
 struct Output {
     std::optional<double> every;
     std::optional<double> fields_every;
     std::vector<FrameField> fields{FrameField::psi};
     bool is_default = true;  ///< Whether the case leaves the fields to us.
+    std::vector<Integral> integrals;
 };
 
+/// Those of a case and its results. The solver has hbar = 1, so its energies are angular frequencies.
+struct Units {
+    const char* length = "l";
+    const char* time = "m l^2/hbar";
+    const char* energy = "hbar^2/(m l^2)";
+    double energy_size = 1;  ///< Of that unit, to the solver.
+    bool is_laboratory = false;
+};
+
+inline constexpr Units laboratory_units{"um", "ms", "Hz", 2 * pi / 1000, true};
+
 struct Problem {
-    Grid grid;
-    Model model;
+    std::vector<Stage> stages;  ///< The initial state and the ground state belong to the first.
     Initial initial;
-    std::optional<Evolution> evolve;
+    bool relaxes = false;  ///< Whether a run begins with the search.
+    Search search;
     Output output;
+    Units units;
 };
 
 }  // namespace undula::gpe

@@ -15,46 +15,64 @@ Observer<Real>::Observer(Hamiltonian<Real>& hamiltonian) : hamiltonian_(&hamilto
 }
 
 template <class Real>
-Measurement Observer<Real>::measure(Complex<Real>* psi, double t) {
+Measurement Observer<Real>::measure(const State<Real>& psi, double t) {
+    const Grid& grid = hamiltonian_->grid();
     const Model& model = hamiltonian_->model();
     Measurement result;
     Observables& found = result.observables;
     EnergyParts& parts = found.parts;
 
     measure_density(psi, t, result);
-    for (int axis = 0; axis < hamiltonian_->grid().rank; ++axis) measure_modes(psi, axis, result);
+    for (int j = 0; j < psi.count(); ++j) {
+        measure_component(psi, j, t, found);
+        for (int axis = 0; axis < grid.rank; ++axis) measure_modes(psi, j, axis, result);
+    }
     if (model.rotates()) parts.rotation = -model.rotation.at(t) * found.lz;
 
-    const auto& terms = hamiltonian_->convolutions();
-    const auto energy_of = [&](Convolution<Real>& term) {
-        return integral(psi, hamiltonian_->add_convolution(term, psi, t, nullptr)) / 2;
+    const auto energy_of = [&](typename Hamiltonian<Real>::Terms term) {
+        const Real* const phi =
+            hamiltonian_->convolve(term, hamiltonian_->density(psi.components()), t, hamiltonian_->scratch());
+        return grid.cell_volume() *
+               reduce(psi.device(), grid.shape(), WeightedMass<Real>{psi.components(), phi})[0] / 2;
     };
-    if (model.dipolar) parts.dipolar = energy_of(*terms.front());
-    if (model.nonlocal) parts.nonlocal = energy_of(*terms.back());
+    if (model.dipolar) parts.dipolar = energy_of(hamiltonian_->convolutions().first(1));
+    if (model.nonlocal) parts.nonlocal = energy_of(hamiltonian_->convolutions().last(1));
 
     const double pairwise = parts.contact + parts.dipolar + parts.nonlocal;
-    found.energy = parts.kinetic + parts.potential + pairwise + parts.lhy + parts.rotation;
+    found.energy = parts.kinetic + parts.potential + pairwise + parts.lhy + parts.rotation + parts.coupling;
     found.mu = (found.energy + pairwise + 1.5 * parts.lhy) / found.mass;
     return result;
 }
 
 template <class Real>
-void Observer<Real>::measure_density(const Complex<Real>* psi, double t, Measurement& result) {
+void Observer<Real>::measure_component(const State<Real>& psi, int component, double t, Observables& found) {
+    using Energies = ComponentEnergies<Real>;
+    const auto sums =
+        reduce(psi.device(), psi.grid().shape(),
+               Energies{.psi = psi[component],
+                        .potential = hamiltonian_->mean_field(psi.components(), component, t, nullptr),
+                        .coupling = hamiltonian_->coupling(component, t)});
+    const double cell = psi.grid().cell_volume();
+    found.masses.push_back(psi.count() == 1 ? found.mass : cell * sums[Energies::mass]);
+    found.parts.potential += cell * sums[Energies::external];
+    found.parts.contact += cell * sums[Energies::contact] / 2;
+    found.parts.coupling += cell * sums[Energies::coupled];
+}
+
+template <class Real>
+void Observer<Real>::measure_density(const State<Real>& psi, double t, Measurement& result) {
     const Grid& grid = hamiltonian_->grid();
     const Model& model = hamiltonian_->model();
     const auto [nx, ny, nz] = grid.shape();
     const auto sums = reduce(
         hamiltonian_->device(), grid.shape(),
-        DensityMoments<Real>{.psi = psi,
-                             .potential = hamiltonian_->potential(t),
+        DensityMoments<Real>{.state = psi.components(),
                              .with_lhy = !model.lhy.is_zero(),
                              .points = {static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)}});
     const double cell = grid.cell_volume();
     Observables& found = result.observables;
     found.mass = cell * sums[moment::mass];
     found.peak_density = sums[moment::peak];
-    found.parts.potential = cell * sums[moment::potential];
-    found.parts.contact = cell * sums[moment::contact] * model.contact.at(t) / 2;
     found.parts.lhy = cell * sums[moment::lhy] * model.lhy.at(t) * 2 / 5;
 
     for (int a = 0; a < grid.rank; ++a) {
@@ -64,20 +82,20 @@ void Observer<Real>::measure_density(const Complex<Real>* psi, double t, Measure
         found.center.push_back((axis.lower + axis.upper) / 2 + axis.spacing() * mean);
         found.width.push_back(axis.spacing() * std::sqrt(variance));
         found.rms.push_back(std::hypot(found.center[a], found.width[a]));
-        found.parts.potential += found.mass * std::pow(model.trap[a].at(t) * found.rms[a], 2) / 2;
         result.edge[a] = sums[moment::edge + a] / sums[moment::peak];
     }
 }
 
 template <class Real>
-void Observer<Real>::measure_modes(const Complex<Real>* psi, int axis, Measurement& result) {
+void Observer<Real>::measure_modes(const State<Real>& psi, int component, int axis, Measurement& result) {
     using Moments = ModeMoments<Real>;
     const Grid& grid = hamiltonian_->grid();
     fft::LineGrid<Real>& lines = hamiltonian_->lines();
     const auto length = static_cast<int>(grid.axes[axis].points);
     const Axis& other = grid.axes[axis == 0 ? 1 : 0];
 
-    lines.run(axis, PowerPass<Real>{lines.view(axis, psi), lines.view(axis, hamiltonian_->scratch())});
+    lines.run(axis, PowerPass<Real>{lines.template view<const Complex<Real>>(axis, psi[component]),
+                                    lines.view(axis, hamiltonian_->scratch())});
     const auto sums = reduce(hamiltonian_->device(), grid.shape(),
                              Moments{.power = hamiltonian_->scratch(),
                                      .axis = axis,
@@ -87,9 +105,10 @@ void Observer<Real>::measure_modes(const Complex<Real>* psi, int axis, Measureme
     const double k = 2 * pi / grid.axes[axis].period();
     const double weight = grid.cell_volume() / length;  // by Parseval's theorem
     Observables& found = result.observables;
-    found.parts.kinetic += hamiltonian_->model().kinetic * k * k * weight * sums[Moments::square];
+    found.parts.kinetic +=
+        hamiltonian_->model().components[component].kinetic * k * k * weight * sums[Moments::square];
     if (axis < 2) found.lz += (axis == 0 ? -k : k) * weight * sums[Moments::lever];  // Lz = x ky - y kx
-    result.tail[axis] = weight * sums[Moments::tail] / found.mass;
+    result.tail[axis] += weight * sums[Moments::tail] / found.mass;
 }
 
 template <class Real>
@@ -102,15 +121,11 @@ void Observer<Real>::differentiate(Complex<Real>* field, int axis, int order) {
 }
 
 template <class Real>
-double Observer<Real>::mass(const Complex<Real>* psi) const {
-    return integral(psi, nullptr);
-}
-
-template <class Real>
-double Observer<Real>::integral(const Complex<Real>* psi, const Real* weight) const {
-    const Grid& grid = hamiltonian_->grid();
-    return grid.cell_volume() *
-           reduce(hamiltonian_->device(), grid.shape(), WeightedMass<Real>{psi, weight})[0];
+double Observer<Real>::integrate(const State<Real>& psi, const Sampler<Real>& integrand, double t) {
+    hamiltonian_->density(psi.components());
+    integrand.sample(t, hamiltonian_->scratch());
+    return psi.grid().cell_volume() *
+           reduce(psi.device(), psi.grid().shape(), Sum<Real>{hamiltonian_->scratch()})[0];
 }
 
 template class Observer<float>;

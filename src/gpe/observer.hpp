@@ -11,17 +11,16 @@ class Observer {
 public:
     explicit Observer(Hamiltonian<Real>& hamiltonian);
 
-    /// `psi` is left as it is.
-    Measurement measure(Complex<Real>* psi, double t);
-    double mass(const Complex<Real>* psi) const;
+    /// All but the vortices.
+    Measurement measure(const State<Real>& psi, double t);
+    double integrate(const State<Real>& psi, const Sampler<Real>& integrand, double t);
     /// Takes a derivative of that order along an axis, in place.
     void differentiate(Complex<Real>* field, int axis, int order);
 
 private:
-    void measure_density(const Complex<Real>* psi, double t, Measurement& result);
-    void measure_modes(const Complex<Real>* psi, int axis, Measurement& result);
-    /// The integral of rho, times `weight` if there is one.
-    double integral(const Complex<Real>* psi, const Real* weight) const;
+    void measure_density(const State<Real>& psi, double t, Measurement& result);
+    void measure_component(const State<Real>& psi, int component, double t, Observables& found);
+    void measure_modes(const State<Real>& psi, int component, int axis, Measurement& result);
 
     Hamiltonian<Real>* hamiltonian_;
 };

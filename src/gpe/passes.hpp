@@ -1,5 +1,6 @@
 // The passes of a time step. A drift is the exact flow of the kinetic and rotation terms along one
 // axis; a kick is the exact flow of the potential terms, which leaves the density as it is.
+// Half of any decay lies on either side of the kick.
 #pragma once
 
 #include "fft/lines.hpp"
@@ -24,16 +25,21 @@ struct Ramp {
 /// The trap, contact and LHY terms of the potential, at one time.
 template <class Real>
 struct LocalTerms {
-    Across<Ramp<Real>> trap = {};  ///< w x/sqrt(2) for each axis.
+    Across<Ramp<Real>> trap = {};  ///< w x sqrt(inertia/2) for each axis.
     Real contact = 0;
     Real lhy = 0;
 
     template <class V>
-    UNDULA_HD V operator()(int along, int major, const V& minor, const V& rho) const {
+    UNDULA_HD V well(int along, int major, const V& minor) const {
         const Real a = trap.along(static_cast<Real>(along));
         const Real b = trap.major(static_cast<Real>(major));
         const V c = trap.minor(minor);
-        V potential = (c * c + b * b) + a * a + rho * contact;
+        return (c * c + b * b) + a * a;
+    }
+
+    template <class V>
+    UNDULA_HD V operator()(int along, int major, const V& minor, const V& rho) const {
+        V potential = well(along, major, minor) + rho * contact;
         if (lhy != 0) potential += rho * square_root(rho) * lhy;
         return potential;
     }
@@ -60,12 +66,15 @@ struct Drift {
     Real curvature = 0;
     Lever<Real> shear = {};
 
+    template <class V>
+    UNDULA_HD V phase(const fft::Mode<V>& mode) const {
+        return mode.number * mode.number * curvature + mode.odd_number * shear(mode);
+    }
+
     template <class Line, class Values>
     UNDULA_HD void operator()(Line& line, Values& psi) const {
-        if (!active) return;
-        line.filter(psi, shear.by_line(), [*this](const auto& mode) {
-            return cis_pi(mode.number * mode.number * curvature + mode.odd_number * shear(mode));
-        });
+        if (active)
+            line.filter(psi, shear.by_line(), [*this](const auto& mode) { return cis_pi(phase(mode)); });
     }
 };
 
@@ -79,6 +88,49 @@ struct Kick {
     template <class V>
     UNDULA_HD void operator()(const fft::Site<V>& at, Complex<V>& psi, const V& rest) const {
         psi = psi * cis_pi((local(at.along, at.major, at.minor, norm(psi)) + rest) * rate);
+    }
+};
+
+/// The exact flows of the absorber and of three-body loss, for half a kick's duration h.
+template <class Real>
+struct Decay {
+    LineView<const Real> absorbed = {};  ///< 1 - exp(-W h), or null.
+    Real loss = 0;                       ///< 2 L3 h.
+
+    /// (1 + loss rho^2)^(-1/4). Two roots and a division would cost a tenth of a step, so small losses take
+    /// the series.
+    template <class V>
+    UNDULA_HD V survival(const V& rho) const {
+        constexpr Real small = 2e-3;
+        const V w = rho * rho * loss;
+        const V series = polynomial(w, 1, -1.0 / 4, 5.0 / 32, -15.0 / 128, 195.0 / 2048, -663.0 / 8192);
+        if (sum_of_lanes(w) < small) return series;
+        return w < small ? series : 1 / square_root(square_root(w + 1));
+    }
+
+    /// The two flows swap places after the kick, which keeps the step symmetric.
+    template <class Line, class... Values>
+    UNDULA_HD void operator()(Line& line, bool is_leading, Values&... psi) const {
+        if (is_leading) absorb(line, psi...);
+        if (loss != 0) {
+            line.each_point(
+                [*this](const auto&, auto&... values) {
+                    const auto factor = survival((norm(values) + ...));
+                    ((values = scaled(values, factor)), ...);
+                },
+                psi...);
+        }
+        if (!is_leading) absorb(line, psi...);
+    }
+
+private:
+    template <class Line, class... Values>
+    UNDULA_HD void absorb(Line& line, Values&... psi) const {
+        if (!absorbed.data) return;
+        auto share = line.read(absorbed);
+        line.each_point([](const auto&, const auto& lost,
+                           auto&... values) { ((values = scaled(values, 1 - lost)), ...); },
+                        share, psi...);
     }
 };
 
@@ -113,6 +165,7 @@ struct KickPass {
     LineView<Complex<Real>> field;
     LineView<const Real> potential;
     Drift<Real> before;
+    Decay<Real> decay;
     Kick<Real> kick;
     Drift<Real> after;
 
@@ -122,8 +175,10 @@ struct KickPass {
         line.load(psi, field);
         before(line, psi);
         if (kick.active) {
+            decay(line, true, psi);
             auto rest = line.read(potential);
             line.each_point(kick, psi, rest);
+            decay(line, false, psi);
         }
         after(line, psi);
         line.store(field, psi);
@@ -136,6 +191,11 @@ struct DensitySpectrum {
     LineView<Complex<Real>> modes;
     const Complex<Real>* twist = nullptr;  ///< A factor for each x; see convolution.hpp.
 
+    template <class V>
+    UNDULA_HD Complex<V> twisted(int x, const V& rho) const {
+        return {rho * twist[x].re, rho * twist[x].im};
+    }
+
     /// The convolution, from the inverse transform of `modes`.
     template <class V>
     UNDULA_HD V untwisted(int x, const Complex<V>& value) const {
@@ -143,7 +203,8 @@ struct DensitySpectrum {
     }
 };
 
-/// Along x: a drift, then the first transform of the density. 48 bytes a point, as for the next.
+/// Along x: a drift and the decay, then the first transform of the density. 48 bytes a point, as for the
+/// next.
 template <class R>
 struct DensityPass {
     using Real = R;
@@ -152,6 +213,7 @@ struct DensityPass {
 
     LineView<Complex<Real>> field;
     Drift<Real> before;
+    Decay<Real> decay;
     DensitySpectrum<Real> spectrum;
 
     template <class Line>
@@ -159,12 +221,10 @@ struct DensityPass {
         auto values = line.values(0);
         line.load(values, field);
         before(line, values);
-        if (before.active) line.store(field, values);
+        decay(line, true, values);
+        line.store(field, values);
         line.each_point(
-            [twist = spectrum.twist](const auto& at, auto& value) {
-                const auto rho = norm(value);
-                value = {rho * twist[at.along].re, rho * twist[at.along].im};
-            },
+            [s = spectrum](const auto& at, auto& value) { value = s.twisted(at.along, norm(value)); },
             values);
         line.forward(values);
         line.store_modes(spectrum.modes, values);
@@ -182,6 +242,7 @@ struct LongRangeKickPass {
     LineView<const Real> potential;
     DensitySpectrum<Real> spectrum;
     Kick<Real> kick;
+    Decay<Real> decay;
     Drift<Real> after;
 
     template <class Line>
@@ -198,11 +259,34 @@ struct LongRangeKickPass {
             line.load(psi, field);
             line.each_point([k = kick](const auto& at, auto& value, const auto& p) { k(at, value, p.re); },
                             psi, phi);
+            decay(line, false, psi);
         } else {
             line.load(psi, field);
         }
         after(line, psi);
         line.store(field, psi);
+    }
+};
+
+/// Along x: the first transform of a convolution, for any real field.
+template <class R>
+struct SourcePass {
+    using Real = R;
+    static constexpr int slots = 1;
+    static constexpr const char* header = "gpe/passes.hpp";
+
+    LineView<const Real> source;
+    DensitySpectrum<Real> spectrum;
+
+    template <class Line>
+    UNDULA_HD void operator()(Line& line) const {
+        auto values = line.values(0);
+        auto rho = line.read(source);
+        line.each_point(
+            [s = spectrum](const auto& at, auto& value, const auto& r) { value = s.twisted(at.along, r); },
+            values, rho);
+        line.forward(values);
+        line.store_modes(spectrum.modes, values);
     }
 };
 

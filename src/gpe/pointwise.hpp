@@ -3,7 +3,9 @@
 
 #include <cmath>
 
+#include "core/random.hpp"
 #include "device/for_each.hpp"
+#include "gpe/components.hpp"
 #include "gpe/passes.hpp"
 
 namespace undula::gpe {
@@ -13,11 +15,81 @@ template <class Real>
 struct Product {
     Complex<Real>* values;
     const Complex<Real>* others;
-    Real factor;
+    Complex<Real> factor;
 
     UNDULA_HD void operator()(const Point& p) const {
-        const Complex<Real> value = scaled(values[p.offset], factor);
+        const Complex<Real> value = values[p.offset] * factor;
         values[p.offset] = others ? value * others[p.offset] : value;
+    }
+};
+
+template <class From, class To>
+struct Convert {
+    const Complex<From>* from;
+    Complex<To>* to;
+
+    UNDULA_HD void operator()(const Point& p) const {
+        to[p.offset] = {static_cast<To>(from[p.offset].re), static_cast<To>(from[p.offset].im)};
+    }
+};
+
+template <class Real>
+struct TotalDensity {
+    Components<Real> state;
+    Real* density;
+
+    UNDULA_HD void operator()(const Point& p) const { density[p.offset] = state.density(p.offset); }
+};
+
+/// Multiplies by (zeta - core)/sqrt(|zeta - core|^2 + 0.2) for each unit of charge, with zeta = x + i y.
+template <class Real>
+struct Imprint {
+    Components<Real> state;
+    Ramp<double> x;
+    Ramp<double> y;
+    const Core* cores;
+    int count;
+
+    UNDULA_HD void operator()(const Point& p) const {
+        Complex<double> product{1, 0};
+        for (int n = 0; n < count; ++n) {
+            const Core core = cores[n];
+            const Complex<double> arm{x(1.0 * p.index[0]) - core.x, y(1.0 * p.index[1]) - core.y};
+            const Complex<double> factor =
+                scaled(core.charge > 0 ? arm : conj(arm), 1 / square_root(norm(arm) + 0.2));
+            for (int turn = absolute(core.charge); turn > 0; --turn) product = product * factor;
+        }
+        const Complex<Real> factor{static_cast<Real>(product.re), static_cast<Real>(product.im)};
+        for (int j = 0; j < state.count; ++j) state[j][p.offset] = state[j][p.offset] * factor;
+    }
+};
+
+template <class Real>
+struct AddNoise {
+    Components<Real> state;
+    double deviation;  ///< Of each part.
+    std::uint64_t seed;
+    int stream;
+
+    UNDULA_HD void operator()(const Point& p) const {
+        Random random(seed, stream, p.offset);
+        for (int j = 0; j < state.count; ++j) {
+            const Complex<double> noise = scaled(random.normals(), deviation);
+            state[j][p.offset] =
+                state[j][p.offset] + Complex<Real>{static_cast<Real>(noise.re), static_cast<Real>(noise.im)};
+        }
+    }
+};
+
+/// 1 - exp(-W duration).
+template <class Real>
+struct AbsorbedShare {
+    const Real* absorber;
+    double duration;
+    Real* share;
+
+    UNDULA_HD void operator()(const Point& p) const {
+        share[p.offset] = static_cast<Real>(-std::expm1(-absorber[p.offset] * duration));
     }
 };
 

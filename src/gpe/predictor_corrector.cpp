@@ -11,7 +11,7 @@ PredictorCorrector<Real>::PredictorCorrector(Hamiltonian<Real>& hamiltonian)
       predicted_(hamiltonian.device(), hamiltonian.grid().size()),
       rotated_(hamiltonian.device(), hamiltonian.model().rotates() ? hamiltonian.grid().size() : 0) {
     if (!rotated_.data()) return;
-    for (const int axis : {0, 1}) hamiltonian.lines().template prepare<LeverPass<Real>>(axis);
+    for (const int axis : {0, 1}) hamiltonian.lines().template prepare<LinearPass<Real>>(axis);
 }
 
 template <class Real>
@@ -19,10 +19,8 @@ void PredictorCorrector<Real>::advance(Complex<Real>* psi, double start, double 
     for (const bool correcting : {false, true}) {
         const double t = correcting ? end : start;
         Complex<Real>* const frozen = correcting ? predicted_.data() : psi;
-        const Real* potential = hamiltonian_->potential(t);
-        for (const auto& term : hamiltonian_->convolutions()) {
-            potential = hamiltonian_->add_convolution(*term, frozen, t, potential);
-        }
+        const Real* const potential =
+            hamiltonian_->long_range({frozen, predicted_.size()}, t, hamiltonian_->potential(t));
         for_each(hamiltonian_->device(), hamiltonian_->grid().shape(),
                  FrozenStep<Real>{.psi = psi,
                                   .frozen = frozen,
@@ -38,15 +36,7 @@ void PredictorCorrector<Real>::advance(Complex<Real>* psi, double start, double 
 template <class Real>
 const Complex<Real>* PredictorCorrector<Real>::rotation_term(const Complex<Real>* state, double t) {
     if (!rotated_.data()) return nullptr;
-    fft::LineGrid<Real>& lines = hamiltonian_->lines();
-    const double rotation = hamiltonian_->model().rotation.at(t);
-    for (const int axis : {0, 1}) {
-        const double k = 2 * pi / hamiltonian_->grid().axes[axis].period();
-        lines.run(axis, LeverPass<Real>{.field = lines.view(axis, state),
-                                        .result = lines.view(axis, rotated_.data()),
-                                        .lever = hamiltonian_->lever(axis, (axis == 0 ? -k : k) * rotation),
-                                        .accumulate = axis == 1});
-    }
+    hamiltonian_->apply_linear(state, rotated_.data(), 0, -hamiltonian_->model().rotation.at(t));
     return rotated_.data();
 }
 

@@ -5,147 +5,166 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gpe/read_model.hpp"
+#include "gpe/read_stages.hpp"
+#include "gpe/report.hpp"
 #include "io/field_reader.hpp"
-#include "io/grid_reader.hpp"
-#include "io/setting.hpp"
+#include "undula/error.hpp"
 
 namespace undula::gpe {
 namespace {
 
 using io::Setting;
 
-constexpr Index max_axis_points = Index{1} << 26;
+constexpr std::size_t max_vortices = 10'000;
+constexpr std::size_t max_integrals = 100;
+constexpr int max_starts = 1000;
 
-constexpr auto known_keys = std::to_array<io::Key>({
-    {"solver", "required", "`\"gpe\"`"},
-    {"constants.*", "", "A number that formulas may use by its name"},
-    {"grid.points", "required", "Points along each of 1 to 3 axes"},
-    {"grid.box", "required", "`[lower, upper]` for each axis; periodic, with the upper end left out"},
-    {"model.kinetic", "0.5", "ε, the factor of −∇²"},
-    {"model.trap", "none", "ω for each axis; may depend on t"},
-    {"model.potential", "none", "A real field, added to the trap; may depend on t"},
-    {"model.contact", "0", "β; may depend on t"},
-    {"model.lhy", "0", "g; may depend on t"},
-    {"model.rotation", "0", "Ω, about z; needs two axes or three; may depend on t"},
-    {"model.dipolar.strength", "required", "λ; needs three axes; may depend on t"},
-    {"model.dipolar.axis", "`[0, 0, 1]`", "The dipoles' direction, of any length; may depend on t"},
-    {"model.dipolar.boundary", "`\"free\"`", "`\"free\"`, `\"periodic\"` or `\"sphere\"`"},
-    {"model.nonlocal.strength", "required", "κ; may depend on t"},
-    {"model.nonlocal.kernel", "required", "K, a smooth formula in x, y, z; in free space"},
-    {"initial.psi", "exp(−Σ ωⱼxⱼ²/2) at mass 1",
-     "A complex field; the default takes ω = 1 on untrapped axes"},
-    {"initial.mass", "as given", "Rescales psi to this integral of the density"},
-    {"evolve.t_end", "required", "The last step is shortened to end here"},
-    {"evolve.dt", "required", "The time step"},
-    {"evolve.order", "4", "2, 4 or 6"},
-    {"evolve.scheme", "`\"splitting\"`", "Or `\"predictor-corrector\"`, which is of order 2 and unstable"},
-    {"output.every", "up to 100 rows", "Time between rows of observables"},
-    {"output.fields_every", "the last state", "Time between frames, from t = 0"},
-    {"output.fields", "`[\"psi\"]`, with a density for VTK", "Any of `\"psi\"` and `\"density\"`"},
-});
-
-Dipolar read_dipolar(const Setting& section, const Grid& grid) {
-    if (grid.rank != 3)
-        section.fail(fmt::format("the dipolar term needs three axes, and the grid has {}", grid.rank));
-    Dipolar dipolar{.strength = section["strength"].parameter()};
-    if (const Setting axis = section["axis"]) {
-        std::ranges::transform(axis.items(3, "[0, 0, 1]"), dipolar.axis.begin(), &Setting::parameter);
-        if (std::ranges::all_of(dipolar.axis, [](const Parameter& n) { return n.at(0) == 0; })) {
-            axis.fail("it has no direction; give one, as in [0, 0, 1]");
-        }
+/// Empty if it is absent.
+std::vector<FieldPointer> read_psi(const Setting& setting, const Grid& grid) {
+    if (!setting) return {};
+    if (!is_by_component(setting, false)) return io::read_state(setting, grid);
+    std::vector<FieldPointer> fields;
+    for (const Setting& item : setting.items("")) {
+        const std::vector<FieldPointer> own = io::read_state(item, grid);
+        if (own.size() > 1)
+            item.fail("it holds a whole mixture; give it as initial.psi itself, without brackets");
+        fields.push_back(own.front());
     }
-    if (const Setting boundary = section["boundary"]) {
-        dipolar.boundary = static_cast<DipolarBoundary>(boundary.choice({"free", "periodic", "sphere"}));
-    }
-    return dipolar;
+    return fields;
 }
 
-Nonlocal read_nonlocal(const Setting& section, const Grid& grid) {
-    const Setting kernel = section["kernel"];
-    return {.strength = section["strength"].parameter(),
-            .kernel = std::make_shared<FormulaField>(
-                offsets(grid), kernel.label(), kernel.formula(FormulaField::variables(grid.rank, false)))};
+/// By the first key that has an entry for each. The others are held to it as they are read.
+int count_components(const Setting& root, std::size_t fields) {
+    const auto checked = [](const Setting& setting, std::size_t count) {
+        if (count < 1 || count > max_components)
+            setting.fail(
+                fmt::format("that is {} components, and a mixture has from 1 to {}", count, max_components));
+        return static_cast<int>(count);
+    };
+    const Setting psi = root["initial"]["psi"];
+    if (fields > 1 || is_by_component(psi, false)) return checked(psi, fields);
+    const Setting model = root["model"];
+    const Setting gas = root["gas"];
+    for (const Setting& setting :
+         {root["initial"]["mass"], gas["number"], gas["species"], gas["scattering_length"], model["contact"],
+          model["coupling"], model["kinetic"]}) {
+        if (is_by_component(setting)) return checked(setting, setting.items("").size());
+    }
+    const Setting potential = model["potential"];
+    return is_by_component(potential, false) ? checked(potential, potential.items("").size()) : 1;
 }
 
-Model read_model(const Setting& section, const Grid& grid) {
-    Model model;
-    if (const Setting kinetic = section["kinetic"]) model.kinetic = kinetic.positive();
-    if (const Setting trap = section["trap"]) {
-        const std::vector<Setting> frequencies = trap.items(grid.rank, "one frequency for each axis");
-        for (int a = 0; a < grid.rank; ++a) {
-            model.trap[a] = frequencies[a].parameter();
-            if (model.trap[a].at(0) < 0) {
-                frequencies[a].fail(
-                    "a frequency cannot be negative; write an inverted trap as model.potential");
-            }
-        }
-    }
-    if (const Setting potential = section["potential"])
-        model.potential = io::read_field(potential, grid, {.moving = true});
-    if (const Setting contact = section["contact"]) model.contact = contact.parameter();
-    if (const Setting lhy = section["lhy"]) model.lhy = lhy.parameter();
-    if (const Setting rotation = section["rotation"]) {
-        model.rotation = rotation.parameter();
-        if (grid.rank < 2 && model.rotates())
-            rotation.fail("rotation needs two axes or three, and the grid has 1");
-    }
-    if (const Setting dipolar = section["dipolar"]) model.dipolar = read_dipolar(dipolar, grid);
-    if (const Setting nonlocal = section["nonlocal"]) model.nonlocal = read_nonlocal(nonlocal, grid);
-    return model;
-}
-
-FieldPointer trap_gaussian(const Grid& grid, const Model& model) {
+FieldPointer trap_gaussian(const Stage& stage, const Component& component) {
     std::string exponent;
-    for (int a = 0; a < grid.rank; ++a) {
-        const double frequency = model.trap[a].at(0);
-        exponent += fmt::format(" - {}*{}^2", frequency > 0 ? frequency : 1, axis_names[a]);
+    for (int a = 0; a < stage.grid.rank; ++a) {
+        const double frequency = stage.model.trap[a].at(0);
+        exponent +=
+            fmt::format(" - {}*{}^2", frequency > 0 ? component.inertia * frequency : 1, axis_names[a]);
     }
     return std::make_shared<FormulaField>(
-        grid, "initial.psi (by default, a Gaussian at the origin)",
-        Formula("exp((" + exponent + ")/2)", {.variables = FormulaField::variables(grid.rank, false)}));
+        stage.grid, "initial.psi (by default, a Gaussian at the origin)",
+        Formula("exp((" + exponent + ")/2)", {.variables = FormulaField::variables(stage.grid.rank, false)}));
 }
 
-Initial read_initial(const Setting& section, const Grid& grid, const Model& model) {
-    const Setting psi = section["psi"];
-    Initial initial = psi ? Initial{.psi = io::read_field(psi, grid, {.complex = true})}
-                          : Initial{.psi = trap_gaussian(grid, model), .mass = 1};
-    if (const Setting mass = section["mass"]) initial.mass = mass.positive();
+std::vector<double> read_masses(const Setting& setting, int components) {
+    if (!setting) return {};
+    if (!is_by_component(setting)) return {setting.positive()};
+    std::vector<double> masses;
+    for (const Setting& item : by_component(setting, components)) {
+        masses.push_back(item.number());
+        if (masses.back() < 0) item.fail("it cannot be negative");
+    }
+    if (std::ranges::max(masses) == 0) setting.fail("at least one must be positive");
+    return masses;
+}
+
+std::vector<Core> read_vortices(const Setting& setting, const Grid& grid) {
+    if (!setting) return {};
+    const std::vector<Setting> items = setting.items("[[1, 0], [-1, 0]]");
+    if (items.size() > max_vortices) setting.fail(fmt::format("the limit is {} vortices", max_vortices));
+    if (grid.rank < 2 && !items.empty()) setting.fail("a vortex needs two axes or three, and the grid has 1");
+    std::vector<Core> cores;
+    for (const Setting& item : items) {
+        const std::vector<Setting> parts = item.is_list() ? item.items("") : std::vector<Setting>();
+        if (parts.size() != 2 && parts.size() != 3)
+            item.fail("give each vortex as [x, y] or [x, y, charge], in a list: [[1, 0], [-1, 0, -1]]");
+        cores.push_back({.x = parts[0].number(),
+                         .y = parts[1].number(),
+                         .charge = parts.size() == 3 ? static_cast<int>(parts[2].integer(-100, 100)) : 1});
+    }
+    return cores;
+}
+
+Initial read_initial(const Setting& root, std::vector<FieldPointer> psi, const Stage& stage,
+                     const Units& units) {
+    const Setting section = root["initial"];
+    const Setting number = root["gas"]["number"];
+    const int components = stage.model.count();
+    Initial initial{.psi = std::move(psi),
+                    .vortices = read_vortices(as_length(section["vortices"], units), stage.grid),
+                    .noise = read_noise(section),
+                    .masses = read_masses(number ? number : section["mass"], components)};
+    if (number && section["mass"] && read_masses(section["mass"], components) != initial.masses)
+        section["mass"].fail("the mass is the number of atoms, which gas.number gives; leave this out");
+    if (!initial.psi.empty()) {
+        initial.psi.resize(components, FieldPointer(initial.psi.front()));
+        return initial;
+    }
+    if (initial.masses.empty() && units.is_laboratory)
+        number.fail("this key is missing; give the number of atoms");
+    if (initial.masses.empty()) initial.masses.assign(components, 1);
+    for (const Component& component : stage.model.components)
+        initial.psi.push_back(trap_gaussian(stage, component));
     return initial;
 }
 
-Evolution read_evolution(const Setting& section) {
-    Evolution evolution{.t_end = section["t_end"].positive(), .dt = section["dt"].positive()};
-    const double steps = evolution.t_end / evolution.dt;
-    if (steps > max_steps)
-        section["dt"].fail(
-            fmt::format("t_end takes {:g} such steps, and the limit is {:g}", steps, max_steps));
-    if (steps_to_cover(evolution.t_end, evolution.dt) == 0) section["dt"].fail("it dwarfs t_end; shorten it");
-    if (const Setting scheme = section["scheme"]) {
-        evolution.scheme = static_cast<Scheme>(scheme.choice({"splitting", "predictor-corrector"}));
-    }
-    const bool splits = evolution.scheme == Scheme::splitting;
-    evolution.order = splits ? 4 : 2;
-    if (const Setting order = section["order"]) {
-        const double value = order.number();
-        if (value != 2 && !(splits && (value == 4 || value == 6))) {
-            order.fail(
-                fmt::format("found {:g}, but {}", value,
-                            splits ? "the orders are 2, 4 and 6" : "the predictor-corrector is of order 2"));
-        }
-        evolution.order = static_cast<int>(value);
-    }
-    return evolution;
+Search read_search(const Setting& root, const Units& units) {
+    const Setting section = root["ground_state"];
+    Search search{.is_default = !section["tolerance"], .seed = read_noise(root["initial"]).seed};
+    if (!search.is_default) search.tolerance = section["tolerance"].positive();
+    search.tolerance *= units.energy_size;
+    if (const Setting starts = section["starts"])
+        search.starts = static_cast<int>(starts.integer(1, max_starts));
+    if (const Setting most = section["max_iterations"])
+        search.max_iterations = most.integer(1, Index{1} << 40);
+    return search;
 }
 
-Output read_output(const Setting& section) {
-    Output output;
-    if (const Setting every = section["every"]) output.every = every.positive();
-    if (const Setting every = section["fields_every"]) output.fields_every = every.positive();
+FrameField read_frame_field(const Setting& name, int rank) {
+    const auto field =
+        static_cast<FrameField>(name.choice({frame_field_names.begin(), frame_field_names.end()}));
+    const bool is_column = field >= FrameField::column_x && field <= FrameField::column_z;
+    if (is_column && rank == 1) name.fail("a column density needs two axes or three, and the grid has 1");
+    if (field == FrameField::column_z && rank == 2) name.fail("the grid has no z axis; ask for \"density\"");
+    return field;
+}
+
+std::vector<Integral> read_integrals(const Setting& section, const Stage& stage) {
+    const auto entries = section.entries();
+    if (entries.size() > max_integrals) section.fail(fmt::format("the limit is {} integrals", max_integrals));
+    std::vector<std::string> variables = FormulaField::variables(stage.grid.rank, true);
+    variables.emplace_back("density");
+    std::vector<Integral> integrals;
+    for (const auto& [name, formula] : entries) {
+        if (!Formula::is_name(name))
+            formula.fail("a name is ASCII letters, digits and _, and starts with no digit");
+        if (is_observable(name))
+            formula.fail("the observables have a column of this name already; choose another");
+        integrals.push_back({name, formula.formula(variables)});
+    }
+    return integrals;
+}
+
+Output read_output(const Setting& section, const Stage& stage, const Units& units) {
+    Output output{.integrals = read_integrals(section["integrals"], stage)};
+    if (const Setting every = as_time(section["every"], units)) output.every = every.positive();
+    if (const Setting every = as_time(section["fields_every"], units)) output.fields_every = every.positive();
     if (const Setting fields = section["fields"]) {
         output.is_default = false;
         output.fields.clear();
         for (const Setting& name : fields.items(R"(["psi", "density"])")) {
-            const auto field = static_cast<FrameField>(name.choice({"psi", "density"}));
+            const FrameField field = read_frame_field(name, stage.grid.rank);
             if (std::ranges::count(output.fields, field) == 0) output.fields.push_back(field);
         }
     }
@@ -154,21 +173,36 @@ Output read_output(const Setting& section) {
 
 }  // namespace
 
-std::span<const io::Key> keys() {
-    return known_keys;
+void check_confined(const Model& model, double t, const Units& units) {
+    const double rotation = std::abs(model.rotation.at(t));
+    const double trap = std::min(std::abs(model.trap[0].at(t)), std::abs(model.trap[1].at(t)));
+    if (rotation == 0 || rotation < trap ||
+        std::ranges::all_of(model.components, [](const Component& c) { return c.potential != nullptr; }))
+        return;
+    throw InputError(fmt::format(
+        "{}: a rotation of {:g} is not below the trap's lower frequency in x and y, {:g}, so the cloud flies "
+        "apart and has no ground state; lower it, or add a steeper model.potential",
+        model.rotation.label(), rotation / units.energy_size, trap / units.energy_size));
 }
 
-Problem read_case(const Case& description) {
+Problem read_case(const Case& description, const Reading& reading) {
     const Setting root(description);
     root["solver"].choice({"gpe"});
-    io::check_keys(description.settings, keys());
+    check_keys(description);
 
-    Problem problem;
-    problem.grid = io::read_grid(root["grid"], {.most_points = max_axis_points});
-    problem.model = read_model(root["model"], problem.grid);
-    problem.initial = read_initial(root["initial"], problem.grid, problem.model);
-    if (const Setting evolve = root["evolve"]) problem.evolve = read_evolution(evolve);
-    problem.output = read_output(root["output"]);
+    Problem problem{.units = root["gas"] ? laboratory_units : Units{}};
+    const Units& units = problem.units;
+    const bool has_state = reading.components > 0;
+    const std::vector<FieldPointer> psi =
+        has_state ? std::vector<FieldPointer>() : read_psi(root["initial"]["psi"], read_grid(root, units));
+    const int components = has_state ? reading.components : count_components(root, psi.size());
+    problem.stages = read_stages(description, components, units, reading.is_open_ended);
+    const Stage& first = problem.stages.front();
+    if (!has_state) problem.initial = read_initial(root, psi, first, units);
+    problem.search = read_search(root, units);
+    problem.relaxes = static_cast<bool>(root["ground_state"]);
+    if (problem.relaxes && !has_state) check_confined(first.model, 0, units);
+    problem.output = read_output(root["output"], first, units);
     return problem;
 }
 

@@ -1,17 +1,20 @@
 #pragma once
 
-#include <span>
-
+#include "gpe/keys.hpp"
 #include "gpe/model.hpp"
-#include "io/keys.hpp"
 #include "undula/case.hpp"
 
 namespace undula::gpe {
 
-/// Every key that a condensate case may have.
-std::span<const io::Key> keys();
+struct Reading {
+    bool is_open_ended = false;  ///< Whether the last stage may lack `t_end`.
+    int components = 0;  ///< If given, there is a state of so many already, and `[initial]` is not read.
+};
 
 /// Throws InputError at the first fault. Fields are opened, but their values are not read yet.
-Problem read_case(const Case& description);
+Problem read_case(const Case& description, const Reading& reading = {});
+
+/// Throws InputError if rotation leaves the model no ground state at time `t`.
+void check_confined(const Model& model, double t, const Units& units);
 
 }  // namespace undula::gpe

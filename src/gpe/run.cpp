@@ -4,71 +4,37 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/host.hpp"
 #include "core/listener.hpp"
 #include "device/trace.hpp"
-#include "fft/butterfly.hpp"
 #include "gpe/condensate.hpp"
+#include "gpe/plan.hpp"
 #include "gpe/read_case.hpp"
 #include "gpe/report.hpp"
-#include "gpe/splitting.hpp"
+#include "gpe/verdict.hpp"
 #include "gpe/watchdog.hpp"
 
 namespace undula::gpe {
 namespace {
 
-Cadence cadence(const Evolution& evolution, double every) {
-    return {evolution.dt, steps_to_cover(evolution.t_end, evolution.dt), every};
-}
-
-/// The longest that a run goes unmeasured. Measuring costs about five kicks, so at least fifty lie between.
-double watch_interval(const Evolution& evolution) {
-    const Index steps = std::max(ceil_div<Index>(steps_to_cover(evolution.t_end, evolution.dt), 100),
-                                 ceil_div<Index>(50, kicks_per_step(evolution.order)));
-    return static_cast<double>(steps) * evolution.dt;
-}
-
-Cadence row_cadence(const Evolution& evolution, const Output& output) {
-    return cadence(evolution, output.every.value_or(watch_interval(evolution)));
-}
-
-Cadence frame_cadence(const Evolution& evolution, const Output& output) {
-    return cadence(evolution, output.fields_every.value_or(2 * std::max(evolution.t_end, evolution.dt)));
-}
-
-std::vector<io::FieldLayout> frame_fields(const Problem& problem) {
-    std::vector<io::FieldLayout> fields;
-    for (const FrameField field : problem.output.fields) {
-        const bool is_psi = field == FrameField::psi;
-        fields.push_back({.name = is_psi ? "psi" : "density",
-                          .unit = fmt::format("l^-{:g}", problem.grid.rank * (is_psi ? 0.5 : 1)),
-                          .complex = is_psi,
-                          .square_for_vtk = problem.output.is_default ? "density" : ""});
+/// A later stage's fields are read only when it begins, which is too late to find a fault in them.
+void check_later_fields(const Problem& problem, Precision precision, int threads) {
+    for (const Stage& stage : std::span(problem.stages).subspan(1)) {
+        for (const FieldPointer& field : stage.model.fields()) {
+            for (const Slab& slab : slabs(field->grid().shape()))
+                precision == Precision::f32 ? field->values<float>(slab, threads, stage.start)
+                                            : field->values<double>(slab, threads, stage.start);
+        }
     }
-    return fields;
 }
 
-io::Plan plan_of(const Problem& problem, const Resources& resources) {
-    const auto& [grid, model, initial, evolve, output] = problem;
-    io::Plan plan{
-        .method = "initial state only", .demand = demand_of(problem, resources), .tables = {"observables"}};
-    double frames = 1;
-    if (evolve) {
-        const bool fused = std::all_of(grid.axes.begin(), grid.axes.begin() + grid.rank,
-                                       [](const Axis& axis) { return fft::is_fused_length(axis.points); });
-        plan.method = fmt::format("{} of order {}, {}",
-                                  evolve->scheme == Scheme::splitting ? "splitting" : "predictor-corrector",
-                                  evolve->order, fused ? "fused transforms" : "library FFT on some axes");
-        plan.steps = steps_to_cover(evolve->t_end, evolve->dt);
-        if (output.fields_every) frames = frame_cadence(*evolve, output).count();
-        plan.output_bytes = 700 * row_cadence(*evolve, output).count();
-    }
-    plan.frame_bytes = frames * io::frame_bytes(grid, frame_fields(problem), resources.precision);
-    plan.state = initial.psi;
-    plan.fields = {initial.psi, model.potential, model.nonlocal ? model.nonlocal->kernel : nullptr};
-    return plan;
-}
+/// What is written about a state, in the case's units.
+struct Record {
+    Observables observables;
+    std::vector<double> integrals;
+};
 
 /// One condensate, and everything that is written about it.
 class Run {
@@ -77,107 +43,202 @@ public:
         : problem_(&problem),
           device_(device),
           job_(&job),
-          condensate_(make_condensate(problem, device, job.resources().precision)),
-          watchdog_(problem) {}
+          listener_{.on_progress = [&job](const Progress& progress) { return job.report(progress); },
+                    .on_warning = [&job](const std::string& warning) { job.warn(warning); }},
+          condensate_(make_condensate(problem, device, job.resources().precision, listener_)) {
+        for (const Stage& stage : problem.stages) total_steps_ += stage.steps();
+        watchdog_.restart(problem.stages.front());
+    }
 
     void execute() {
-        const Observables initial = inspect();
-        job_->begin({.grid = problem_->grid,
-                     .length_unit = length_unit,
-                     .time_unit = time_unit,
-                     .fields = frame_fields(*problem_)});
-        write_row(initial);
-        job_->summary().set("initial", to_summary(initial));
-        job_->summary().set("final", Value());
-        if (!problem_->evolve || problem_->output.fields_every) write_frame();
-        if (!problem_->evolve) return job_->summary().set("final", to_summary(initial));
+        // A guess at the ground state need not be resolved, and its noise will not last.
+        if (!problem_->relaxes) watchdog_.expect(problem_->initial.noise);
+        Record first = record(problem_->relaxes ? condensate_->measure().observables : inspect());
+        job_->begin(frame_layout(*problem_));
+        if (problem_->units.is_laboratory)
+            summary().set("couplings", describe_couplings(problem_->stages.front(), problem_->units));
+        summary().set("initial", describe(first));
+        if (problem_->relaxes) summary().set("ground_state", Value());
+        summary().set("final", Value());
 
-        const Observables last = evolve(*problem_->evolve);
-        job_->summary().set("final", to_summary(last));
-        job_->summary().set("mass_drift", last.mass - initial.mass);
-        job_->summary().set("energy_drift", last.energy - initial.energy);
+        const bool goes_on = !problem_->relaxes || relax(first);
+        std::span<const Stage> stages = problem_->stages;
+        if (!stages.front().evolve) stages = stages.subspan(1);
+        if (stages.empty() || !goes_on) {
+            write_rows(first);
+            return conclude(first);
+        }
+        if (stages.size() < problem_->stages.size()) first = record(enter(stages.front()));
+        write_rows(first);
+        if (problem_->output.fields_every) write_frame();
+
+        Record last;
+        for (const Stage& stage : stages) {
+            if (stage.start > 0) enter(stage);
+            const bool was_stopped = !evolve(stage);
+            last = record(inspect());
+            write_rows(last);
+            if (was_stopped) break;
+            if (frame_is_due_ && &stage != &stages.back()) write_frame();
+        }
+        conclude(last);
+        summary().set("mass_drift", last.observables.mass - first.observables.mass);
+        summary().set("energy_drift", last.observables.energy - first.observables.energy);
     }
 
 private:
-    Observables evolve(const Evolution& evolution) {
-        const Index total = steps_to_cover(evolution.t_end, evolution.dt);
-        const Cadence rows = row_cadence(evolution, problem_->output);
-        const Cadence frames = frame_cadence(evolution, problem_->output);
-        const Cadence looks = cadence(
-            evolution, std::min(watch_interval(evolution), problem_->output.every.value_or(evolution.t_end)));
-        const Stopwatch wall;
-        while (true) {
-            const Index row_due = rows.next_after(steps_);
-            const Index frame_due = frames.next_after(steps_);
-            const Index look_due = looks.next_after(steps_);
-            const Index due = std::min({row_due, frame_due, look_due});
-            const Index stop = std::min(due, steps_ + pace_.burst());
-            step_to(stop, stop == total ? evolution.t_end : static_cast<double>(stop) * evolution.dt,
-                    stop == due);
+    Value& summary() { return job_->summary(); }
 
-            const bool goes_on = job_->report({.done = steps_, .total = total, .seconds = wall.seconds()});
-            if (steps_ == total || !goes_on) {
-                Observables last = inspect();
-                write_row(last);
-                write_frame();
-                return last;
-            }
-            if (steps_ == row_due) {
-                write_row(inspect());
-            } else if (steps_ == look_due) {
+    /// Says whether to go on. A state that is no ground state is still written, to be looked at or started
+    /// from.
+    bool relax(Record& found) {
+        const Relaxation relaxation = condensate_->relax(problem_->search, listener_);
+        const Judgement judgement = judge(relaxation, problem_->stages.front(), problem_->units);
+        const bool has_converged = relaxation.best().verdict == Verdict::converged;
+        found = {judgement.state.observables, integrals()};
+        if (has_converged) summary().set("ground_state", with_convergence(describe(found), judgement.state));
+        if (problem_->search.starts > 1 || !has_converged)
+            summary().set("starts", describe_starts(relaxation, problem_->units));
+        if (!judgement.failure.empty()) {
+            write_frame();
+            throw RunError(judgement.failure);
+        }
+        if (has_converged)
+            std::ranges::for_each(watchdog_.inspect(relaxation.best().found, 0), listener_.on_warning);
+        std::ranges::for_each(judgement.warnings, listener_.on_warning);
+        return !relaxation.was_stopped;
+    }
+
+    /// The last stage's memory is freed before this one's is taken.
+    Observables enter(const Stage& stage) {
+        const AnyState earlier = condensate_->snapshot();
+        condensate_.reset();
+        condensate_ = begin_stage(stage, earlier, stage.start, listener_);
+        watchdog_.restart(stage);
+        watchdog_.expect(stage.noise);
+        return inspect();
+    }
+
+    /// Says whether to go on. What is due at the step where it ends is left to the caller.
+    bool evolve(const Stage& stage) {
+        const auto [rows, frames, looks] = cadences_of(*problem_, stage);
+        const Index total = stage.steps();
+        const double earlier_seconds = stepping_seconds_;
+        Pace pace;
+        if (steps_ == 0) wall_ = {};
+        for (Index step = 0;;) {
+            const Index row_due = rows.next_after(step);
+            const Index frame_due = frames.next_after(step);
+            const Index look_due = looks.next_after(step);
+            const Index due = std::min({row_due, frame_due, look_due});
+            const Index stop = std::min(due, step + pace.burst());
+            take_steps(stop - step,
+                       stop == total ? stage.evolve->t_end : condensate_->time_after(stop - step),
+                       stop == due);
+            step = stop;
+            pace.record(step, stepping_seconds_ - earlier_seconds);
+            frame_is_due_ = step == frame_due;
+
+            const bool goes_on =
+                job_->report({.done = steps_, .total = total_steps_, .seconds = wall_.seconds()});
+            if (step == total || !goes_on) return goes_on;
+            if (step == row_due) {
+                write_rows(record(inspect()));
+            } else if (step == look_due) {
                 inspect();
-            } else if (steps_ == frame_due || since_check_.seconds() > 2) {
+            } else if (frame_is_due_ || since_check_.seconds() > 2) {
                 condensate_->check_finite();
                 since_check_ = {};
             }
-            if (steps_ == frame_due) write_frame();
+            if (frame_is_due_) write_frame();
         }
     }
 
-    void step_to(Index step, double t, bool for_output) {
+    void take_steps(Index count, double t, bool for_output) {
         const Stopwatch stopwatch;
         condensate_->advance_to(t);
         if (for_output) condensate_->settle();
         device_.synchronize();
         stepping_seconds_ += stopwatch.seconds();
-        pace_.record(step, stepping_seconds_);
-        steps_ = step;
-        job_->summary().set("steps", steps_);
-        job_->summary().set("t", t);
-        job_->summary().set("ms_per_step", 1e3 * stepping_seconds_ / static_cast<double>(steps_));
+        steps_ += count;
+        summary().set("steps", steps_);
+        summary().set("t", t);
+        summary().set("ms_per_step", 1e3 * stepping_seconds_ / static_cast<double>(steps_));
+    }
+
+    void conclude(const Record& last) {
+        write_frame();
+        summary().set("final", describe(last));
     }
 
     Observables inspect() {
         const Measurement measurement = condensate_->measure();
         since_check_ = {};
-        for (const std::string& warning : watchdog_.inspect(measurement, condensate_->time()))
-            job_->warn(warning);
+        std::ranges::for_each(watchdog_.inspect(measurement, condensate_->time()), listener_.on_warning);
         return measurement.observables;
     }
 
-    void write_row(const Observables& observables) {
-        job_->add_row("observables", to_row(observables, condensate_->time()));
+    Record record(Observables observables) {
+        observables.vortices = condensate_->vortices();
+        return {in_units(std::move(observables), problem_->units), integrals()};
+    }
+
+    std::vector<double> integrals() {
+        std::vector<double> values;
+        for (const auto& [name, integrand] : problem_->output.integrals) {
+            values.push_back(condensate_->integrate(integrand));
+            if (std::isfinite(values.back()) || !unbounded_.insert(name).second) continue;
+            job_->warn(
+                fmt::format("The integral {} is not finite at t = {:g}; give its formula a value at every "
+                            "point, with where(c, a, b).",
+                            name, condensate_->time()));
+        }
+        return values;
+    }
+
+    Value describe(const Record& found) const {
+        Value section = to_summary(found.observables);
+        for (std::size_t n = 0; n < found.integrals.size(); ++n)
+            section.set("integrals." + problem_->output.integrals[n].name, found.integrals[n]);
+        return section;
+    }
+
+    void write_rows(const Record& found) {
+        const double t = condensate_->time();
+        io::Row row = to_row(found.observables, t, problem_->units);
+        for (std::size_t n = 0; n < found.integrals.size(); ++n)
+            row.push_back({problem_->output.integrals[n].name, "1", found.integrals[n]});
+        if (condensate_->stage().grid.rank > 1)
+            append_vortices(job_->table("vortices"), found.observables, t, problem_->units);
+        job_->add_row("observables", row);
     }
 
     void write_frame() {
         const Trace trace("write frame");
+        Image image;
+        std::optional<std::size_t> shown;
         job_->add_frame(condensate_->time(), [&](std::size_t field, const Slab& slab) {
-            std::vector<std::complex<double>> values = condensate_->read(slab);
-            if (problem_->output.fields[field] == FrameField::density) {
-                for (auto& value : values) value = value.real() * value.real() + value.imag() * value.imag();
+            if (shown != field) {
+                image = nullptr;  // its memory goes first
+                image = condensate_->image(problem_->output.fields[field], problem_->stages.back().grid);
+                shown = field;
             }
-            return values;
+            return image(slab);
         });
     }
 
     const Problem* problem_;
     Device device_;
     io::Job* job_;
+    Listener listener_;
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
-    Pace pace_;
+    std::set<std::string> unbounded_;  ///< The integrals that have drawn a warning.
     Index steps_ = 0;
+    Index total_steps_ = 0;
+    bool frame_is_due_ = false;
     double stepping_seconds_ = 0;
+    Stopwatch wall_;
     Stopwatch since_check_;
 };
 
@@ -187,7 +248,9 @@ void run_case(const Case& description, io::Job& job) {
     const Problem problem = read_case(description);
     for (const std::string& warning : warnings_for(problem)) job.warn(warning);
     const Device device = job.admit(plan_of(problem, job.resources()));
-    if (!job.is_dry_run()) Run(problem, device, job).execute();
+    if (job.is_dry_run()) return;
+    check_later_fields(problem, job.resources().precision, device.threads());
+    Run(problem, device, job).execute();
 }
 
 }  // namespace undula::gpe

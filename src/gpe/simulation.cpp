@@ -19,6 +19,10 @@ double Simulation::time() const {
     return driver_->time();
 }
 
+GroundState Simulation::ground_state() {
+    return driver_->ground_state();
+}
+
 void Simulation::advance_to(double t) {
     driver_->advance_to(t);
     driver_->check_finite();
@@ -33,22 +37,24 @@ std::vector<std::vector<double>> Simulation::coordinates() const {
 }
 
 std::vector<std::complex<double>> Simulation::psi() {
-    std::vector<std::complex<double>> values(driver_->grid().size());
-    for (const Slab& slab : slabs(driver_->grid().shape()))
-        std::ranges::copy(driver_->read(slab), values.begin() + slab.offset);
+    std::vector<std::complex<double>> values(product(driver_->extents()));
+    const Image image = driver_->psi();
+    for (const Slab& slab : slabs({std::ssize(values), 1, 1}))
+        std::ranges::copy(image(slab), values.begin() + slab.offset);
     return values;
 }
 
 void Simulation::set_psi(std::span<const std::complex<double>> values) {
-    const Grid& grid = driver_->grid();
-    if (std::ssize(values) != grid.size()) {
-        throw InputError(
-            fmt::format("psi has {} values, but the grid has {} points", values.size(), grid.size()));
+    const Extents extents = driver_->extents();
+    if (std::ssize(values) != product(extents)) {
+        throw InputError(fmt::format(
+            "psi has {} values, but the grid has {} points{}", values.size(), driver_->grid().size(),
+            std::ssize(extents) > driver_->grid().rank ? " for each component" : ""));
     }
-    Extents strides = dense_strides(grid.extents());
+    Extents strides = dense_strides(extents);
     for (Index& stride : strides) stride *= sizeof(values.front());
     const std::shared_ptr<const std::byte> borrowed(std::shared_ptr<void>(), std::as_bytes(values).data());
-    driver_->replace({{.kind = 'c'}, grid.extents(), strides, borrowed});
+    driver_->replace({{.kind = 'c'}, extents, strides, borrowed});
 }
 
 }  // namespace undula::gpe

@@ -48,7 +48,7 @@ int kicks_per_step(int order) {
 
 Splitting::Splitting(int rank, const Model& model, const Evolution& evolution)
     : rank_(rank),
-      kinetic_(model.kinetic),
+      pace_(1, -model.damping),
       // The predictor-corrector treats rotation in its kick.
       rotation_(model.rotates() && evolution.scheme == Scheme::splitting ? std::optional(model.rotation)
                                                                          : std::nullopt),
@@ -58,7 +58,7 @@ Splitting::Splitting(int rank, const Model& model, const Evolution& evolution)
       kick_weights_(kick_weights(evolution.order)) {}
 
 std::vector<AxisFlow> Splitting::drifts(const LinearFlow& flow) const {
-    const double spread = kinetic_ * flow.duration;
+    const std::complex<double> spread = pace_ * flow.duration;
     std::vector<AxisFlow> result;
     if (!rotation_) {
         for (int n = 0; n < rank_; ++n)
@@ -67,14 +67,14 @@ std::vector<AxisFlow> Splitting::drifts(const LinearFlow& flow) const {
     }
     // A rotation is three shears, along x, y and x. With these spreads they make the free flow as well,
     // exactly.
-    const double pieces = std::max(std::ceil(std::abs(flow.angle) / largest_turn), 1.0);
+    const double pieces = std::max(std::ceil(std::abs(pace_ * flow.angle) / largest_turn), 1.0);
     if (pieces > most_pieces) {
         throw RunError(fmt::format("{}: the frame turns by {:g} radians within a step; shorten evolve.dt",
                                    rotation_->label(), flow.angle));
     }
-    const double angle = flow.angle / pieces;
+    const std::complex<double> angle = pace_ * flow.angle / pieces;
     const AxisFlow x{
-        .axis = 0, .spread = spread / pieces / (1 + std::cos(angle)), .shear = std::tan(angle / 2)};
+        .axis = 0, .spread = spread / pieces / (1.0 + std::cos(angle)), .shear = std::tan(angle / 2.0)};
     const AxisFlow y{.axis = 1, .spread = spread / pieces * std::cos(angle), .shear = -std::sin(angle)};
     for (int piece = 0; piece < pieces; ++piece) result.insert(result.end(), {x, y, x});
     if (rank_ == 3) result.insert(result.end() - 1, {.axis = 2, .spread = spread});
@@ -88,6 +88,7 @@ void Splitting::add_linear(double start, double duration) {
 
 void Splitting::step(double start, double dt, std::deque<Pass>& queue) {
     double clock = start;  // it runs in the linear flows alone
+    double trail = 0;
     for (std::size_t stage = 0; stage < kick_weights_.size(); ++stage) {
         add_linear(clock, linear_weights_[stage] * dt);
         clock += linear_weights_[stage] * dt;
@@ -99,16 +100,14 @@ void Splitting::step(double start, double dt, std::deque<Pass>& queue) {
             queue.back().after = *flow++;
         }
         for (; flow != flows.end(); ++flow) queue.push_back({.axis = flow->axis, .before = *flow});
-        queue.back().kick = {.time = clock, .duration = kick_weights_[stage] * dt};
+        const double lead = linear_weights_[stage] - trail;
+        trail = kick_weights_[stage] - lead;
+        queue.back().kick = {.time = clock, .duration = kick_weights_[stage] * dt, .lead = lead * dt};
 
         pending_ = {};
         from_x_ = alternates_ && !from_x_;
     }
     add_linear(clock, linear_weights_.back() * dt);
-}
-
-std::vector<AxisFlow> Splitting::closing() const {
-    return pending_.duration == 0 ? std::vector<AxisFlow>{} : drifts(pending_);
 }
 
 void Splitting::restart() {

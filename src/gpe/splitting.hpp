@@ -5,6 +5,7 @@
 // ends a step is put off and joins the first of the next, so the state rests just after a kick.
 #pragma once
 
+#include <complex>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -19,17 +20,21 @@ struct LinearFlow {
     double angle = 0;
 };
 
-/// exp(-i (spread k^2 + shear r k)) along an axis, where r is the other coordinate in the plane of rotation.
+/// exp(-i (spread kinetic k^2 + shear r k)) along an axis, where r is the other coordinate in the plane of
+/// rotation. Only damping makes the two complex.
 struct AxisFlow {
     int axis = 0;
-    double spread = 0;
-    double shear = 0;
+    std::complex<double> spread = 0;
+    std::complex<double> shear = 0;
 };
 
-/// The potential terms, frozen at `time`, acting for `duration`.
+/// The potential terms, frozen at `time`, acting for `duration`. A coupling between components acts for
+/// `lead` before them and for the rest after. That makes the step a composition of a first-order step and its
+/// adjoint, which has the scheme's order for any number of terms.
 struct PotentialFlow {
     double time = 0;
     double duration = 0;
+    double lead = 0;
 };
 
 struct Pass {
@@ -52,8 +57,10 @@ public:
     /// Appends a step's passes to `queue`, sharing the last one already there if it can.
     void step(double start, double dt, std::deque<Pass>& queue);
 
+    /// Whether no step has been taken, so that the state is not in mid-step.
+    bool is_closed() const { return pending_.duration == 0; }
     /// The drifts that would take the resting state to the end of its step.
-    std::vector<AxisFlow> closing() const;
+    std::vector<AxisFlow> closing() const { return drifts(pending_); }
     /// Forgets them, for a state that has been replaced.
     void restart();
 
@@ -65,7 +72,7 @@ private:
     void add_linear(double start, double duration);
 
     int rank_;
-    double kinetic_;
+    std::complex<double> pace_;  ///< 1 - i damping.
     std::optional<Parameter> rotation_;
     bool alternates_;  ///< Whether the order of the axes turns round after each kick.
     std::vector<double> linear_weights_;

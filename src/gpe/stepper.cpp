@@ -4,20 +4,27 @@
 #include <cmath>
 #include <vector>
 
+#include "gpe/mixture.hpp"
+
 namespace undula::gpe {
 
 template <class Real>
-Stepper<Real>::Stepper(Hamiltonian<Real>& hamiltonian, Complex<Real>* psi, const Evolution& evolution)
+Stepper<Real>::Stepper(Hamiltonian<Real>& hamiltonian, State<Real>& psi, const Evolution& evolution)
     : hamiltonian_(&hamiltonian),
       lines_(&hamiltonian.lines()),
-      psi_(psi),
+      psi_(&psi),
       t_end_(evolution.t_end),
-      splitting_(hamiltonian.grid().rank, hamiltonian.model(), evolution) {
-    for (int axis = 0; axis < hamiltonian.grid().rank; ++axis)
-        lines_->template prepare<DriftPass<Real>>(axis);
+      splitting_(hamiltonian.grid().rank, hamiltonian.model(), evolution),
+      flows_(hamiltonian) {
+    const Model& model = hamiltonian.model();
     if (evolution.scheme == Scheme::predictor_corrector) {
         predictor_corrector_.emplace(hamiltonian);
-    } else if (hamiltonian.model().has_long_range()) {
+    } else if (model.damping > 0) {
+        damper_.emplace(flows_);
+    } else if (model.count() > 1) {
+        for (const int axis : splitting_.kick_axes()) prepare_mixture(hamiltonian, axis);
+    } else if (model.has_long_range()) {
+        lines_->template prepare<DensityPass<Real>>(0);
         lines_->template prepare<LongRangeKickPass<Real>>(0);
     } else {
         for (const int axis : splitting_.kick_axes()) lines_->template prepare<KickPass<Real>>(axis);
@@ -26,6 +33,7 @@ Stepper<Real>::Stepper(Hamiltonian<Real>& hamiltonian, Complex<Real>* psi, const
 
 template <class Real>
 void Stepper<Real>::step(double start, double dt) {
+    if (damper_ && splitting_.is_closed()) damper_->begin(*psi_);
     splitting_.step(start, dt, queue_);
     run_queue(false);
 }
@@ -36,14 +44,16 @@ void Stepper<Real>::settle() {
 }
 
 template <class Real>
-Complex<Real>* Stepper<Real>::close(Complex<Real>* copy) {
+State<Real>& Stepper<Real>::close(State<Real>& copy) {
     settle();
-    Complex<Real>* state = psi_;
+    if (splitting_.is_closed()) return *psi_;
+    const State<Real>* state = psi_;
     for (const AxisFlow& flow : splitting_.closing()) {
-        lines_->run(flow.axis, drift_pass(flow, state, copy));
-        state = copy;
+        flows_.drift_all(flow, state->components(), copy.components())({});
+        state = &copy;
     }
-    return state;
+    if (damper_) damper_->restore_masses(copy);
+    return copy;
 }
 
 template <class Real>
@@ -54,7 +64,8 @@ void Stepper<Real>::restart() {
 
 template <class Real>
 void Stepper<Real>::run_queue(bool all) {
-    const bool has_planes = hamiltonian_->grid().rank == 3 && !predictor_corrector_;
+    const bool fuses = !predictor_corrector_ && !damper_;
+    const bool has_planes = hamiltonian_->grid().rank == 3 && fuses;
     while (!queue_.empty()) {
         // Passes along y and z that follow one another go through each x plane together.
         auto end = queue_.begin() + 1;
@@ -62,106 +73,80 @@ void Stepper<Real>::run_queue(bool all) {
         if (end == queue_.end() && !all) return;
         const std::vector<Pass> passes(queue_.begin(), end);
         queue_.erase(queue_.begin(), end);
-
-        const Pass& first = passes.front();
-        if (predictor_corrector_) {
-            run_predictor_corrector(first);
-        } else if (hamiltonian_->model().has_long_range() && !first.is_plain_drift()) {
-            run_long_range(first);
-        } else {
+        if (fuses) {
             run_together(passes);
+        } else {
+            run_apart(passes.front());
         }
     }
 }
 
+/// There is at most one kick between two passes along x, so one potential serves them all.
 template <class Real>
 void Stepper<Real>::run_together(std::span<const Pass> passes) {
-    std::vector<Program> programs;
-    for (const Pass& pass : passes) {
-        if (pass.is_plain_drift()) {
-            programs.emplace_back(drift_pass(*pass.before, psi_, psi_));
-            continue;
-        }
-        // There is at most one kick between two passes along x, so one potential serves them all.
-        const Real* potential = pass.kick ? hamiltonian_->potential(pass.kick->time) : nullptr;
-        programs.emplace_back(KickPass<Real>{.field = lines_->view(pass.axis, psi_),
-                                             .potential = lines_->view(pass.axis, potential),
-                                             .before = drift(pass.before),
-                                             .kick = kick(pass),
-                                             .after = drift(pass.after)});
-    }
-    const auto run = [&](const std::optional<fft::Planes>& planes) {
-        for (std::size_t n = 0; n < passes.size(); ++n) {
-            std::visit([&](const auto& program) { lines_->run(passes[n].axis, program, planes); },
-                       programs[n]);
-        }
-    };
-    if (passes.size() > 1) {
-        lines_->by_planes(run);
-    } else {
-        run({});
-    }
+    std::vector<Launch> launches(passes.size());
+    std::ranges::transform(passes, launches.begin(), [&](const Pass& pass) { return launch_of(pass); });
+    if (launches.size() == 1) return launches.front()({});
+    lines_->by_planes([&](const std::optional<fft::Planes>& planes) {
+        for (const Launch& launch : launches) launch(planes);
+    });
+}
+
+template <class Real>
+Launch Stepper<Real>::launch_of(const Pass& pass) {
+    if (pass.is_plain_drift()) return drift(*pass.before);
+    if (psi_->count() > 1) return kick_mixture(flows_, psi_->components(), pass);
+    if (hamiltonian_->model().has_long_range()) return kick_long_range(pass);
+    const Real* potential = pass.kick ? hamiltonian_->potential(pass.kick->time) : nullptr;
+    return flows_.launch(pass.axis, KickPass<Real>{.field = lines_->view(pass.axis, (*psi_)[0]),
+                                                   .potential = lines_->view(pass.axis, potential),
+                                                   .before = flows_.drift(pass.before),
+                                                   .decay = flows_.decay(pass),
+                                                   .kick = flows_.kick(pass),
+                                                   .after = flows_.drift(pass.after)});
 }
 
 /// The last convolution begins and ends in the passes on either side of the kick; any other runs whole.
 template <class Real>
-void Stepper<Real>::run_long_range(const Pass& pass) {
-    const auto& terms = hamiltonian_->convolutions();
+Launch Stepper<Real>::kick_long_range(const Pass& pass) {
+    const auto terms = hamiltonian_->convolutions();
     Convolution<Real>& fused = *terms.back();
-    const auto field = lines_->view(0, psi_);
+    const auto field = lines_->view(0, (*psi_)[0]);
+    const Decay<Real> decay = flows_.decay(pass);
     const Real* potential = nullptr;
     if (pass.kick) {
         const double t = pass.kick->time;
-        lines_->run(
-            0, DensityPass<Real>{.field = field, .before = drift(pass.before), .spectrum = fused.spectrum()});
+        lines_->run(0, DensityPass<Real>{.field = field,
+                                         .before = flows_.drift(pass.before),
+                                         .decay = decay,
+                                         .spectrum = fused.spectrum()});
         fused.convolve(t);
         potential = hamiltonian_->potential(t);
-        for (const auto& term : std::span(terms).first(terms.size() - 1)) {
-            potential = hamiltonian_->add_convolution(*term, psi_, t, potential);
-        }
+        if (terms.size() > 1)
+            potential = hamiltonian_->convolve(terms.first(terms.size() - 1),
+                                               hamiltonian_->density(psi_->components()), t,
+                                               hamiltonian_->scratch(), potential);
     }
-    lines_->run(0, LongRangeKickPass<Real>{.field = field,
-                                           .potential = lines_->view(0, potential),
-                                           .spectrum = fused.spectrum(),
-                                           .kick = kick(pass),
-                                           .after = drift(pass.after)});
+    return flows_.launch(0, LongRangeKickPass<Real>{.field = field,
+                                                    .potential = lines_->view(0, potential),
+                                                    .spectrum = fused.spectrum(),
+                                                    .kick = flows_.kick(pass),
+                                                    .decay = decay,
+                                                    .after = flows_.drift(pass.after)});
 }
 
 template <class Real>
-void Stepper<Real>::run_predictor_corrector(const Pass& pass) {
-    if (pass.before) lines_->run(pass.axis, drift_pass(*pass.before, psi_, psi_));
-    if (pass.kick) {
-        const auto [middle, dt] = *pass.kick;
+void Stepper<Real>::run_apart(const Pass& pass) {
+    if (pass.before) drift (*pass.before)({});
+    if (pass.kick && damper_) {
+        damper_->advance(*psi_, pass);
+    } else if (pass.kick) {
+        const auto [middle, dt, lead] = *pass.kick;
         // A formula may be defined only up to t_end, so rounding must not carry the clock past it.
         const double end = std::abs(middle + dt / 2 - t_end_) < 1e-9 * dt ? t_end_ : middle + dt / 2;
-        predictor_corrector_->advance(psi_, middle - dt / 2, end, dt);
+        predictor_corrector_->advance((*psi_)[0], middle - dt / 2, end, dt);
     }
-    if (pass.after) lines_->run(pass.axis, drift_pass(*pass.after, psi_, psi_));
-}
-
-template <class Real>
-Drift<Real> Stepper<Real>::drift(const std::optional<AxisFlow>& flow) const {
-    if (!flow) return {};
-    const double k = 2 * pi / hamiltonian_->grid().axes[flow->axis].period();
-    return {
-        .active = true,
-        .curvature = static_cast<Real>(-flow->spread * k * k / pi),
-        .shear = flow->shear == 0 ? Lever<Real>{} : hamiltonian_->lever(flow->axis, -flow->shear * k / pi)};
-}
-
-template <class Real>
-Kick<Real> Stepper<Real>::kick(const Pass& pass) const {
-    if (!pass.kick) return {};
-    return {.active = true,
-            .rate = static_cast<Real>(-pass.kick->duration / pi),
-            .local =
-                hamiltonian_->local_terms(fft::roles(hamiltonian_->grid().rank, pass.axis), pass.kick->time)};
-}
-
-template <class Real>
-DriftPass<Real> Stepper<Real>::drift_pass(const AxisFlow& flow, const Complex<Real>* from,
-                                          Complex<Real>* to) const {
-    return {.from = lines_->view(flow.axis, from), .to = lines_->view(flow.axis, to), .drift = drift(flow)};
+    if (pass.after) drift (*pass.after)({});
 }
 
 template class Stepper<float>;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -14,20 +15,20 @@ constexpr double edge_limit = 1e-6;
 constexpr double tail_limit = 1e-5;
 constexpr double drift_limit = 1e-3;
 
-std::vector<double> values_in(const Field& field, const IndexBox& box) {
+std::vector<double> values_in(const Field& field, const IndexBox& box, double t = 0) {
     std::vector<double> values(volume(box.shape));
-    field.read(box, 0, 1,
+    field.read(box, t, 1,
                [&](const FieldRun& run) { std::copy_n(run.re, run.count, values.begin() + run.offset); });
     return values;
 }
 
 /// A field on the line through the middle of its box.
-std::vector<double> middle_line(const Field& field, int axis) {
+std::vector<double> middle_line(const Field& field, int axis, double t = 0) {
     const Shape shape = field.grid().shape();
     IndexBox line{.first = {shape[0] / 2, shape[1] / 2, shape[2] / 2}, .shape = {1, 1, 1}};
     line.first[axis] = 0;
     line.shape[axis] = shape[axis];
-    return values_in(field, line);
+    return values_in(field, line, t);
 }
 
 /// Whether a potential climbs into both faces as a trap does. A lattice whose crest lies on a face
@@ -64,6 +65,11 @@ bool is_lopsided(const Field& kernel) {
                        [&](double a, double b) { return std::abs(a - b) <= round_off; });
 }
 
+bool is_periodic(const Dipolar& dipolar, int axis) {
+    return dipolar.boundary == DipolarBoundary::periodic ||
+           (dipolar.boundary == DipolarBoundary::tube && axis == 2);
+}
+
 /// The names of the axes for which `holds` does, as in "x and z".
 template <class Predicate>
 std::string axes_where(int rank, const Predicate& holds) {
@@ -76,28 +82,31 @@ std::string axes_where(int rank, const Predicate& holds) {
 
 }  // namespace
 
-Watchdog::Watchdog(const Problem& problem) {
-    restart(problem);
-}
-
-void Watchdog::restart(const Problem& problem) {
-    problem_ = &problem;
+void Watchdog::restart(const Stage& stage) {
+    stage_ = &stage;
     first_.reset();
-    const Model& model = problem.model;
-    conserves_energy_ = !model.depends_on_time() && !(model.nonlocal && is_lopsided(*model.nonlocal->kernel));
-    const bool isolated =
-        model.nonlocal || (model.dipolar && model.dipolar->boundary != DipolarBoundary::periodic);
-    for (int a = 0; a < problem.grid.rank; ++a) {
-        needs_margin_[a] = isolated || !model.trap[a].is_zero() || (a < 2 && model.rotates()) ||
-                           (model.potential && walls_in(middle_line(*model.potential, a)));
+    const Model& model = stage.model;
+    conserves_energy_ = !model.depends_on_time() && !model.dissipates() &&
+                        !(model.nonlocal && is_lopsided(*model.nonlocal->kernel));
+    for (int a = 0; a < stage.grid.rank; ++a) {
+        const auto has_walls = [&](const Component& c) {
+            return c.potential && walls_in(middle_line(*c.potential, a, stage.start));
+        };
+        needs_margin_[a] = model.nonlocal || (model.dipolar && !is_periodic(*model.dipolar, a)) ||
+                           !model.trap[a].is_zero() || (a < 2 && model.rotates()) ||
+                           std::ranges::any_of(model.components, has_walls);
     }
 }
 
 std::vector<std::string> Watchdog::inspect(const Measurement& measurement, double t) {
+    noise_density_ +=
+        std::exchange(new_noise_, 0) * measurement.observables.peak_density * stage_->model.count();
     if (!first_) {
         first_ = measurement.observables;
-        // A cloud that starts clear of the edge was not meant to wrap around either.
-        for (int a = 0; a < problem_->grid.rank; ++a) needs_margin_[a] |= measurement.edge[a] <= edge_limit;
+        // A cloud that starts clear of the edge was not meant to wrap around either, unless that is a tube's.
+        const auto& dipolar = stage_->model.dipolar;
+        const int open_axes = dipolar && dipolar->boundary == DipolarBoundary::tube ? 2 : stage_->grid.rank;
+        for (int a = 0; a < open_axes; ++a) needs_margin_[a] |= measurement.edge[a] <= edge_limit;
     }
     // Causes come before their effects: noise at the grid's limit soon fills the box.
     constexpr std::array checks = {&Watchdog::check_kernel, &Watchdog::check_spectrum,
@@ -115,10 +124,10 @@ std::vector<std::string> Watchdog::inspect(const Measurement& measurement, doubl
 }
 
 std::string Watchdog::check_kernel(const Measurement& /*now*/, double t) const {
-    const auto& nonlocal = problem_->model.nonlocal;
-    if (!nonlocal || t > 0) return {};
+    const auto& nonlocal = stage_->model.nonlocal;
+    if (!nonlocal || t > stage_->start) return {};
     const std::string axes =
-        axes_where(problem_->grid.rank, [&](int a) { return is_jagged(middle_line(*nonlocal->kernel, a)); });
+        axes_where(stage_->grid.rank, [&](int a) { return is_jagged(middle_line(*nonlocal->kernel, a)); });
     if (axes.empty()) return {};
     return fmt::format(
         "The grid does not resolve model.nonlocal.kernel in {}; raise grid.points, or write a "
@@ -127,7 +136,10 @@ std::string Watchdog::check_kernel(const Measurement& /*now*/, double t) const {
 }
 
 std::string Watchdog::check_spectrum(const Measurement& now, double t) const {
-    const std::string axes = axes_where(problem_->grid.rank, [&](int a) { return now.tail[a] > tail_limit; });
+    const Grid& grid = stage_->grid;
+    const double noise =
+        noise_density_ * grid.cell_volume() * static_cast<double>(grid.size()) / now.observables.mass;
+    const std::string axes = axes_where(grid.rank, [&](int a) { return now.tail[a] > tail_limit + noise; });
     if (axes.empty()) return {};
     return fmt::format(
         "The spectrum reaches the grid's limit of resolution in {}: at t = {:g}, {:.1e} of the mass is in "
@@ -136,9 +148,12 @@ std::string Watchdog::check_spectrum(const Measurement& now, double t) const {
 }
 
 std::string Watchdog::check_edge(const Measurement& now, double t) const {
+    if (stage_->model.absorber) return {};
+    const double limit =
+        edge_limit + 30 * noise_density_ / now.observables.peak_density;  // the highest of many
     std::array<double, 3> edge{};
-    for (int a = 0; a < problem_->grid.rank; ++a) edge[a] = needs_margin_[a] ? now.edge[a] : 0;
-    const std::string axes = axes_where(problem_->grid.rank, [&](int a) { return edge[a] > edge_limit; });
+    for (int a = 0; a < stage_->grid.rank; ++a) edge[a] = needs_margin_[a] ? now.edge[a] : 0;
+    const std::string axes = axes_where(stage_->grid.rank, [&](int a) { return edge[a] > limit; });
     if (axes.empty()) return {};
     return fmt::format(
         "The density at the box edge in {} is {:.1e} of its peak at t = {:g}, so the cloud feels the "
@@ -147,20 +162,20 @@ std::string Watchdog::check_edge(const Measurement& now, double t) const {
 }
 
 std::string Watchdog::check_cut(const Measurement& now, double t) const {
-    const auto& dipolar = problem_->model.dipolar;
+    const auto& dipolar = stage_->model.dipolar;
     if (!dipolar || dipolar->boundary != DipolarBoundary::sphere) return {};
     const double diameter =
         2 * std::sqrt(7.0) * std::ranges::max(now.observables.width);  // of a Thomas-Fermi cloud
-    if (diameter <= cut_radius(problem_->grid)) return {};
+    if (diameter <= cut_radius(stage_->grid)) return {};
     return fmt::format(
         "The cloud is about {:.3g} across at t = {:g}, but the dipolar kernel is cut off at {:g}; "
         "use the boundary \"free\".",
-        diameter, t, cut_radius(problem_->grid));
+        diameter, t, cut_radius(stage_->grid));
 }
 
 std::string Watchdog::check_mass(const Measurement& now, double t) const {
     const double drift = std::abs(now.observables.mass / first_->mass - 1);
-    if (drift <= drift_limit) return {};
+    if (drift <= drift_limit || stage_->model.loses_mass()) return {};
     return fmt::format(
         "The mass has drifted by {:.1e} of its value at t = {:g}; use the splitting scheme in double "
         "precision.",
@@ -175,7 +190,7 @@ std::string Watchdog::check_energy(const Measurement& now, double t) const {
     // The scale leaves out the terms that a constant would shift, and has a floor for a gas at rest.
     const EnergyParts& parts = first_->parts;
     const double lowest_mode =
-        problem_->model.kinetic * std::pow(2 * pi / problem_->grid.axes[0].period(), 2);
+        stage_->model.components[0].kinetic * std::pow(2 * pi / stage_->grid.axes[0].period(), 2);
     const double scale = std::max(parts.kinetic, found.parts.kinetic) + std::abs(parts.contact) +
                          std::abs(parts.dipolar) + std::abs(parts.lhy) + lowest_mode * found.mass;
     if (drift <= drift_limit * scale) return {};
@@ -185,7 +200,10 @@ std::string Watchdog::check_energy(const Measurement& now, double t) const {
 }
 
 std::vector<std::string> warnings_for(const Problem& problem) {
-    if (!problem.evolve || problem.evolve->scheme != Scheme::predictor_corrector) return {};
+    const auto splits = [](const Stage& stage) {
+        return !stage.evolve || stage.evolve->scheme == Scheme::splitting;
+    };
+    if (std::ranges::all_of(problem.stages, splits)) return {};
     return {
         "The predictor-corrector scheme is not unitary, and with rotation it is unstable at every time step; "
         "the instability grows fastest on fine grids. Use it only to reproduce published runs."};

@@ -14,10 +14,10 @@ namespace undula::gpe {
 /// Looks at a run's measurements for signs that they cannot be trusted.
 class Watchdog {
 public:
-    explicit Watchdog(const Problem& problem);
-
-    /// Begins anew for another state or model. A warning that it has given is still not repeated.
-    void restart(const Problem& problem);
+    /// Begins for another state or stage. A warning that it has given is still not repeated.
+    void restart(const Stage& stage);
+    /// The next state that it sees has been given this noise, which reaches every edge and wave number.
+    void expect(const Noise& noise) { new_noise_ += noise.level * noise.level; }
     bool has_looked() const { return first_.has_value(); }
     /// The warnings that this measurement calls for, and that no earlier one did.
     std::vector<std::string> inspect(const Measurement& measurement, double t);
@@ -31,9 +31,11 @@ private:
     std::string check_mass(const Measurement& now, double t) const;
     std::string check_energy(const Measurement& now, double t) const;
 
-    const Problem* problem_ = nullptr;
+    const Stage* stage_ = nullptr;
     std::array<bool, 3> needs_margin_{};  ///< Axes on which the box stands for open space, not for a ring.
     bool conserves_energy_ = false;
+    double new_noise_ = 0;
+    double noise_density_ = 0;  ///< The mean, of all noise so far.
     std::optional<Observables> first_;
     std::set<std::size_t> given_;
 };

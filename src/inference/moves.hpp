@@ -3,9 +3,9 @@
 
 #include <cmath>
 
+#include "core/random.hpp"
 #include "device/for_each.hpp"
 #include "inference/frame.hpp"
-#include "inference/random.hpp"
 
 namespace undula::inference {
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "core/dense.hpp"
+#include "core/random.hpp"
 #include "device/buffer.hpp"
 #include "device/for_each.hpp"
 #include "inference/objective.hpp"
-#include "inference/random.hpp"
 
 namespace undula::inference {
 

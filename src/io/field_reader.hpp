@@ -14,7 +14,11 @@ struct FieldKind {
 /// A file is opened and its shape is checked; its values are read later, box by box.
 FieldPointer read_field(const Setting& setting, const Grid& grid, FieldKind kind);
 
-/// An array in memory, which must have the grid's shape.
-FieldPointer array_field(const Array& array, const Grid& grid, const std::string& label, FieldKind kind);
+/// The same for a complex state, as a field for each component. An array may have the components as its first
+/// axis. A result of ours comes on the grid that it has, which may be another.
+std::vector<FieldPointer> read_state(const Setting& setting, const Grid& grid);
+
+/// A state in memory.
+std::vector<FieldPointer> array_state(const Array& array, const Grid& grid, const std::string& label);
 
 }  // namespace undula::io

@@ -8,9 +8,9 @@ namespace undula::io {
 namespace {
 
 template <class Real>
-Frames::Field empty_field(const FieldLayout& layout) {
-    if (layout.complex) return {layout.name, layout.unit, std::vector<std::complex<Real>>()};
-    return {layout.name, layout.unit, std::vector<Real>()};
+auto no_values(const FieldLayout& layout) -> decltype(Frames::Field::values) {
+    if (layout.complex) return std::vector<std::complex<Real>>();
+    return std::vector<Real>();
 }
 
 template <class Number>
@@ -24,44 +24,85 @@ Number narrowed(std::complex<double> value) {
 
 }  // namespace
 
+std::vector<FrameAxis> FrameLayout::space() const {
+    std::vector<FrameAxis> result(grid.rank);
+    for (int a = 0; a < grid.rank; ++a) result[a] = {axes[a], length_unit, grid.axes[a]};
+    return result;
+}
+
+std::vector<FrameAxis> FrameLayout::axes_of(const FieldLayout& field) const {
+    std::vector<FrameAxis> result = field.axes.empty() ? space() : field.axes;
+    if (field.components > 1) {
+        const Axis numbers{.points = field.components, .upper = static_cast<double>(field.components)};
+        result.insert(result.begin(), {"component", "1", numbers});
+    }
+    return result;
+}
+
+std::vector<FrameAxis> FrameLayout::all_axes() const {
+    std::vector<FrameAxis> result = space();
+    for (const FieldLayout& field : fields) {
+        for (const FrameAxis& axis : axes_of(field)) {
+            if (std::ranges::count(result, axis.name, &FrameAxis::name) == 0) result.push_back(axis);
+        }
+    }
+    return result;
+}
+
+Shape shape_of(const FieldLayout& field, const Grid& grid) {
+    if (field.axes.empty()) return grid.shape();
+    Shape shape{1, 1, 1};
+    std::ranges::transform(field.axes, shape.begin(),
+                           [](const FrameAxis& axis) { return axis.nodes.points; });
+    return shape;
+}
+
 double frame_bytes(const Grid& grid, const std::vector<FieldLayout>& fields, Precision precision) {
     double bytes = 0;
     for (const FieldLayout& field : fields) {
-        bytes += (field.complex ? 2 : 1) * (precision == Precision::f32 ? 4 : 8);
-        if (!field.square_for_vtk.empty()) bytes += 4;
+        const int per_point =
+            field.components * (field.complex ? 2 : 1) * (precision == Precision::f32 ? 4 : 8) +
+            (field.square_for_vtk.empty() ? 0 : 4);
+        bytes += per_point * static_cast<double>(volume(shape_of(field, grid)));
     }
-    return bytes * static_cast<double>(grid.size());
+    return bytes;
 }
 
 Frames no_frames(const FrameLayout& layout, Precision precision, double bytes) {
     if (layout.fields.empty()) return {};
     Frames frames{.axes = {{"t", layout.time_unit, {}}}, .fields = {}};
-    for (int a = 0; a < layout.grid.rank; ++a)
-        frames.axes.push_back({layout.axes[a], layout.length_unit, layout.grid.axes[a].nodes()});
+    for (const FrameAxis& axis : layout.all_axes())
+        frames.axes.push_back({axis.name, axis.unit, axis.nodes.nodes()});
     const Index count = std::llround(bytes / frame_bytes(layout.grid, layout.fields, precision));
     for (const FieldLayout& field : layout.fields) {
-        frames.fields.push_back(precision == Precision::f32 ? empty_field<float>(field)
-                                                            : empty_field<double>(field));
-        std::visit([&](auto& values) { values.reserve(count * layout.grid.size()); },
-                   frames.fields.back().values);
+        Frames::Field& added = frames.fields.emplace_back(Frames::Field{
+            .name = field.name,
+            .unit = field.unit,
+            .axes = {"t"},
+            .values = precision == Precision::f32 ? no_values<float>(field) : no_values<double>(field)});
+        for (const FrameAxis& axis : layout.axes_of(field)) added.axes.push_back(axis.name);
+        const Index size = field.components * volume(shape_of(field, layout.grid));
+        std::visit([&](auto& values) { values.reserve(count * size); }, added.values);
     }
     return frames;
 }
 
-void append(Frames& frames, std::span<const double> times, const FrameSource& source) {
+void append(Frames& frames, const FrameLayout& layout, std::span<const double> times,
+            const FrameSource& source) {
     if (frames.fields.empty()) return;
-    Shape shape{1, 1, 1};
-    for (std::size_t a = 1; a < frames.axes.size(); ++a) shape[a - 1] = std::ssize(frames.axes[a].values);
     std::vector<double>& clock = frames.axes.front().values;
     for (std::size_t field = 0; field < frames.fields.size(); ++field) {
+        const Shape shape = shape_of(layout.fields[field], layout.grid);
+        const Index size = layout.fields[field].components * volume(shape);
         const auto add = [&]<class Number>(std::vector<Number>& values) {
-            values.resize((clock.size() + times.size()) * volume(shape));
+            values.resize((clock.size() + times.size()) * size);
             for (const Slab& slab : slabs(shape)) {
-                const std::vector<std::complex<double>> part = source(field, slab);
-                for (std::size_t n = 0; n < times.size(); ++n)
-                    std::ranges::transform(std::span(part).subspan(n * slab.size(), slab.size()),
-                                           &values[(clock.size() + n) * volume(shape) + slab.offset],
-                                           narrowed<Number>);
+                for (Index offset = slab.offset; offset < size; offset += volume(shape)) {
+                    const std::vector<std::complex<double>> part = source(field, {slab.box, offset});
+                    for (std::size_t n = 0; n < times.size(); ++n)
+                        std::ranges::transform(std::span(part).subspan(n * slab.size(), slab.size()),
+                                               &values[(clock.size() + n) * size + offset], narrowed<Number>);
+                }
             }
         };
         std::visit(add, frames.fields[field].values);

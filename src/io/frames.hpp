@@ -12,12 +12,21 @@
 
 namespace undula::io {
 
+struct FrameAxis {
+    std::string name;
+    std::string unit;
+    Axis nodes;
+};
+
 struct FieldLayout {
     std::string name;
     std::string unit;
     bool complex = false;
-    /// VTK reads no complex numbers. With a name here, a file also has |field|^2 for it, in f32.
+    /// VTK reads no complex numbers. With a name here, a file also has |field|^2 for it, in f32 and summed
+    /// over the components.
     std::string square_for_vtk;
+    int components = 1;           ///< If there are more, they are an axis after the time.
+    std::vector<FrameAxis> axes;  ///< In space, if they are not the grid's.
 };
 
 /// The fields that make up each frame of a run.
@@ -28,9 +37,20 @@ struct FrameLayout {
     std::vector<FieldLayout> fields;
     std::array<const char*, 3> axes = axis_names;
     Index frames_per_chunk = 1;  ///< More, if frames are small and come many at a time.
+
+    /// The grid's axes.
+    std::vector<FrameAxis> space() const;
+    /// A field's axes after the time.
+    std::vector<FrameAxis> axes_of(const FieldLayout& field) const;
+    /// All but the time, each once: first the grid's.
+    std::vector<FrameAxis> all_axes() const;
 };
 
-/// The values of one of the layout's fields in a slab, frame after frame.
+/// The points of one component.
+Shape shape_of(const FieldLayout& field, const Grid& grid);
+
+/// The values of one of the layout's fields in a slab, frame after frame. The slab's offset counts on from
+/// one component to the next.
 using FrameSource = std::function<std::vector<std::complex<double>>(std::size_t field, const Slab& slab)>;
 
 /// The size of a frame in a file.
@@ -38,6 +58,7 @@ double frame_bytes(const Grid& grid, const std::vector<FieldLayout>& fields, Pre
 
 /// None yet, with room for `bytes` of them in a file.
 Frames no_frames(const FrameLayout& layout, Precision precision, double bytes);
-void append(Frames& frames, std::span<const double> times, const FrameSource& source);
+void append(Frames& frames, const FrameLayout& layout, std::span<const double> times,
+            const FrameSource& source);
 
 }  // namespace undula::io

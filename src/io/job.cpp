@@ -106,6 +106,7 @@ void Job::begin(const FrameLayout& layout) {
     if (!options_->out.empty())
         folder_.emplace(options_->out, description_->settings, layout, resources().precision);
     if (options_->keep_frames) result_.frames = no_frames(layout, resources().precision, frame_bytes_);
+    layout_ = layout;
     has_begun_ = true;
 }
 
@@ -134,7 +135,7 @@ void Job::add_row(const std::string& table, const Row& row) {
 void Job::add_frames(std::span<const double> times, const FrameSource& source) {
     write_tables();
     if (folder_) folder_->write_frames(times, source);
-    append(result_.frames, times, source);
+    append(result_.frames, layout_, times, source);
 }
 
 void Job::export_file(const std::string& name, std::string_view text) {

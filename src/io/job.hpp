@@ -79,6 +79,7 @@ private:
     const RunOptions* options_;
     Result result_;
     Value::List warnings_;
+    FrameLayout layout_;
     std::optional<ResultFolder> folder_;
     Stopwatch since_start_;
     Stopwatch since_tables_;

@@ -10,9 +10,13 @@ namespace {
 constexpr const char* format_attribute = "undula_format";
 constexpr Index rows_per_chunk = 256;
 
-hdf5::Extent with_time(Index time, const Shape& space, int rank) {
+/// Something for each axis of a field.
+hdf5::Extent in_order(const FieldLayout& field, int grid_rank, Index time, Index component,
+                      const Shape& space) {
     hdf5::Extent extent{time};
-    extent.insert(extent.end(), space.begin(), space.begin() + rank);
+    if (field.components > 1) extent.push_back(component);
+    extent.insert(extent.end(), space.begin(),
+                  space.begin() + (field.axes.empty() ? grid_rank : std::ssize(field.axes)));
     return extent;
 }
 
@@ -49,38 +53,41 @@ hdf5::Type type_of(const FieldLayout& field, Precision precision) {
 }  // namespace
 
 ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& layout, Precision precision)
-    : file_(hdf5::File::create(path)), grid_(layout.grid) {
+    : file_(hdf5::File::create(path)), layout_(layout) {
     file_.set_attribute(format_attribute, format_version);
     if (layout.fields.empty()) return;
 
-    std::vector<hdf5::Dataset> scales;
-    const auto add_scale = [&](const char* name, const std::string& unit, Index length,
+    std::map<std::string, hdf5::Dataset> scales;
+    const auto add_scale = [&](const std::string& name, const std::string& unit, Index length,
                                const hdf5::Extent& chunk) {
-        const auto& scale = scales.emplace_back(file_.add_dataset(name, hdf5::Type::f64, {length}, chunk));
+        const hdf5::Dataset scale = file_.add_dataset(name, hdf5::Type::f64, {length}, chunk);
         scale.make_scale(name);
         scale.set_attribute("units", unit);
-        return scale;
+        return scales.emplace(name, scale).first->second;
     };
     times_ = add_scale("t", layout.time_unit, 0, {rows_per_chunk});
-    for (int a = 0; a < grid_.rank; ++a) {
-        const Axis& axis = grid_.axes[a];
-        write_scale(add_scale(layout.axes[a], layout.length_unit, axis.points, {}),
-                    [&](Index j) { return axis.node(j); });
-    }
-    const auto add_field = [&](const std::string& name, hdf5::Type type) {
+    for (const FrameAxis& axis : layout.all_axes())
+        write_scale(add_scale(axis.name, axis.unit, axis.nodes.points, {}),
+                    [&](Index j) { return axis.nodes.node(j); });
+
+    const auto add_field = [&](const std::string& name, const FieldLayout& field, hdf5::Type type) {
+        const Shape shape = shape_of(field, layout.grid);
         hdf5::Dataset dataset =
-            file_.add_dataset(name, type, with_time(0, grid_.shape(), grid_.rank),
-                              with_time(layout.frames_per_chunk, chunk_of(grid_.shape()), grid_.rank));
-        for (int axis = 0; axis <= grid_.rank; ++axis) dataset.attach(axis, scales[axis]);
+            file_.add_dataset(name, type, in_order(field, layout.grid.rank, 0, field.components, shape),
+                              in_order(field, layout.grid.rank, layout.frames_per_chunk, 1, chunk_of(shape)));
+        dataset.attach(0, *times_);
+        int place = 0;
+        for (const FrameAxis& axis : layout.axes_of(field)) dataset.attach(++place, scales.at(axis.name));
         return dataset;
     };
-    if (layout.axes.front() == std::string_view("x")) image_.emplace(file_, grid_, "/t");
+    if (layout.axes.front() == std::string_view("x")) image_.emplace(file_, layout.grid, "/t");
     for (const FieldLayout& field : layout.fields) {
         if (!field.square_for_vtk.empty())
             squares_.emplace(fields_.size(),
-                             add_field(VtkImage::path_of(field.square_for_vtk), hdf5::Type::f32));
-        if (image_ && !field.complex) file_.add_link(VtkImage::path_of(field.name), "/" + field.name);
-        fields_.push_back(add_field(field.name, type_of(field, precision)));
+                             add_field(VtkImage::path_of(field.square_for_vtk), {}, hdf5::Type::f32));
+        if (image_ && !field.complex && field.components == 1 && field.axes.empty())
+            file_.add_link(VtkImage::path_of(field.name), "/" + field.name);
+        fields_.push_back(add_field(field.name, field, type_of(field, precision)));
         describe(fields_.back(), field.unit, fields_.size() - 1);
     }
 }
@@ -136,23 +143,33 @@ void ResultFile::write_rows(const std::string& name, const Table& table, std::si
     }
 }
 
+void ResultFile::write_field(std::size_t field, Index frame, Index frames, const FrameSource& source) {
+    const FieldLayout& kind = layout_.fields[field];
+    const int rank = layout_.grid.rank;
+    const Shape shape = shape_of(kind, layout_.grid);
+    const auto square = squares_.find(field);
+    const bool has_square = square != squares_.end();
+    fields_[field].resize(frame + frames);
+    if (has_square) square->second.resize(frame + frames);
+    for (const auto& [box, offset] : slabs(shape)) {
+        std::vector<std::complex<double>> sum(has_square ? frames * volume(box.shape) : 0);
+        for (int component = 0; component < kind.components; ++component) {
+            const auto values = source(field, {box, component * volume(shape) + offset});
+            fields_[field].write(in_order(kind, rank, frame, component, box.first),
+                                 in_order(kind, rank, frames, 1, box.shape), values);
+            for (std::size_t n = 0; n < sum.size(); ++n)
+                sum[n] += values[n].real() * values[n].real() + values[n].imag() * values[n].imag();
+        }
+        if (has_square)
+            square->second.write(in_order({}, rank, frame, 0, box.first),
+                                 in_order({}, rank, frames, 0, box.shape), sum);
+    }
+}
+
 void ResultFile::write_frames(std::span<const double> times, const FrameSource& source) {
     if (!times_) return;
     const Index frame = times_->shape()[0];
-    for (std::size_t n = 0; n < fields_.size(); ++n) {
-        const auto square = squares_.find(n);
-        fields_[n].resize(frame + std::ssize(times));
-        if (square != squares_.end()) square->second.resize(frame + std::ssize(times));
-        for (const Slab& slab : slabs(grid_.shape())) {
-            const hdf5::Extent first = with_time(frame, slab.box.first, grid_.rank);
-            const hdf5::Extent count = with_time(std::ssize(times), slab.box.shape, grid_.rank);
-            std::vector<std::complex<double>> values = source(n, slab);
-            fields_[n].write(first, count, values);
-            if (square == squares_.end()) continue;
-            for (auto& value : values) value = value.real() * value.real() + value.imag() * value.imag();
-            square->second.write(first, count, values);
-        }
-    }
+    for (std::size_t n = 0; n < fields_.size(); ++n) write_field(n, frame, std::ssize(times), source);
     times_->append(times);  // last, so that a frame with a time is whole
     if (image_) image_->set_frames(frame + std::ssize(times));
 }

@@ -31,9 +31,10 @@ public:
 
 private:
     std::vector<hdf5::Dataset> add_table(const std::string& name, const Table& table) const;
+    void write_field(std::size_t field, Index frame, Index frames, const FrameSource& source);
 
     hdf5::File file_;
-    Grid grid_;
+    FrameLayout layout_;
     std::optional<hdf5::Dataset> times_;
     std::vector<hdf5::Dataset> fields_;
     std::map<std::size_t, hdf5::Dataset> squares_;  ///< Of some of the fields.

@@ -230,9 +230,9 @@ std::vector<double> Setting::values(Index most) const {
                       : Axis{.points = count, .lower = from, .upper = to, .closed = true}.nodes();
 }
 
-Parameter Setting::parameter() const {
+Parameter Setting::parameter(double start) const {
     Formula parsed = formula({"t"});
-    if (!std::isfinite(parsed(std::array{0.0}))) reject("finite at t = 0");
+    if (!std::isfinite(parsed(std::array{start}))) reject(fmt::format("finite at t = {:g}", start));
     return {std::move(parsed), label()};
 }
 

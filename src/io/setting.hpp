@@ -61,8 +61,8 @@ public:
 
     /// A number, or a formula in `variables`.
     Formula formula(std::vector<std::string> variables, bool complex = false) const;
-    /// A number, or a formula in t that is finite at t = 0.
-    Parameter parameter() const;
+    /// A number, or a formula in t that is finite at the time from which it applies.
+    Parameter parameter(double start = 0) const;
 
     /// `example` shows a user such a list.
     std::vector<Setting> items(std::string_view example) const;

@@ -42,23 +42,26 @@ nb::list to_list(Table table) {
     return columns;
 }
 
-/// The summary, the tables, the frames' axes and their fields. Arrays come as (name, unit, values).
+/// The summary, the tables, the frames' axes and their fields. Arrays come as (name, unit, values), and
+/// fields with the names of their axes after that.
 nb::tuple to_tuple(Result result) {
     nb::dict tables;
     for (auto& [name, table] : result.tables) {
         if (!table.columns.empty()) tables[name.c_str()] = to_list(std::move(table));
     }
-    Extents shape;
+    std::map<std::string, Index> lengths;
     nb::list axes;
     for (Column& axis : result.frames.axes) {
-        shape.push_back(std::ssize(axis.values));
+        lengths[axis.name] = std::ssize(axis.values);
         axes.append(to_tuple(std::move(axis)));
     }
     nb::list fields;
-    for (auto& [name, unit, values] : result.frames.fields) {
+    for (auto& [name, unit, names, values] : result.frames.fields) {
+        Extents shape(names.size());
+        std::ranges::transform(names, shape.begin(), [&](const std::string& axis) { return lengths[axis]; });
         fields.append(nb::make_tuple(
             to_python(name), to_python(unit),
-            std::visit([&](auto& numbers) { return to_numpy(std::move(numbers), shape); }, values)));
+            std::visit([&](auto& numbers) { return to_numpy(std::move(numbers), shape); }, values), names));
     }
     return nb::make_tuple(to_python(result.summary), tables, axes, fields);
 }

@@ -51,7 +51,7 @@ bool replace_on_gpu(gpe::Driver& driver, const Foreign& psi) {
     const NumberType type = type_of(psi);
     if (!gpu || gpu->card().ordinal != psi.device_id() || type.kind != 'c' ||
         type.bytes != (driver.precision() == Precision::f32 ? 4 : 8) ||
-        Extents(psi.shape_ptr(), psi.shape_ptr() + psi.ndim()) != driver.grid().extents())
+        Extents(psi.shape_ptr(), psi.shape_ptr() + psi.ndim()) != driver.extents())
         return false;
     gpu->synchronize_card();
     driver.replace_on_device(psi.data());
@@ -69,6 +69,26 @@ void bind_condensate(nb::module_& module) {
                      found = gpe::to_summary(driver.observables(listener));
                  });
                  return to_python(found);
+             })
+        .def("ground_state",
+             [](Self& self, nb::handle observer) {
+                 Value found;
+                 self.use(observer, [&](Driver& driver, const Listener& listener) {
+                     const gpe::GroundState state = driver.ground_state(listener);
+                     found = gpe::with_convergence(gpe::to_summary(state.observables), state);
+                     found.set("starts", driver.starts());
+                 });
+                 return to_python(found);
+             })
+        .def("vortices",
+             [](Self& self) {
+                 std::vector<double> rows;
+                 for (const auto& [x, y, charge, component] :
+                      self.use([](Driver& driver) { return driver.vortices(); }))
+                     rows.insert(rows.end(),
+                                 {x, y, static_cast<double>(charge), static_cast<double>(component)});
+                 const Extents shape{std::ssize(rows) / 4, 4};
+                 return to_numpy(std::move(rows), shape);
              })
         .def("derivative",
              [](Self& self, const std::vector<int>& orders) {

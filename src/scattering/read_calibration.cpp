@@ -107,7 +107,7 @@ void survey(SampleFile& file, const Chiral& chiral, ScanRequest& scan) {
         }
         ++scan.count;
         const auto lot =
-            static_cast<Index>(inference::Random(0, scan.count).uniform() * static_cast<double>(scan.count));
+            static_cast<Index>(Random(0, scan.count).uniform() * static_cast<double>(scan.count));
         if (scan.count < probe_count) {
             probes.push_back(row);
         } else if (lot < std::ssize(probes)) {

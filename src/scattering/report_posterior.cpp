@@ -26,7 +26,7 @@ Matrix probes_around(const inference::Minimum& minimum, const PosteriorRequest& 
     const Matrix root = cholesky(minimum.covariance).value_or(Matrix(size, size));
     Matrix probes(probe_count, size);
     for (Index n = 0; n < probe_count; ++n) {
-        inference::Random random(0, n);
+        Random random(0, n);
         std::vector<double> z;
         for (Index d = 0; d < size; ++d) {
             z.push_back(2 * random.normals().re);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inference/random.hpp"
+#include "core/random.hpp"
 
 namespace undula::scattering {
 namespace {
@@ -39,7 +39,7 @@ Zones::Zone Zones::of(std::span<const double> sample) const {
 Matrix Zones::probes(const Zone& zone) const {
     Matrix probes(probe_count, std::ssize(free_));
     for (Index row = 0; row < probe_count; ++row) {
-        inference::Random random(0, row);
+        Random random(0, row);
         for (Index n = 0; n < probes.columns(); ++n) {
             const int band = free_[n] - g_a;
             const double value =

@@ -6,7 +6,9 @@
 #include "fft/gpu_axis.hpp"
 #include "fft/transform_pass.hpp"
 #include "gpe/convolution_passes.hpp"
+#include "gpe/damping_passes.hpp"
 #include "gpe/derivative_passes.hpp"
+#include "gpe/mixture_pass.hpp"
 #include "quadrature/formulas.hpp"
 #include "scattering/cases.hpp"
 #include "support.hpp"
@@ -33,7 +35,12 @@ std::vector<fft::ProgramType> every_pass() {
             ProgramType::of<MultiplyPass<DipolarMultiplier<Real>>>(),
             ProgramType::of<MultiplyPass<TableMultiplier<Real>>>(),
             ProgramType::of<PowerPass<Real>>(),
-            ProgramType::of<LeverPass<Real>>(),
+            ProgramType::of<LinearPass<Real>>(),
+ProgramType::of<SpectralPass<Real>>(),
+ProgramType::of<SourcePass<Real>>(),
+ProgramType::of<DampedDriftPass<Real>>(),
+ProgramType::of<MixturePass<Real, 2>>(),
+ProgramType::of<MixturePass<Real, 4>>(),
             ProgramType::of<DerivativePass<Real>>(),
             ProgramType::of<fft::TransformPass<Real, false>>(),
             ProgramType::of<fft::TransformPass<Real, true>>()};

@@ -17,12 +17,12 @@ UNDULA_ON_EACH_DEVICE(LongRange);
 /// The first long-range term's potential, for the case's initial state as given.
 std::vector<double> potential_of(const Case& description, const Device& device) {
     const gpe::Problem problem = gpe::read_case(description);
-    gpe::Hamiltonian<double> hamiltonian(device, problem.grid, problem.model);
-    Buffer<Complex<double>> psi(device, problem.grid.size());
-    upload(*problem.initial.psi, psi);
-    std::vector<double> phi(problem.grid.size());
+    gpe::Hamiltonian<double> hamiltonian(device, problem.stages[0].grid, problem.stages[0].model);
+    gpe::State<double> psi = hamiltonian.new_state();
+    psi.prepare(problem.initial);
+    std::vector<double> phi(psi.grid().size());
     device.copy(phi.data(),
-                hamiltonian.add_convolution(*hamiltonian.convolutions().front(), psi.data(), 0, nullptr),
+                hamiltonian.long_range(psi.components(), 0),
                 phi.size() * sizeof(double));
     return phi;
 }

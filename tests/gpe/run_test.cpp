@@ -159,7 +159,7 @@ TEST(Splitting, AStepTakesTwoPassesOverMemoryAndThreeWithRotation) {
     const auto passes_per_step = [](const std::vector<int>& points, const char* model) {
         const gpe::Problem problem =
             gpe::read_case(condensate(points, std::vector(points.size(), 8.0), {model}));
-        gpe::Splitting splitting(problem.grid.rank, problem.model, {.t_end = 1, .dt = 0.1, .order = 2});
+        gpe::Splitting splitting(problem.stages[0].grid.rank, problem.stages[0].model, {.t_end = 1, .dt = 0.1, .order = 2});
         std::deque<gpe::Pass> queue;
         for (int step = 0; step < 100; ++step) splitting.step(0.1 * step, 0.1, queue);
         return queue.size() / 100;

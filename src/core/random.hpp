@@ -4,7 +4,7 @@
 
 #include "core/complex.hpp"
 
-namespace undula::inference {
+namespace undula {
 
 /// SplitMix64 (Steele, Lea and Flood, 2014), started from a hash of a seed and a place. So a number depends
 /// on what it is for, and not on the thread, the batch or the device that draws it.
@@ -39,4 +39,4 @@ private:
     std::uint64_t state_;
 };
 
-}  // namespace undula::inference
+}  // namespace undula

@@ -1,0 +1,121 @@
+#include "gpe/demand.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpe/convolution.hpp"
+#include "gpe/splitting.hpp"
+
+namespace undula::gpe {
+namespace {
+
+double points_of(const Grid& grid) {
+    return static_cast<double>(grid.size());
+}
+
+/// Counts the memory on the device that does the work, in complex values.
+struct Ledger {
+    const Problem* problem;
+    bool is_single;
+    bool on_gpu;
+    int threads;
+
+    double hamiltonian(const Stage& stage) const {
+        const Model& model = stage.model;
+        const int real_fields = 1 + (model.has_potential() ? model.count() : 0) + (model.absorber ? 2 : 0);
+        return real_fields * points_of(stage.grid) / 2 +
+               convolution_values(stage.grid, model, on_gpu, threads) +
+               fft::workspace_values(stage.grid.shape(), stage.grid.rank, on_gpu, threads);
+    }
+
+    double condensate(const Stage& stage) const {
+        int states = stage.evolve ? 2 : 1;
+        if (stage.evolve && stage.model.damping > 0) states += 1;
+        if (stage.evolve && stage.evolve->scheme == Scheme::predictor_corrector)
+            states += stage.model.rotates() ? 2 : 1;
+        return states * stage.model.count() * points_of(stage.grid) + hamiltonian(stage);
+    }
+
+    /// It is in f64, whatever the state is.
+    double search(const Stage& stage) const {
+        const double state = stage.model.count() * points_of(stage.grid);
+        const double own = (problem->search.starts > 1 ? 5.5 : 4.5) * state + points_of(stage.grid) / 2;
+        return is_single ? 2 * (own + state + hamiltonian(stage)) : own;
+    }
+
+    /// Besides the state that it goes into.
+    static double move(const Grid& from, const Grid& to, int components) {
+        return components * points_of(from) + (from == to ? 0 : 2 * std::max(points_of(from), points_of(to)));
+    }
+
+    double frame(const Stage& stage) const {
+        const Grid& last = problem->stages.back().grid;
+        const int components = stage.model.count();
+        const bool has_momenta = std::ranges::count(problem->output.fields, FrameField::momentum_density) > 0;
+        return (has_momenta ? (components + 1) * points_of(last) : 0) +
+               (stage.grid == last ? 0 : move(last, stage.grid, components));
+    }
+
+    double peak() const {
+        const Stage& first = problem->stages.front();
+        double passing = problem->relaxes ? search(first) : 0;
+        for (const FieldPointer& psi : problem->initial.psi) {
+            if (psi->grid() != first.grid) passing = std::max(passing, move(psi->grid(), first.grid, 1));
+        }
+        double most = 0;
+        for (const Stage& stage : problem->stages) {
+            const int components = stage.model.count();
+            if (&stage != &first) passing = move((&stage - 1)->grid, stage.grid, components);
+            if (&stage != &problem->stages.back())
+                passing = std::max(passing, components * points_of(stage.grid));
+            most = std::max(most, condensate(stage) + std::max(passing, frame(stage)));
+        }
+        return most;
+    }
+};
+
+/// In points kicked. A ground state takes some 60 iterations, each worth 3 kicks.
+double work_of(const Problem& problem) {
+    double work = 0;
+    for (const Stage& stage : problem.stages) {
+        double kicks =
+            1 + (problem.relaxes && &stage == &problem.stages.front() ? 180.0 * problem.search.starts : 0);
+        if (stage.evolve) kicks += static_cast<double>(stage.steps()) * kicks_per_step(stage.evolve->order);
+        work += stage.model.count() * points_of(stage.grid) * kicks * (stage.model.has_long_range() ? 4 : 1);
+    }
+    return work;
+}
+
+}  // namespace
+
+Demand demand_of(const Problem& problem, const Resources& resources) {
+    // Starting a GPU takes about a second, in which a core kicks some 1e8 points. On a small grid
+    // each launch takes longer than the CPU's whole pass.
+    constexpr double break_even_points = 1e8;
+    constexpr Index smallest_gpu_grid = 4096;
+
+    const int threads = threads_of(resources);
+    const bool is_single = resources.precision == Precision::f32;
+    const double value_bytes = is_single ? 8 : 16;
+    const Grid grid = std::ranges::max_element(problem.stages, {}, [](const Stage& stage) {
+                          return stage.grid.size();
+                      })->grid;
+    const auto [nx, ny, nz] = grid.shape();
+    // Slabs on their way in or out, of which the nonlocal kernel's are four times as large; or the plane in
+    // which vortices are looked for.
+    const double staging =
+        std::max(4 * 16 * std::min(std::max(4.0 * static_cast<double>(ny * nz), 0x1p20), 4 * points_of(grid)),
+                 grid.rank > 1 ? 4 * 16 * static_cast<double>(nx * ny) : 0);
+
+    const auto bytes = [&](bool on_gpu) {
+        return value_bytes * Ledger{&problem, is_single, on_gpu, threads}.peak();
+    };
+    const Footprint on_cpu{.host_bytes = bytes(false) + staging};
+    const Footprint on_gpu{.host_bytes = value_bytes * points_of(grid) + staging,
+                           .device_bytes = bytes(true)};
+    return {.footprint = [=](const Device& device) { return device.gpu() ? on_gpu : on_cpu; },
+            .gpu_pays = grid.size() >= smallest_gpu_grid &&
+                        work_of(problem) >= break_even_points * std::sqrt(threads)};
+}
+
+}  // namespace undula::gpe

@@ -1,0 +1,83 @@
+#include "gpe/flows.hpp"
+
+#include <vector>
+
+#include "gpe/damping_passes.hpp"
+#include "gpe/pointwise.hpp"
+
+namespace undula::gpe {
+
+template <class Real>
+Flows<Real>::Flows(Hamiltonian<Real>& hamiltonian)
+    : hamiltonian_(&hamiltonian),
+      absorbed_(hamiltonian.device(), hamiltonian.model().absorber ? hamiltonian.grid().size() : 0) {
+    for (int axis = 0; axis < hamiltonian.grid().rank; ++axis) {
+        if (hamiltonian.model().damping > 0) {
+            hamiltonian.lines().template prepare<DampedDriftPass<Real>>(axis);
+        } else {
+            hamiltonian.lines().template prepare<DriftPass<Real>>(axis);
+        }
+    }
+}
+
+template <class Real>
+Drift<Real> Flows<Real>::drift(int axis, double spread, double shear, int component) const {
+    const double k = 2 * pi / hamiltonian_->grid().axes[axis].period();
+    const double kinetic = hamiltonian_->model().components[component].kinetic;
+    return {.active = true,
+            .curvature = static_cast<Real>(-kinetic * spread * k * k / pi),
+            .shear = hamiltonian_->lever(axis, -shear * k / pi)};
+}
+
+template <class Real>
+Drift<Real> Flows<Real>::drift(const std::optional<AxisFlow>& flow, int component) const {
+    return flow ? drift(flow->axis, flow->spread.real(), flow->shear.real(), component) : Drift<Real>{};
+}
+
+template <class Real>
+Kick<Real> Flows<Real>::kick(const Pass& pass) const {
+    if (!pass.kick) return {};
+    return {.active = true,
+            .rate = static_cast<Real>(-pass.kick->duration / pi),
+            .local =
+                hamiltonian_->local_terms(fft::roles(hamiltonian_->grid().rank, pass.axis), pass.kick->time)};
+}
+
+template <class Real>
+Decay<Real> Flows<Real>::decay(const Pass& pass) {
+    if (!pass.kick) return {};
+    const double duration = pass.kick->duration;
+    if (absorbed_.data() && duration != absorbed_duration_) {
+        for_each(hamiltonian_->device(), hamiltonian_->grid().shape(),
+                 AbsorbedShare<Real>{hamiltonian_->absorber(), duration / 2, absorbed_.data()});
+        absorbed_duration_ = duration;
+    }
+    return {.absorbed = hamiltonian_->lines().template view<const Real>(pass.axis, absorbed_.data()),
+            .loss = static_cast<Real>(hamiltonian_->model().loss.at(pass.kick->time) * duration)};
+}
+
+template <class Real>
+Launch Flows<Real>::drift_all(const AxisFlow& flow, const Components<Real>& from,
+                              const Components<Real>& to) const {
+    const int axis = flow.axis;
+    std::vector<Launch> launches(from.count);
+    for (int j = 0; j < from.count; ++j) {
+        const DriftPass<Real> pass{
+            .from = hamiltonian_->lines().template view<const Complex<Real>>(axis, from[j]),
+            .to = hamiltonian_->lines().view(axis, to[j]),
+            .drift = drift(flow, j)};
+        launches[j] =
+            hamiltonian_->model().damping > 0
+                ? launch(axis,
+                         DampedDriftPass<Real>{pass, drift(axis, flow.spread.imag(), flow.shear.imag(), j)})
+                : launch(axis, pass);
+    }
+    return [launches](const auto& planes) {
+        for (const Launch& each : launches) each(planes);
+    };
+}
+
+template class Flows<float>;
+template class Flows<double>;
+
+}  // namespace undula::gpe

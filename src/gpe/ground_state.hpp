@@ -1,0 +1,15 @@
+// The search for a ground state: from each start, on coarser grids first.
+#pragma once
+
+#include "core/listener.hpp"
+#include "gpe/hamiltonian.hpp"
+#include "gpe/measurement.hpp"
+#include "gpe/state.hpp"
+
+namespace undula::gpe {
+
+/// Leaves the chosen state in `psi`, which is also the first start. The model is taken at time `t`.
+Relaxation relax(Hamiltonian<double>& hamiltonian, State<double>& psi, double t, const Search& search,
+                 const Listener& listener);
+
+}  // namespace undula::gpe

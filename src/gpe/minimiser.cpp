@@ -1,0 +1,281 @@
+#include "gpe/minimiser.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "gpe/derivative_passes.hpp"
+#include "gpe/descent.hpp"
+
+namespace undula::gpe {
+namespace {
+
+constexpr double widest_angle = 0.2;
+double knob(const char* name, double fallback) {
+    const char* v = getenv(name);
+    return v ? atof(v) : fallback;
+}
+
+/// Says when neither the residual nor the energy has fallen for long.
+class Patience {
+public:
+    bool is_spent(Index iteration, double residual, double energy, double round_off) {
+        if (residual < 0.9 * residual_ || energy < energy_ - round_off) {
+            residual_ = std::min(residual_, residual);
+            energy_ = std::min(energy_, energy);
+            iteration_ = iteration;
+        }
+        return iteration - iteration_ > 200 + iteration_ / 2;
+    }
+
+private:
+    double residual_ = HUGE_VAL;
+    double energy_ = HUGE_VAL;
+    Index iteration_ = 0;
+};
+
+}  // namespace
+
+Minimiser::Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t)
+    : hamiltonian_(&hamiltonian),
+      psi_(&psi),
+      time_(t),
+      masses_(kept_masses(hamiltonian.model(), psi.masses())),
+      linear_(hamiltonian.new_state()),
+      direction_(hamiltonian.new_state()),
+      work_(hamiltonian.new_state()),
+      z_(hamiltonian.new_state()),
+      weights_(psi.device(), psi.values().size()),
+      long_range_(psi.device(), hamiltonian.model().has_long_range() ? psi.grid().size() : 0),
+      groups_(masses_.size()),
+      shifts_(psi.count()) {
+    for (int axis = 0; axis < psi.grid().rank; ++axis) {
+        hamiltonian.lines().prepare<LinearPass<double>>(axis);
+        hamiltonian.lines().prepare<SpectralPass<double>>(axis);
+    }
+}
+
+template <class Body>
+auto Minimiser::integrate(const Body& body) const {
+    auto totals = reduce(psi_->device(), psi_->grid().shape(), body);
+    for (double& total : totals.values) total *= psi_->grid().cell_volume();
+    return totals;
+}
+
+Operator Minimiser::operator_on(int component, const State<double>& field, const State<double>& linear) {
+    return {.potential = hamiltonian_->mean_field(psi_->components(), component, time_, long_range_.data()),
+            .coupling = hamiltonian_->coupling(component, time_),
+            .psi = field[component],
+            .linear = linear[component]};
+}
+
+Descent Minimiser::descend(double tolerance, Index max_iterations, const Monitor& monitor) {
+    const double mass = std::accumulate(masses_.begin(), masses_.end(), 0.0);
+    Patience patience;
+    std::optional<Verdict> verdict;  // it stands once the residual has been worked out afresh
+    bool is_fresh = true;
+    largest_angle_ = widest_angle;
+    has_direction_ = false;
+    energy_ = HUGE_VAL;
+    for (Index iteration = 1;; ++iteration) {
+        if (is_fresh) refresh_linear();
+        if (is_fresh) refresh_long_range();
+        const double earlier = energy_;
+        const double uncertainty = staleness_;
+        take_expectations();
+        const double round_off = 1e-13 * (std::abs(energy_) + scale_ * mass);
+        const double residual = take_residual() / std::sqrt(mass);
+        if (getenv("PCG_TRACE"))
+            printf("%lld n=%lld E=%.12f r=%.3e angle=%.3e stale=%.1e scale=%g\n", iteration,
+                   psi_->grid().size(), energy_, residual, angle_, staleness_, scale_);
+
+        if (is_fresh && residual <= tolerance) verdict = Verdict::converged;
+        if (!std::isfinite(residual)) verdict = Verdict::collapsed;
+        if (is_fresh && verdict) return {*verdict, iteration, residual};
+        if (!monitor(residual)) verdict = Verdict::stopped;
+        if (iteration >= max_iterations) verdict = Verdict::exhausted;
+        if (patience.is_spent(iteration, residual, energy_, round_off)) verdict = Verdict::stalled;
+        is_fresh = verdict || residual <= tolerance;
+        if (is_fresh) {
+            has_direction_ = false;
+            --iteration;
+            continue;
+        }
+
+        if (energy_ > earlier + round_off +
+                          4 * (uncertainty + stale_before_) * scale_ * mass) {  // the last step overshot
+            largest_angle_ = angle_ / 2;
+            has_direction_ = false;
+        } else {
+            largest_angle_ = std::min(2 * largest_angle_, widest_angle);
+        }
+        stale_before_ = uncertainty;
+        advance(choose_direction());
+        if (staleness_ * scale_ > knob("PCG_STALE", 0.05) * residual) refresh_long_range();
+    }
+}
+
+void Minimiser::refresh_linear() {
+    const Model& model = hamiltonian_->model();
+    for (int j = 0; j < psi_->count(); ++j)
+        hamiltonian_->apply_linear((*psi_)[j], linear_[j], model.components[j].kinetic,
+                                   model.rotation.at(time_));
+}
+
+void Minimiser::refresh_long_range() {
+    staleness_ = 0;
+    if (long_range_.data())
+        hamiltonian_->convolve(hamiltonian_->convolutions(), hamiltonian_->density(psi_->components()), time_,
+                               long_range_.data());
+}
+
+void Minimiser::take_expectations() {
+    const Grid& grid = psi_->grid();
+    std::ranges::fill(groups_, Group{});
+    energy_ = scale_ = 0;
+    double mass = 0;
+    for (int j = 0; j < psi_->count(); ++j) {
+        const auto sums = integrate(Expectation{operator_on(j, *psi_, linear_)});
+        group(j).mass += sums[Expectation::mass];
+        group(j).mu += sums[Expectation::hamiltonian];
+        energy_ += sums[Expectation::energy];
+        mass += sums[Expectation::mass];
+
+        const double lowest_mode =
+            hamiltonian_->model().components[j].kinetic * std::pow(2 * pi / grid.axes[0].period(), 2);
+        const double own_mass = std::max(sums[Expectation::mass], 1e-300);
+        shifts_[j] = lowest_mode + (knob("PCG_A", 1) * std::abs(sums[Expectation::motion]) +
+                                    knob("PCG_B", 1) * sums[Expectation::size]) /
+                                       own_mass;
+        scale_ += lowest_mode * own_mass + std::abs(sums[Expectation::motion]) + sums[Expectation::size];
+    }
+    scale_ /= mass;
+    for (Group& each : groups_) each.mu = each.mass > 0 ? each.mu / each.mass : 0;
+}
+
+double Minimiser::take_residual() {
+    double square = 0;
+    residual_on_old_z_ = residual_on_direction_ = 0;
+    for (int j = 0; j < psi_->count(); ++j) {
+        const auto sums = integrate(Residual{.h = operator_on(j, *psi_, linear_),
+                                             .mu = group(j).mu,
+                                             .shift = shifts_[j] * knob("PCG_S", 1),
+                                             .tune = knob("PCG_P", 1),
+                                             .direction = has_direction_ ? direction_[j] : nullptr,
+                                             .residual = work_[j],
+                                             .z = z_[j],
+                                             .weight = weights_.data() + j * psi_->grid().size()});
+        square += sums[Residual::square];
+        residual_on_old_z_ += sums[Residual::on_old_z];
+        residual_on_direction_ += sums[Residual::on_old_direction];
+        group(j).along_psi += sums[Residual::psi_on_old_direction];
+    }
+    return std::sqrt(square);
+}
+
+void Minimiser::precondition(int component) {
+    const Grid& grid = psi_->grid();
+    fft::LineGrid<double>& lines = hamiltonian_->lines();
+    const double root = std::sqrt(hamiltonian_->model().components[component].kinetic);
+    std::array<double, 3> steps{};
+    std::array<int, 3> lengths{};
+    for (int a = 0; a < 3; ++a) {
+        steps[a] = root * 2 * pi / grid.axes[a].period();
+        lengths[a] = static_cast<int>(grid.axes[a].points);
+    }
+    const int last = grid.rank - 1;
+    const auto run = [&](int axis, bool forward, const std::optional<fft::Planes>& planes) {
+        lines.run(axis,
+                  SpectralPass<double>{.field = lines.view(axis, z_[component]),
+                                       .forward = forward,
+                                       .inverse = !forward || axis == last,
+                                       .shift = shifts_[component],
+                                       .step = lines.arrange(axis, steps),
+                                       .length = lines.arrange(axis, lengths)},
+                  planes);
+    };
+    run(0, true, {});
+    if (last == 0) return;
+    lines.by_planes([&](const std::optional<fft::Planes>& planes) {
+        for (int axis = 1; axis <= last; ++axis) run(axis, true, planes);
+        if (last == 2) run(1, false, planes);
+    });
+    run(0, false, {});
+}
+
+/// Polak and Ribiere's, made orthogonal to psi, and begun anew if it does not descend.
+double Minimiser::choose_direction() {
+    const Grid& grid = psi_->grid();
+    const double earlier = std::exchange(residual_on_z_, 0);
+    std::vector<double> psi_on_z(psi_->count());
+    for (int j = 0; j < psi_->count(); ++j) {
+        precondition(j);
+        const auto sums = integrate(Reweigh{.z = z_[j],
+                                            .weight = weights_.data() + j * grid.size(),
+                                            .factor = shifts_[j] / static_cast<double>(grid.size()),
+                                            .residual = work_[j],
+                                            .psi = (*psi_)[j]});
+        residual_on_z_ += sums[Reweigh::on_residual];
+        psi_on_z[j] = sums[Reweigh::on_psi];
+    }
+    double beta = has_direction_ ? std::max((residual_on_z_ - residual_on_old_z_) / earlier, 0.0) : 0;
+    if (beta * residual_on_direction_ >= residual_on_z_) beta = 0;
+
+    for (Group& each : groups_) each.along_psi *= beta;
+    for (int j = 0; j < psi_->count(); ++j) group(j).along_psi -= psi_on_z[j];
+    for (int j = 0; j < psi_->count(); ++j) {
+        for_each(psi_->device(), grid.shape(),
+                 Redirect{.direction = direction_[j],
+                          .beta = beta,
+                          .z = z_[j],
+                          .along_psi = group(j).mass > 0 ? group(j).along_psi / group(j).mass : 0,
+                          .psi = (*psi_)[j],
+                          .sigma = long_range_.data() ? hamiltonian_->scratch() : nullptr,
+                          .accumulate = j > 0});
+    }
+    has_direction_ = true;
+    return beta * residual_on_direction_ - residual_on_z_;
+}
+
+void Minimiser::advance(double slope) {
+    const Model& model = hamiltonian_->model();
+    double* const sigma = hamiltonian_->scratch();
+    const double* const convolved = hamiltonian_->convolve(hamiltonian_->convolutions(), sigma, time_, sigma);
+    double curvature = 0;
+    for (int j = 0; j < psi_->count(); ++j) {
+        hamiltonian_->apply_linear(direction_[j], work_[j], model.components[j].kinetic,
+                                   model.rotation.at(time_));
+        const auto sums = integrate(Curvature{.h = operator_on(j, direction_, work_),
+                                              .mu = group(j).mu,
+                                              .directions = direction_.components(),
+                                              .component = j,
+                                              .convolved_sigma = convolved});
+        curvature += sums[Curvature::curvature];
+        group(j).direction_mass += sums[Curvature::square];
+    }
+
+    double angle_per_step = 1e-300;
+    for (const Group& each : groups_) {
+        if (each.mass > 0)
+            angle_per_step = std::max(angle_per_step, std::sqrt(each.direction_mass / each.mass));
+    }
+    const double step =
+        std::min(curvature > 0 ? -slope / curvature : HUGE_VAL, largest_angle_ / angle_per_step);
+    angle_ = step * angle_per_step;
+    if (convolved) staleness_ += angle_ * angle_;
+
+    for (int j = 0; j < psi_->count(); ++j) {
+        const double mass = group(j).mass + step * step * group(j).direction_mass;
+        for_each(psi_->device(), psi_->grid().shape(),
+                 Advance{.step = step,
+                         .factor = mass > 0 ? std::sqrt(masses_[groups_.size() == 1 ? 0 : j] / mass) : 1,
+                         .psi = (*psi_)[j],
+                         .direction = direction_[j],
+                         .linear = linear_[j],
+                         .linear_direction = work_[j],
+                         .long_range = j == 0 ? long_range_.data() : nullptr,
+                         .convolved_sigma = convolved});
+    }
+}
+
+}  // namespace undula::gpe

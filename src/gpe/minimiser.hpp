@@ -1,0 +1,83 @@
+// Conjugate gradients for the energy at fixed masses, after Antoine, Levitt and Tang (2017).
+//
+// The preconditioner is S (alpha + kinetic terms)^-1 S, where 1/S^2 is alpha plus the local stiffness. The
+// step is Newton's, from the exact second derivative along the direction d, so it needs no energy differences
+// and works down to round-off. H psi is then updated from H d, and an iteration costs one convolution.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "gpe/hamiltonian.hpp"
+#include "gpe/measurement.hpp"
+#include "gpe/state.hpp"
+
+namespace undula::gpe {
+
+struct Operator;
+
+class Minimiser {
+public:
+    /// Told the residual after each iteration; says whether to go on.
+    using Monitor = std::function<bool(double residual)>;
+
+    /// Works on `psi` in place, under the model at time `t`.
+    Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t);
+
+    /// The residual that it gives is worked out afresh from the state.
+    Descent descend(double tolerance, Index max_iterations, const Monitor& monitor);
+    /// A typical energy per particle in the state, as last seen.
+    double energy_scale() const { return scale_; }
+
+private:
+    /// Of a component, or with coupling of all together.
+    struct Group {
+        double mass = 0;
+        double mu = 0;
+        double along_psi = 0;
+        double direction_mass = 0;
+    };
+
+    void refresh_linear();
+    void refresh_long_range();
+    void take_expectations();
+    double take_residual();
+    /// The energy's slope along the new direction, halved.
+    double choose_direction();
+    void precondition(int component);
+    void advance(double slope);
+
+    Operator operator_on(int component, const State<double>& field, const State<double>& linear);
+    Group& group(int component) { return groups_[groups_.size() == 1 ? 0 : component]; }
+    template <class Body>
+    auto integrate(const Body& body) const;
+
+    Hamiltonian<double>* hamiltonian_;
+    State<double>* psi_;
+    double time_;
+    std::vector<double> masses_;  ///< To be kept, by group.
+    State<double> linear_;        ///< The kinetic and rotation terms times psi.
+    State<double> direction_;
+    State<double> work_;  ///< The residual, and then those terms times the direction.
+    State<double> z_;     ///< The preconditioned residual.
+    Buffer<double> weights_;
+    Buffer<double> long_range_;
+
+    std::vector<Group> groups_;
+    std::vector<double> shifts_;  ///< Alpha, by component.
+    double energy_ = 0;
+    double scale_ = 0;
+    double largest_angle_ = 0;
+    double angle_ = 0;  ///< Of the last step.
+    double staleness_ =
+        0;  ///< The sum of the angles' squares since Phi was exact, which is its relative error.
+
+    double stale_before_ = 0;
+    bool has_direction_ = false;
+    double residual_on_z_ = 0;
+    double residual_on_old_z_ = 0;
+    double residual_on_direction_ = 0;
+};
+
+}  // namespace undula::gpe

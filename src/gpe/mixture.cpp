@@ -1,0 +1,82 @@
+#include "gpe/mixture.hpp"
+
+#include "gpe/mixture_pass.hpp"
+
+namespace undula::gpe {
+namespace {
+
+template <class Real, int Count>
+Mixing<Real, Count> mixing(const Model& model, double t, double duration) {
+    if (!model.coupling) return {};
+    const auto matrix = model.coupling->flow(t, duration);
+    Mixing<Real, Count> result{.active = true};
+    for (int j = 0; j < Count; ++j) {
+        for (int k = 0; k < Count; ++k) result.matrix[j][k] = rounded<Real>(matrix[j][k]);
+    }
+    return result;
+}
+
+template <class Real, int Count>
+MixtureKick<Real, Count> mixture_kick(Flows<Real>& flows, const Pass& pass) {
+    Hamiltonian<Real>& hamiltonian = flows.hamiltonian();
+    const Model& model = hamiltonian.model();
+    const Kick<Real> first = flows.kick(pass);
+    const double t = pass.kick->time;
+    MixtureKick<Real, Count> kick{.active = true, .rate = first.rate, .first = first.local};
+    for (int j = 0; j < model.count(); ++j) {
+        kick.inertia[j] = static_cast<Real>(model.components[j].inertia / model.components[0].inertia);
+        kick.potentials[j] = hamiltonian.lines().view(pass.axis, hamiltonian.potential(t, j));
+        for (int k = 0; k < model.count(); ++k)
+            kick.contact[j][k] = static_cast<Real>(model.contact[j][k].at(t));
+    }
+    return kick;
+}
+
+template <class Real, int Count>
+Launch kick_some(Flows<Real>& flows, const Components<Real>& psi, const Pass& pass) {
+    Hamiltonian<Real>& hamiltonian = flows.hamiltonian();
+    const Model& model = hamiltonian.model();
+    fft::LineGrid<Real>& lines = hamiltonian.lines();
+    MixturePass<Real, Count> bare;
+    for (int j = 0; j < psi.count; ++j) bare.fields[j] = lines.view(pass.axis, psi[j]);
+
+    MixturePass<Real, Count> program = bare;
+    for (int j = 0; j < psi.count; ++j) program.before[j] = flows.drift(pass.before, j);
+    program.decay_before = flows.decay(pass);
+    if (pass.kick) {
+        const auto [t, duration, lead] = *pass.kick;
+        if (model.has_long_range()) {
+            lines.run(pass.axis, program);
+            program = bare;
+            program.long_range = lines.view(pass.axis, hamiltonian.long_range(psi, t));
+        }
+        program.mixing_before = mixing<Real, Count>(model, t, lead);
+        program.kick = mixture_kick<Real, Count>(flows, pass);
+        program.mixing_after = mixing<Real, Count>(model, t, duration - lead);
+        program.decay_after = flows.decay(pass);
+    }
+    for (int j = 0; j < psi.count; ++j) program.after[j] = flows.drift(pass.after, j);
+    return flows.launch(pass.axis, program);
+}
+
+}  // namespace
+
+template <class Real>
+void prepare_mixture(Hamiltonian<Real>& hamiltonian, int axis) {
+    if (hamiltonian.model().count() == 2)
+        return hamiltonian.lines().template prepare<MixturePass<Real, 2>>(axis);
+    hamiltonian.lines().template prepare<MixturePass<Real, max_components>>(axis);
+}
+
+template <class Real>
+Launch kick_mixture(Flows<Real>& flows, const Components<Real>& psi, const Pass& pass) {
+    return psi.count == 2 ? kick_some<Real, 2>(flows, psi, pass)
+                          : kick_some<Real, max_components>(flows, psi, pass);
+}
+
+template void prepare_mixture(Hamiltonian<float>&, int);
+template void prepare_mixture(Hamiltonian<double>&, int);
+template Launch kick_mixture(Flows<float>&, const Components<float>&, const Pass&);
+template Launch kick_mixture(Flows<double>&, const Components<double>&, const Pass&);
+
+}  // namespace undula::gpe

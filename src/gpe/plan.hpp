@@ -1,0 +1,22 @@
+// What a run will do and write, as far as that is known before it begins.
+#pragma once
+
+#include "core/cadence.hpp"
+#include "gpe/model.hpp"
+#include "io/job.hpp"
+
+namespace undula::gpe {
+
+/// When, within a stage that evolves, a row is written, a frame is, and the state is at least looked at.
+struct Cadences {
+    Cadence rows;
+    Cadence frames;
+    Cadence looks;
+};
+
+Cadences cadences_of(const Problem& problem, const Stage& stage);
+/// All frames are on the last stage's grid.
+io::FrameLayout frame_layout(const Problem& problem);
+io::Plan plan_of(const Problem& problem, const Resources& resources);
+
+}  // namespace undula::gpe

@@ -1,0 +1,178 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpe/gas.hpp"
+#include "gpe/read_model.hpp"
+
+namespace undula::gpe {
+namespace {
+
+using io::Setting;
+
+// In each list the first unit is that of a bare number, and the sizes are the solver's.
+constexpr double bohr = units::bohr / 1000;
+constexpr double hertz = laboratory_units.energy_size;
+constexpr auto lengths = std::to_array<Unit>({{"um", 1},
+                                              {"\u00b5m", 1},
+                                              {"\u03bcm", 1},
+                                              {"a0", bohr},
+                                              {"bohr", bohr},
+                                              {"nm", 1e-3},
+                                              {"mm", 1e3},
+                                              {"m", 1e6}});
+constexpr auto times =
+    std::to_array<Unit>({{"ms", 1}, {"s", 1e3}, {"us", 1e-3}, {"\u00b5s", 1e-3}, {"\u03bcs", 1e-3}});
+constexpr auto frequencies = std::to_array<Unit>({{"Hz", hertz}, {"kHz", 1e3 * hertz}});
+constexpr auto loss_rates = std::to_array<Unit>({{"um^6/ms", 1}, {"m^6/s", 1e33}, {"cm^6/s", 1e21}});
+
+/// A number with a unit, or a ramp; 0 if it is absent.
+Parameter read_quantity(const Setting& setting, std::span<const Unit> units, double start) {
+    if (!setting) return {};
+    if (setting.is_table()) {
+        setting.allow_only({"formula", "unit"});
+        std::vector<std::string> names(units.size());
+        std::ranges::transform(units, names.begin(), &Unit::name);
+        return units[setting["unit"].choice(names)].size * setting["formula"].parameter(start);
+    }
+    if (setting.is_text() && std::ranges::count(Formula::names_in(setting.text()), "t") > 0)
+        setting.fail(R"(write a ramp as { formula = "...", unit = "..." })");
+    return {units[0].size * setting.measured_in(units[0].size, units).number(), setting.label()};
+}
+
+/// The largest in use are some 10,000 a0. A larger one has most likely lost its unit.
+Parameter read_atomic_length(const Setting& setting, double start) {
+    Parameter length = read_quantity(setting, lengths, start);
+    if (std::abs(length.at(start)) > 1)
+        setting.fail(
+            fmt::format("that is {:g} um; give the unit that you mean, as in \"92 a0\"", length.at(start)));
+    return length;
+}
+
+std::vector<Species> read_species(const Setting& setting, int components) {
+    std::vector<std::string> names(species.size());
+    std::ranges::transform(species, names.begin(), &Species::name);
+    std::vector<Species> atoms(components);
+    std::ranges::transform(by_component(setting, components), atoms.begin(),
+                           [&](const Setting& name) { return species[name.choice(names)]; });
+    return atoms;
+}
+
+/// A grid of fewer than three axes stands for a cloud that the trap freezes into its ground state along the
+/// rest.
+class FrozenAxes {
+public:
+    FrozenAxes(const std::array<Parameter, 3>& trap, int rank) : count_(3 - rank) {
+        for (int a = rank; a < 3; ++a)
+            product_ = Parameter([=, earlier = product_](double t) { return earlier.at(t) * trap[a].at(t); },
+                                 {trap[a], product_});
+    }
+
+    /// `coupling` times the integral of the density to a `power` along them, for atoms with that kinetic
+    /// factor.
+    Parameter reduce(const Parameter& coupling, double power, double kinetic) const {
+        return {[=, *this](double t) {
+                    const double peak = std::sqrt(product_.at(t) / std::pow(2 * pi * kinetic, count_));
+                    return coupling.at(t) * std::pow(peak, power - 1) / std::pow(power, count_ / 2.0);
+                },
+                {coupling, product_}};
+    }
+
+private:
+    int count_;
+    Parameter product_ = 1;  ///< Of their frequencies.
+};
+
+std::array<Parameter, 3> read_trap(const Setting& setting, const Setup& setup) {
+    std::array<Parameter, 3> trap;
+    const int rank = setup.grid.rank;
+    if (rank < 3 && (!setting.is_list() || setting.items("").size() != 3))
+        setting.fail(fmt::format(
+            "give three frequencies, also on a grid of {} {}: the trap along the others sets the couplings",
+            rank, rank == 1 ? "axis" : "axes"));
+    if (!setting) return trap;
+    const std::vector<Setting> each = setting.items(3, R"(["33 Hz", "84 Hz", "167 Hz"])");
+    for (int a = 0; a < 3; ++a) {
+        trap[a] = read_quantity(each[a], frequencies, setup.start);
+        if (a >= rank && !(trap[a].at(setup.start) > 0))
+            each[a].fail("it must be positive, to hold the cloud along an axis that the grid lacks");
+    }
+    return trap;
+}
+
+Parameter read_dipolar_length(const Setting& gas, const std::vector<Species>& atoms, const Setup& setup) {
+    const Setting setting = gas["dipolar_length"];
+    const auto is_magnetic = [](const Species& atom) { return atom.moment > 0; };
+    if (!setting && std::ranges::none_of(atoms, is_magnetic)) return {};
+    Parameter length = setting ? read_atomic_length(setting, setup.start) : atoms[0].dipolar_length();
+    if (setting && length.is_zero()) return {};
+    const Setting culprit = setting ? setting : gas["species"];
+    if (length.at(setup.start) < 0) culprit.fail("it cannot be negative");
+    if (!std::ranges::all_of(atoms, [&](const Species& atom) { return atom.moment == atoms[0].moment; }))
+        culprit.fail(
+            "the dipolar term acts alike on all components, so they need one magnetic moment; or set "
+            "gas.dipolar_length = 0");
+    if (setup.grid.rank < 3)
+        culprit.fail(fmt::format(
+            "the dipolar term needs three axes, and the grid has {}; or set gas.dipolar_length = 0",
+            setup.grid.rank));
+    return length;
+}
+
+/// The factor of a^(5/2) Q5 is 128 sqrt(pi) hbar/(3 m).
+Parameter read_lhy(const Setting& setting, const Parameter& a, const Parameter& dipolar_length,
+                   double kinetic, int components) {
+    enum Form : std::uint8_t { exact, quadratic, none };
+    const Form fallback = dipolar_length.is_zero() || components > 1 ? none : exact;
+    const Form form = setting ? static_cast<Form>(setting.choice({"exact", "quadratic", "none"})) : fallback;
+    if (form == none) return {};
+    if (components > 1) setting.fail("these forms hold for one component; for a mixture write \"none\"");
+    const auto fluctuations = form == exact ? exact_fluctuations : quadratic_fluctuations;
+    return {[=](double t) {
+                return 256 * std::sqrt(pi) / 3 * kinetic * fluctuations(a.at(t), dipolar_length.at(t));
+            },
+            {a, dipolar_length}};
+}
+
+}  // namespace
+
+Setting as_length(const Setting& setting, const Units& units) {
+    return units.is_laboratory ? setting.measured_in(1, lengths) : setting;
+}
+
+Setting as_time(const Setting& setting, const Units& units) {
+    return units.is_laboratory ? setting.measured_in(1, times) : setting;
+}
+
+Model read_gas(const Setting& gas, const Setup& setup) {
+    const std::vector<Species> atoms = read_species(gas["species"], setup.components);
+    const double kinetic = atoms[0].kinetic();
+    if (!gas["scattering_length"])
+        gas["scattering_length"].fail("this key is missing; give it as in \"92 a0\"");
+    const Matrix<Parameter> a = read_matrix(gas["scattering_length"], setup, [&](const Setting& entry) {
+        return read_atomic_length(entry, setup.start);
+    });
+    const Parameter dipolar_length = read_dipolar_length(gas, atoms, setup);
+    const std::array<Parameter, 3> trap = read_trap(gas["trap"], setup);
+    const FrozenAxes frozen(trap, setup.grid.rank);
+
+    Model model{.components = std::vector<Component>(atoms.size()),
+                .lhy = frozen.reduce(read_lhy(gas["lhy"], a[0][0], dipolar_length, kinetic, setup.components),
+                                     2.5, kinetic),
+                .rotation = read_quantity(gas["rotation"], frequencies, setup.start),
+                .loss = frozen.reduce(read_quantity(gas["loss"], loss_rates, setup.start), 3, kinetic)};
+    std::copy_n(trap.begin(), setup.grid.rank, model.trap.begin());
+    if (!dipolar_length.is_zero()) model.dipolar = {.strength = 8 * pi * kinetic * dipolar_length};
+    for (int j = 0; j < setup.components; ++j) {
+        model.components[j] = {.kinetic = atoms[j].kinetic(), .inertia = 1 / (2 * atoms[j].kinetic())};
+        for (int k = 0; k < setup.components; ++k) {
+            const double mean =
+                (atoms[j].kinetic() + atoms[k].kinetic()) / 2;  // hbar/4 over the reduced mass
+            model.contact[j][k] = frozen.reduce(8 * pi * mean * a[j][k], 2, mean);
+        }
+    }
+    return model;
+}
+
+}  // namespace undula::gpe
