@@ -1,6 +1,12 @@
 add_executable(bench_condensate condensate.cpp fftw_baseline.cpp harness.cpp)
 target_link_libraries(bench_condensate PRIVATE undula_objects ${fftw_threads} PkgConfig::FFTW)
 
+add_executable(bench_ground_state ground_state.cpp harness.cpp)
+target_link_libraries(bench_ground_state PRIVATE undula_objects)
+
+add_executable(bench_terms harness.cpp terms.cpp)
+target_link_libraries(bench_terms PRIVATE undula_objects)
+
 add_executable(bench_wave harness.cpp plain_loop.cpp wave.cpp)
 target_link_libraries(bench_wave PRIVATE undula_objects OpenMP::OpenMP_CXX)
 

@@ -47,7 +47,6 @@ struct Residual {
     Operator h;
     double mu;
     double shift;
-    double tune;
     const Complex<double>* direction;  ///< Null if there is no earlier one.
     Complex<double>* residual;
     Complex<double>* z;
@@ -68,8 +67,7 @@ struct Residual {
             totals.add(psi_on_old_direction, overlap(psi, direction[p.offset]));
         }
         const double pressure = contact + 1.5 * lhy + long_range;
-        const double s =
-            1 / square_root(shift + (excess > 0 ? excess : 0) + (pressure > 0 ? tune * pressure : 0));
+        const double s = 1 / square_root(shift + (excess > 0 ? excess : 0) + (pressure > 0 ? pressure : 0));
         residual[p.offset] = r;
         weight[p.offset] = s;
         z[p.offset] = scaled(r, s);

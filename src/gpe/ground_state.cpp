@@ -81,7 +81,7 @@ private:
         rough.assign(psi);
         rough.normalise(masses);
         Minimiser minimiser(hamiltonian, rough, time_);
-        const double first = minimiser.descend(HUGE_VAL, 1, monitor()).residual;
+        const double first = minimiser.descend(HUGE_VAL, 0, monitor()).residual;
         if (!(first > 0.03 * minimiser.energy_scale())) return;
         improve_on_coarser_grid(hamiltonian, rough);
 
@@ -150,13 +150,15 @@ Relaxation relax(Hamiltonian<double>& hamiltonian, State<double>& psi, double t,
         .starts = {},
         .tolerance = std::max(search.tolerance, search.is_default ? round_off(psi.grid(), model) : 0)};
     Seeker seeker(t, result.tolerance, search.max_iterations, listener);
-    Starts starts(psi.grid(), model, t, search.seed, Observer(hamiltonian).measure(psi, t).observables);
+    std::optional<Starts> starts;
+    if (search.starts > 1)
+        starts.emplace(psi.grid(), model, t, search.seed, Observer(hamiltonian).measure(psi, t).observables);
     result.starts.push_back(seeker.descend(hamiltonian, psi, search.starts - 1));
 
     State<double> other(psi.device(), psi.grid(), search.starts > 1 ? psi.count() : 0);
     for (int start = 1; start < search.starts && !seeker.was_stopped(); ++start) {
-        if (result.best().verdict == Verdict::converged) starts.follow(result.best().found.observables);
-        other.prepare(starts.next());
+        if (result.best().verdict == Verdict::converged) starts->follow(result.best().found.observables);
+        other.prepare(starts->next());
         result.starts.push_back(seeker.descend(hamiltonian, other, search.starts - 1 - start));
         if (!is_better(result.starts.back(), result.best())) continue;
         result.chosen = start;

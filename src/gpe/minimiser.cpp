@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "gpe/derivative_passes.hpp"
 #include "gpe/descent.hpp"
@@ -11,10 +13,6 @@ namespace undula::gpe {
 namespace {
 
 constexpr double widest_angle = 0.2;
-double knob(const char* name, double fallback) {
-    const char* v = getenv(name);
-    return v ? atof(v) : fallback;
-}
 
 /// Says when neither the residual nor the energy has fallen for long.
 class Patience {
@@ -41,6 +39,7 @@ Minimiser::Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, doubl
       psi_(&psi),
       time_(t),
       masses_(kept_masses(hamiltonian.model(), psi.masses())),
+      mass_(std::accumulate(masses_.begin(), masses_.end(), 0.0)),
       linear_(hamiltonian.new_state()),
       direction_(hamiltonian.new_state()),
       work_(hamiltonian.new_state()),
@@ -70,56 +69,39 @@ Operator Minimiser::operator_on(int component, const State<double>& field, const
 }
 
 Descent Minimiser::descend(double tolerance, Index max_iterations, const Monitor& monitor) {
-    const double mass = std::accumulate(masses_.begin(), masses_.end(), 0.0);
-    Patience patience;
-    std::optional<Verdict> verdict;  // it stands once the residual has been worked out afresh
-    bool is_fresh = true;
     largest_angle_ = widest_angle;
-    has_direction_ = false;
-    energy_ = HUGE_VAL;
-    for (Index iteration = 1;; ++iteration) {
-        if (is_fresh) refresh_linear();
-        if (is_fresh) refresh_long_range();
-        const double earlier = energy_;
-        const double uncertainty = staleness_;
-        take_expectations();
-        const double round_off = 1e-13 * (std::abs(energy_) + scale_ * mass);
-        const double residual = take_residual() / std::sqrt(mass);
-        if (getenv("PCG_TRACE"))
-            printf("%lld n=%lld E=%.12f r=%.3e angle=%.3e stale=%.1e scale=%g\n", iteration,
-                   psi_->grid().size(), energy_, residual, angle_, staleness_, scale_);
-
-        if (is_fresh && residual <= tolerance) verdict = Verdict::converged;
-        if (!std::isfinite(residual)) verdict = Verdict::collapsed;
-        if (is_fresh && verdict) return {*verdict, iteration, residual};
+    Patience patience;
+    std::optional<Verdict> verdict;
+    double residual = begin_afresh();
+    for (Index iteration = 0;; ++iteration) {
+        if (!std::isfinite(residual)) return {Verdict::collapsed, iteration, residual};
         if (!monitor(residual)) verdict = Verdict::stopped;
         if (iteration >= max_iterations) verdict = Verdict::exhausted;
-        if (patience.is_spent(iteration, residual, energy_, round_off)) verdict = Verdict::stalled;
-        is_fresh = verdict || residual <= tolerance;
-        if (is_fresh) {
-            has_direction_ = false;
-            --iteration;
-            continue;
-        }
+        if (patience.is_spent(iteration, residual, energy_, round_off())) verdict = Verdict::stalled;
+        if (iteration > 0 && (verdict || residual <= tolerance)) residual = begin_afresh();
+        if (residual <= tolerance) verdict = Verdict::converged;
+        if (verdict) return {*verdict, iteration, residual};
 
-        if (energy_ > earlier + round_off +
-                          4 * (uncertainty + stale_before_) * scale_ * mass) {  // the last step overshot
-            largest_angle_ = angle_ / 2;
-            has_direction_ = false;
-        } else {
-            largest_angle_ = std::min(2 * largest_angle_, widest_angle);
-        }
-        stale_before_ = uncertainty;
+        const double highest = energy_ + uncertainty();
         advance(choose_direction());
-        if (staleness_ * scale_ > knob("PCG_STALE", 0.05) * residual) refresh_long_range();
+        if (staleness_ * scale_ > residual / 20) refresh_long_range();
+        take_expectations();
+        const bool has_overshot = energy_ - uncertainty() > highest;
+        largest_angle_ = has_overshot ? angle_ / 2 : std::min(2 * largest_angle_, widest_angle);
+        has_direction_ = !has_overshot;
+        residual = take_residual();
     }
 }
 
-void Minimiser::refresh_linear() {
+double Minimiser::begin_afresh() {
     const Model& model = hamiltonian_->model();
     for (int j = 0; j < psi_->count(); ++j)
         hamiltonian_->apply_linear((*psi_)[j], linear_[j], model.components[j].kinetic,
                                    model.rotation.at(time_));
+    refresh_long_range();
+    has_direction_ = false;
+    take_expectations();
+    return take_residual();
 }
 
 void Minimiser::refresh_long_range() {
@@ -133,23 +115,19 @@ void Minimiser::take_expectations() {
     const Grid& grid = psi_->grid();
     std::ranges::fill(groups_, Group{});
     energy_ = scale_ = 0;
-    double mass = 0;
     for (int j = 0; j < psi_->count(); ++j) {
         const auto sums = integrate(Expectation{operator_on(j, *psi_, linear_)});
         group(j).mass += sums[Expectation::mass];
         group(j).mu += sums[Expectation::hamiltonian];
         energy_ += sums[Expectation::energy];
-        mass += sums[Expectation::mass];
 
         const double lowest_mode =
             hamiltonian_->model().components[j].kinetic * std::pow(2 * pi / grid.axes[0].period(), 2);
-        const double own_mass = std::max(sums[Expectation::mass], 1e-300);
-        shifts_[j] = lowest_mode + (knob("PCG_A", 1) * std::abs(sums[Expectation::motion]) +
-                                    knob("PCG_B", 1) * sums[Expectation::size]) /
-                                       own_mass;
-        scale_ += lowest_mode * own_mass + std::abs(sums[Expectation::motion]) + sums[Expectation::size];
+        const double size = lowest_mode * sums[Expectation::mass] + std::abs(sums[Expectation::motion]) +
+                            sums[Expectation::size];
+        shifts_[j] = size > 0 ? 2 * size / sums[Expectation::mass] : 1;
+        scale_ += size / mass_;
     }
-    scale_ /= mass;
     for (Group& each : groups_) each.mu = each.mass > 0 ? each.mu / each.mass : 0;
 }
 
@@ -159,8 +137,7 @@ double Minimiser::take_residual() {
     for (int j = 0; j < psi_->count(); ++j) {
         const auto sums = integrate(Residual{.h = operator_on(j, *psi_, linear_),
                                              .mu = group(j).mu,
-                                             .shift = shifts_[j] * knob("PCG_S", 1),
-                                             .tune = knob("PCG_P", 1),
+                                             .shift = shifts_[j],
                                              .direction = has_direction_ ? direction_[j] : nullptr,
                                              .residual = work_[j],
                                              .z = z_[j],
@@ -170,7 +147,7 @@ double Minimiser::take_residual() {
         residual_on_direction_ += sums[Residual::on_old_direction];
         group(j).along_psi += sums[Residual::psi_on_old_direction];
     }
-    return std::sqrt(square);
+    return std::sqrt(square / mass_);
 }
 
 void Minimiser::precondition(int component) {
@@ -233,7 +210,6 @@ double Minimiser::choose_direction() {
                           .sigma = long_range_.data() ? hamiltonian_->scratch() : nullptr,
                           .accumulate = j > 0});
     }
-    has_direction_ = true;
     return beta * residual_on_direction_ - residual_on_z_;
 }
 

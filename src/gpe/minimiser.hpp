@@ -1,11 +1,12 @@
 // Conjugate gradients for the energy at fixed masses, after Antoine, Levitt and Tang (2017).
 //
-// The preconditioner is S (alpha + kinetic terms)^-1 S, where 1/S^2 is alpha plus the local stiffness. The
+// The preconditioner is S (alpha + kinetic terms)^-1 S, where 1/S^2 is alpha plus the local stiffness, and
+// alpha is twice a particle's kinetic and interaction energy, which took the fewest iterations overall. The
 // step is Newton's, from the exact second derivative along the direction d, so it needs no energy differences
 // and works down to round-off. H psi is then updated from H d, and an iteration costs one convolution.
 #pragma once
 
-#include <cstdint>
+#include <cmath>
 #include <functional>
 #include <vector>
 
@@ -39,7 +40,8 @@ private:
         double direction_mass = 0;
     };
 
-    void refresh_linear();
+    /// Drops what recurrences have built up, and gives the residual.
+    double begin_afresh();
     void refresh_long_range();
     void take_expectations();
     double take_residual();
@@ -47,6 +49,10 @@ private:
     double choose_direction();
     void precondition(int component);
     void advance(double slope);
+
+    /// Of the energy.
+    double round_off() const { return 1e-13 * (std::abs(energy_) + scale_ * mass_); }
+    double uncertainty() const { return round_off() + 4 * staleness_ * scale_ * mass_; }
 
     Operator operator_on(int component, const State<double>& field, const State<double>& linear);
     Group& group(int component) { return groups_[groups_.size() == 1 ? 0 : component]; }
@@ -57,7 +63,8 @@ private:
     State<double>* psi_;
     double time_;
     std::vector<double> masses_;  ///< To be kept, by group.
-    State<double> linear_;        ///< The kinetic and rotation terms times psi.
+    double mass_;
+    State<double> linear_;  ///< The kinetic and rotation terms times psi.
     State<double> direction_;
     State<double> work_;  ///< The residual, and then those terms times the direction.
     State<double> z_;     ///< The preconditioned residual.
@@ -73,7 +80,6 @@ private:
     double staleness_ =
         0;  ///< The sum of the angles' squares since Phi was exact, which is its relative error.
 
-    double stale_before_ = 0;
     bool has_direction_ = false;
     double residual_on_z_ = 0;
     double residual_on_old_z_ = 0;

@@ -112,7 +112,7 @@ struct Initial {
 struct Search {
     double tolerance = 1e-9;
     bool is_default = true;  ///< If so, the tolerance yields to round-off on a very fine grid.
-    Index max_iterations = 20'000;
+    Index max_iterations = 100'000;
     int starts = 1;
     std::uint64_t seed = 0;
 };

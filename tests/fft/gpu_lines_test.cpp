@@ -110,10 +110,24 @@ Values through_every_member(const fft::LineGrid<double>& grid, const Launch& lau
     const gpe::Drift<double> drift = sample_drift<double>(grid.shape()[0], false);
     const gpe::Kick<double> kick{
         .active = true, .rate = 1e-4, .local = {.trap = {{1, 2}, {3, 4}, {5, 6}}, .contact = 7, .lhy = 8}};
-    launch(gpe::KickPass<double>{psi, {}, drift, kick, drift});
-    launch(gpe::DensityPass<double>{psi, drift, {modes, twist.data()}});
+    const gpe::Decay<double> decay{.loss = 1e-3};
+    launch(gpe::KickPass<double>{psi, {}, drift, decay, kick, drift});
+    launch(gpe::MixturePass<double, 2>{
+        .fields = {psi, modes},
+        .long_range = given,
+        .before = {drift, drift},
+        .mixing_before = {.active = true, .matrix = {{{0.6, 0}, {0, 0.8}}, {{0, 0.8}, {0.6, 0}}}},
+        .kick = {.active = true,
+                 .rate = 1e-4,
+                 .first = kick.local,
+                 .inertia = {1, 2},
+                 .contact = {{3, 4}, {4, 5}},
+                 .potentials = {{}, given}},
+        .decay_after = decay,
+        .after = {{}, drift}});
+    launch(gpe::DensityPass<double>{psi, drift, decay, {modes, twist.data()}});
     launch(gpe::PotentialPass<double>{{modes, twist.data()}, given, grid.view(0, potential.data())});
-    launch(gpe::LongRangeKickPass<double>{psi, given, {modes, twist.data()}, kick, drift});
+    launch(gpe::LongRangeKickPass<double>{psi, given, {modes, twist.data()}, kick, decay, drift});
     launch(gpe::SplitPass<double>{psi, modes, {twist.data()}});
     launch(gpe::JoinPass<double>{psi, modes, {twist.data()}});
     return widened(fields);

@@ -21,9 +21,7 @@ std::vector<double> potential_of(const Case& description, const Device& device) 
     gpe::State<double> psi = hamiltonian.new_state();
     psi.prepare(problem.initial);
     std::vector<double> phi(psi.grid().size());
-    device.copy(phi.data(),
-                hamiltonian.long_range(psi.components(), 0),
-                phi.size() * sizeof(double));
+    device.copy(phi.data(), hamiltonian.long_range(psi.components(), 0), phi.size() * sizeof(double));
     return phi;
 }
 
@@ -76,7 +74,7 @@ TEST_P(LongRange, TheDipolarPotentialIsAtRoundOffForAnyAxisAndBox) {
     for (const auto& [points, s, n] : trials) {
         const Case description =
             with(gaussian(points, s, 9), {fmt::format("model.dipolar.axis=[{}, {}, {}]", n[0], n[1], n[2])});
-        const Grid grid = gpe::read_case(description).grid;
+        const Grid grid = gpe::read_case(description).stages[0].grid;
         const std::vector<double> phi = potential_of(description, on);
         const double peak_density = 1 / (std::pow(2 * pi, 1.5) * s[0] * s[1] * s[2]);
         for (const Shape& at : std::vector<Shape>{
@@ -119,7 +117,7 @@ TEST_P(LongRange, ALopsidedKernelEqualsTheDirectSum) {
             points, std::vector(rank, 1.5),
             {"model.nonlocal.strength=3", fmt::format("model.nonlocal.kernel={}", kernels[rank - 1]),
              fmt::format("initial.psi={}", states[rank - 1])});
-        const Grid grid = gpe::read_case(description).grid;
+        const Grid grid = gpe::read_case(description).stages[0].grid;
         const Formula kernel(kernels[rank - 1], {.variables = {"x", "y", "z"}});
         const Formula psi(states[rank - 1], {.variables = {"x", "y", "z"}});
         const auto position = [&, shape = grid.shape()](Index n) {
