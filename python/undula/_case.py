@@ -6,6 +6,7 @@ import inspect
 import numbers
 import operator
 import os
+import re
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -25,6 +26,8 @@ Functions: TypeAlias = dict[str, object]
 """Keeps a case's functions alive in the library's stead, where the garbage collector can see them."""
 
 _DEEPEST = 32
+_COUPLING = re.compile(r"\bmodel\.coupling\b")
+"""The one matrix of complex numbers, which the library reads as formulas, entry by entry."""
 
 
 def to_case(
@@ -84,7 +87,7 @@ def to_value(value: Any, key: str, owner: Functions | None = None) -> Any:
         return [to_value(item, f"{key}.{place}", owner) for place, item in enumerate(value)]
     if is_on_gpu(value) or hasattr(value, "__array__"):
         array = to_array(value, key) if np.ndim(value) == 0 or not _holds_objects(value) else None
-        if array is None or array.ndim == 0:
+        if array is None or array.ndim == 0 or _COUPLING.search(str(key)):
             return to_value(np.asarray(value if array is None else array).tolist(), key, owner)
         return core.Attachment.of_array(array)
     if callable(value):

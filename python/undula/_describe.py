@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # What a physicist looks at first. A * stands for the first few entries of a list or a table.
 _HEADLINES = {
-    "gpe": ["t", "final.energy", "final.mass", "energy_drift"],
+    "gpe": ["t", "final.energy", "final.mass", "energy_drift", "ground_state.residual"],
     "wave": ["t", "steps", "final.max_abs"],
     "scattering": ["bound.*.binding", "data.chi2", "fit.values.*", "scan.best.chi2"],
     "pair": ["pairs.*.r0", "pairs.*.depth"],
@@ -31,6 +31,12 @@ def _numbers(value: Any, path: list[str], name: str) -> Iterator[str]:
             yield from _numbers(entries.get(key), path[1:], f"{name}.{key}")
 
 
+def _field(result: Result, name: str) -> str:
+    field = result.fields[name]
+    axes = ", ".join(f"{axis}={length}" for axis, length in zip(result.dims[name], field.shape, strict=True))
+    return f"{name} ({axes}) {field.dtype}"
+
+
 def describe(result: Result) -> str:
     summary = result.summary
     head = f"{summary['solver']}, {summary['status']}"
@@ -40,7 +46,7 @@ def describe(result: Result) -> str:
     rows = {
         "summary": [text for path in headlines for text in _numbers(summary, path.split("."), "")],
         "tables": [f"{name} ({table.rows} rows)" for name, table in result.tables.items()],
-        "fields": [f"{name} {field.shape} {field.dtype}" for name, field in result.fields.items()],
+        "fields": [_field(result, name) for name in result.fields],
         "folder": [str(result.folder)] if result.folder else [],
         "failure": [summary["failure"]] if "failure" in summary else [],
     }

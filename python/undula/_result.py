@@ -28,9 +28,11 @@ class Result:
     tables: dict[str, Table]
     """Such as `observables`, `traces` or `phases`."""
     fields: dict[str, NDArray[Any] | StoredArray]
-    """The frames, indexed (t, x, y, z). Those in a folder are read as far as they are indexed."""
+    """The frames. Those in a folder are read as far as they are indexed."""
+    dims: dict[str, tuple[str, ...]]
+    """The names of each field's axes, such as ("t", "x", "y"), or ("t", "component", "kx") for a mixture."""
     coords: dict[str, NDArray[Any]]
-    """The coordinates along each axis of the frames, from `t` on."""
+    """The coordinates along every axis: `t`, then the grid's, then those that only some fields have."""
     units: dict[str, str]
     """Of the fields and the coordinates."""
     folder: Path | None = None
@@ -71,7 +73,7 @@ class Result:
             main = ("phases", "curves", "spectrum", "traces", *self.tables)
             table = next((name for name in main if name in self.tables), None)
         if table is None:
-            return dataset({**self.coords, **self.fields}, tuple(self.coords), self.units)
+            return dataset({**self.coords, **self.fields}, tuple(self.coords), self.units, self.dims)
         if table not in self.tables:
             raise InputError(
                 f"there is no table {table!r}; the result has {', '.join(self.tables) or 'none'}"
@@ -113,13 +115,14 @@ def load(folder: str | os.PathLike[str]) -> Result:
     elif not path.exists():
         raise InputError(f"{path}: there is no such folder; name the one that a run wrote")
     file = ResultFile(path)
-    fields, coords, units = file.frames()
+    fields, dims, coords, units = file.frames()
     tables = {name: Table(columns, column_units) for name, columns, column_units in file.tables()}
     return Result(
         summary=file.summary(),
         case=file.case(),
         tables=tables,
         fields=dict(fields),
+        dims=dims,
         coords=coords,
         units=units,
         folder=path.parent.absolute(),

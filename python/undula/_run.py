@@ -20,6 +20,8 @@ from undula._table import Table
 
 _Arrays: TypeAlias = list[tuple[str, str, NDArray[Any]]]
 """Each with its name and its unit."""
+_Fields: TypeAlias = list[tuple[str, str, NDArray[Any], list[str]]]
+"""The same, and the names of its axes."""
 
 
 class _Collector(Observer):
@@ -28,7 +30,7 @@ class _Collector(Observer):
     result: Result | None = None
 
     def keep(
-        self, summary: dict[str, Any], tables: dict[str, _Arrays], axes: _Arrays, fields: _Arrays
+        self, summary: dict[str, Any], tables: dict[str, _Arrays], axes: _Arrays, fields: _Fields
     ) -> None:
         def values(arrays: _Arrays) -> dict[str, Any]:
             return {name: array for name, _, array in arrays}
@@ -37,13 +39,15 @@ class _Collector(Observer):
             return {name: unit for name, unit, _ in arrays}
 
         found = {name: Table(values(columns), units(columns)) for name, columns in tables.items()}
+        frames = [(name, unit, array) for name, unit, array, _ in fields]
         self.result = Result(
             summary=summary,
             case={},
             tables=found,
-            fields=values(fields),
+            fields=values(frames),
+            dims={name: tuple(names) for name, _, _, names in fields},
             coords=values(axes),
-            units=units(axes + fields),
+            units=units(axes + frames),
         )
 
 
@@ -116,7 +120,8 @@ def _attach_frames(result: Result) -> None:
             raise
         return
     if stored.fields:
-        result.fields, result.coords, result.units = stored.fields, stored.coords, stored.units
+        result.fields, result.dims = stored.fields, stored.dims
+        result.coords, result.units = stored.coords, stored.units
         result._file = stored._file
 
 

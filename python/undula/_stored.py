@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
@@ -67,6 +67,15 @@ def _unit(dataset: h5py.Dataset) -> str:
     return str(dataset.attrs.get("units", "1"))
 
 
+class Frames(NamedTuple):
+    """As in a `Result`."""
+
+    fields: dict[str, StoredArray]
+    dims: dict[str, tuple[str, ...]]
+    coords: dict[str, NDArray[Any]]
+    units: dict[str, str]
+
+
 class ResultFile:
     """An open result.h5. It closes with the last array that reads from it."""
 
@@ -100,25 +109,37 @@ class ResultFile:
             return dict(json.loads(self._file.attrs["summary"]))
         return {"solver": self.case().get("solver"), "status": "unfinished", "warnings": []}
 
-    def frames(self) -> tuple[dict[str, StoredArray], dict[str, NDArray[Any]], dict[str, str]]:
-        """The fields, their coordinates in the order of the axes, and the units of both."""
+    def frames(self) -> Frames:
         datasets = [item for item in self._file.values() if isinstance(item, h5py.Dataset)]
         fields = {item.name[1:]: item for item in _in_order(datasets) if not item.is_scale}
-        axes = [axis[0] for field in list(fields.values())[:1] for axis in field.dims]
-        coords = {axis.name[1:]: axis[:] for axis in axes}
-        return (
-            {name: StoredArray(field, len(coords["t"])) for name, field in fields.items()},
-            coords,
-            {item.name[1:]: _unit(item) for item in datasets},
+        dims = {name: tuple(axis[0].name[1:] for axis in field.dims) for name, field in fields.items()}
+        axes = [name for name in "txyz" if name in self._file]
+        axes += [name for names in dims.values() for name in names]
+        coords = {name: self._file[name][:] for name in dict.fromkeys(axes)}
+        return Frames(
+            fields={name: StoredArray(field, len(coords["t"])) for name, field in fields.items()},
+            dims=dims,
+            coords=coords,
+            units={item.name[1:]: _unit(item) for item in datasets},
         )
 
-    def tables(self) -> Iterator[tuple[str, dict[str, StoredArray], dict[str, str]]]:
+    def tables(self) -> Iterator[tuple[str, Mapping[str, NDArray[Any] | StoredArray], dict[str, str]]]:
         """Each table's name, its columns and their units."""
         for name, group in self._file.items():
             if isinstance(group, h5py.Group) and name != "VTKHDF":
                 datasets = {item.name.rpartition("/")[2]: item for item in _in_order(list(group.values()))}
                 columns = {title: StoredArray(item, len(item)) for title, item in datasets.items()}
                 yield name, columns, {title: _unit(item) for title, item in datasets.items()}
+        if "observables/vortices" in self._file and "vortices" not in self._file:
+            units = self._units_of_vortices()
+            yield "vortices", {title: np.empty(0) for title in units}, units
+
+    def _units_of_vortices(self) -> dict[str, str]:
+        """A condensate that never had a vortex has that table too, but the file has no group for it."""
+        observables = self._file["observables"]
+        length = _unit(observables["center_x"])
+        units = {"t": _unit(observables["t"]), "x": length, "y": length, "charge": "1"}
+        return units | ({"component": "1"} if "mass_1" in observables else {})
 
 
 def _in_order(datasets: list[h5py.Dataset]) -> list[h5py.Dataset]:

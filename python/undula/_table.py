@@ -57,7 +57,7 @@ class Table(Mapping[str, NDArray[np.float64]]):
         if self._family() is not None:
             return dataset(self._columns, (names[0], names[-1]), self.units)
         outer = self[names[0]]
-        length = int((outer != outer[0]).argmax()) or self.rows
+        length = (int((outer != outer[0]).argmax()) or self.rows) if self.rows else 0
         if length > 1 and self.rows % length == 0:
             grid = {name: column.reshape(-1, length) for name, column in self.items()}
             axes = {names[0]: grid[names[0]][:, 0], names[1]: grid[names[1]][0]}

@@ -30,15 +30,18 @@ class _Backend(BackendArray):
 
 
 def dataset(
-    arrays: Mapping[str, NDArray[Any] | DistantArray], dimensions: tuple[str, ...], units: Mapping[str, str]
+    arrays: Mapping[str, NDArray[Any] | DistantArray],
+    dimensions: tuple[str, ...],
+    units: Mapping[str, str],
+    own: Mapping[str, tuple[str, ...]] | None = None,
 ) -> xarray.Dataset:
-    """An array that is named after a dimension is its coordinate. Any other takes the first dimensions."""
+    """An array that is named after a dimension is its coordinate. Any other has its `own`, or the first."""
 
     def variable(name: str, array: NDArray[Any] | DistantArray) -> xarray.Variable:
         attributes = {"units": units[name]}
         if name in dimensions:
             return xarray.Variable((name,), np.asarray(array), attributes)
         data = indexing.LazilyIndexedArray(_Backend(array)) if isinstance(array, DistantArray) else array
-        return xarray.Variable(dimensions[: array.ndim], data, attributes)
+        return xarray.Variable(own[name] if own else dimensions[: array.ndim], data, attributes)
 
     return xarray.Dataset({name: variable(name, array) for name, array in arrays.items()})

@@ -296,7 +296,12 @@ def test_the_spectrum_of_an_array_is_scipys_and_that_of_its_file(program, device
 
 def test_reprs_say_what_is_there():
     result = undula.run(PLANE)
-    for words in ["gpe, done on the CPU", "final.energy=", "observables (", "psi (1, 48, 40) complex128"]:
+    for words in [
+        "gpe, done on the CPU",
+        "final.energy=",
+        "observables (",
+        "psi (t=1, x=48, y=40) complex128",
+    ]:
         assert words in repr(result)
     assert "energy [hbar^2/(m l^2)]" in repr(result.tables["observables"])
     assert "value=0.5" in repr(undula.integrate("x", x=(0, 1)))
