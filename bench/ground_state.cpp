@@ -92,7 +92,7 @@ Schedule best_schedule(const Device& device) {
     }
 }
 
-void measure(const std::string& name, const Device& device, const std::optional<Schedule>& schedule) {
+void measure(const std::string& name, const Device& device, const Schedule& schedule) {
     const int points = std::stoi(name);
     const Stopwatch since_start;
     Cloud c(device, points, 1e-3, false);
@@ -114,27 +114,26 @@ void measure(const std::string& name, const Device& device, const std::optional<
                                    : "";
     fmt::print("| {} | {:.3g} ({}) | {:.3g} | {} | {:.3g} ({}) |", name, full.seconds, full.count, first,
                memory, ours.seconds, ours.count);
-    if (!schedule) return fmt::print(" | | |\n");
+    if (schedule.steps == 0) return fmt::print(" | | |\n");
 
     const double fused =
-        race({[&](int steps) { c.step(steps); }})[0] / 1e3 * static_cast<double>(schedule->steps);
+        race({[&](int steps) { c.step(steps); }})[0] / 1e3 * static_cast<double>(schedule.steps);
     c.condensate.reset();
-    const Cloud baseline(device, points, schedule->dt, true);
+    const Cloud baseline(device, points, schedule.dt, true);
     baseline.step(1);
     baseline.start_over();
     const Stopwatch stopwatch;
-    baseline.step(schedule->steps);
+    baseline.step(schedule.steps);
     const double seconds = stopwatch.seconds();
-    fmt::print(" {:.3g} ({}, error {:.1e}) | {:.1f} | {:.1f} |\n", seconds, schedule->steps,
+    fmt::print(" {:.3g} ({}, error {:.1e}) | {:.1f} | {:.1f} |\n", seconds, schedule.steps,
                baseline.energy() - full.energy, seconds / ours.seconds, fused / ours.seconds);
 }
 
 void run(const Options& options) {
     const Device& device = options.device;
-    const std::optional<Schedule> schedule =
-        options.alone ? std::nullopt : std::optional(best_schedule(device));
+    const Schedule schedule = options.alone ? Schedule{} : best_schedule(device);
     fmt::print("{}{}\n\n", device.description(),
-               schedule ? fmt::format("; imaginary time step {:.3g}", schedule->dt) : "");
+               !options.alone ? fmt::format("; imaginary time step {:.3g}", schedule.dt) : "");
     fmt::print(
         "| Case | To a residual of 1e-8, s (iterations) | The first time, with set-up, s | GPU memory, GB "
         "| To the energy error, s (iterations) | Imaginary time, s (steps) | Speed-up "

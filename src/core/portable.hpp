@@ -132,6 +132,20 @@ UNDULA_HD RealOf<V> sum_of_lanes(const V& v) {
     }
 }
 
+/// Whether a comparison holds in any lane.
+template <class Mask>
+UNDULA_HD bool any_lane(const Mask& holds) {
+    if constexpr (sizeof(Mask) == sizeof(bool)) {
+        return holds;
+    } else {
+        Index words[sizeof(Mask) / sizeof(Index)];
+        __builtin_memcpy(words, &holds, sizeof holds);
+        Index any = 0;
+        for (const Index word : words) any |= word;
+        return any != 0;
+    }
+}
+
 /// As many neighbours as V has lanes, from any address.
 template <class V, class T>
 UNDULA_HD V load_lanes(const T* from) {

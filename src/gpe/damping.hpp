@@ -33,7 +33,8 @@ struct PointDecay {
 
     UNDULA_HD void operator()(const Point& p) const {
         const Real kept = decay.absorbed.data ? 1 - decay.absorbed.data[p.offset] : 1;
-        const Real factor = kept * decay.survival(state.density(p.offset) * (is_leading ? kept * kept : 1));
+        const Real rho = state.density(p.offset) * (is_leading ? kept * kept : 1);
+        const Real factor = kept * decay.survival(rho);
         for (int j = 0; j < state.count; ++j) state[j][p.offset] = scaled(state[j][p.offset], factor);
     }
 };

@@ -86,8 +86,13 @@ struct Kick {
     LocalTerms<Real> local = {};
 
     template <class V>
+    UNDULA_HD Complex<V> factor(const fft::Site<V>& at, const V& rho, const V& rest) const {
+        return cis_pi((local(at.along, at.major, at.minor, rho) + rest) * rate);
+    }
+
+    template <class V>
     UNDULA_HD void operator()(const fft::Site<V>& at, Complex<V>& psi, const V& rest) const {
-        psi = psi * cis_pi((local(at.along, at.major, at.minor, norm(psi)) + rest) * rate);
+        psi = psi * factor(at, norm(psi), rest);
     }
 };
 
@@ -97,15 +102,38 @@ struct Decay {
     LineView<const Real> absorbed = {};  ///< 1 - exp(-W h), or null.
     Real loss = 0;                       ///< 2 L3 h.
 
-    /// (1 + loss rho^2)^(-1/4). Two roots and a division would cost a tenth of a step, so small losses take
-    /// the series.
+    /// Two roots and a division would cost a tenth of a step, so a loss w = loss rho^2 below this takes a
+    /// series.
+    static constexpr Real small = 1e-3;
+
+    /// (1 + halves w)^(-1/4), what is left of psi.
+    template <int Halves, class V>
+    UNDULA_HD static V series(const V& w) {
+        constexpr double n = Halves;
+        return polynomial(w, 1, -n / 4, 5 * n * n / 32, -15 * n * n * n / 128, 195 * n * n * n * n / 2048);
+    }
+
     template <class V>
     UNDULA_HD V survival(const V& rho) const {
-        constexpr Real small = 2e-3;
         const V w = rho * rho * loss;
-        const V series = polynomial(w, 1, -1.0 / 4, 5.0 / 32, -15.0 / 128, 195.0 / 2048, -663.0 / 8192);
-        if (sum_of_lanes(w) < small) return series;
-        return w < small ? series : 1 / square_root(square_root(w + 1));
+        if (!any_lane(w >= small)) return series<1>(w);
+        return w >= small ? 1 / square_root(square_root(w + 1)) : series<1>(w);
+    }
+
+    /// Both halves of the loss at once. Gives the density's mean over the time.
+    template <class V>
+    UNDULA_HD V across_kick(Complex<V>& psi) const {
+        const V rho = norm(psi);
+        const V w = rho * rho * loss;
+        V left = series<2>(w);
+        V mean = (w - 1) * (w * (rho / 2)) + rho;
+        if (any_lane(w >= small)) [[unlikely]] {
+            const V root = square_root(w + w + 1);
+            left = w >= small ? 1 / square_root(root) : left;
+            mean = w >= small ? 2 * rho / (root + 1) : mean;
+        }
+        psi = scaled(psi, left);
+        return mean;
     }
 
     /// The two flows swap places after the kick, which keeps the step symmetric.
@@ -123,7 +151,6 @@ struct Decay {
         if (!is_leading) absorb(line, psi...);
     }
 
-private:
     template <class Line, class... Values>
     UNDULA_HD void absorb(Line& line, Values&... psi) const {
         if (!absorbed.data) return;
@@ -175,10 +202,19 @@ struct KickPass {
         line.load(psi, field);
         before(line, psi);
         if (kick.active) {
-            decay(line, true, psi);
+            decay.absorb(line, psi);
             auto rest = line.read(potential);
-            line.each_point(kick, psi, rest);
-            decay(line, false, psi);
+            if (decay.loss == 0) {
+                line.each_point(kick, psi, rest);
+            } else {
+                line.each_point(
+                    [k = kick, d = decay](const auto& at, auto& value, const auto& v) {
+                        const auto rho = d.across_kick(value);
+                        value = value * k.factor(at, rho, v);
+                    },
+                    psi, rest);
+            }
+            decay.absorb(line, psi);
         }
         after(line, psi);
         line.store(field, psi);

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "fft/reference.hpp"
+#include "gpe/mixture_pass.hpp"
 
 namespace undula::test {
 namespace {

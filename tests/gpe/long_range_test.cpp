@@ -87,6 +87,41 @@ TEST_P(LongRange, TheDipolarPotentialIsAtRoundOffForAnyAxisAndBox) {
     }
 }
 
+TEST_P(LongRange, ATubeHasImagesAlongZAlone) {
+    constexpr int images = 300;
+    const Triple s{1, 0.5, 0.4};
+    const Triple n{2.0 / 7, -3.0 / 7, 6.0 / 7};
+    const Case tube =
+        with(gaussian({60, 63, 59}, s, 9), {"model.dipolar.boundary=tube", "model.dipolar.axis=[2, -3, 6]"});
+    const Grid grid = gpe::read_case(tube).stages[0].grid;
+    const double period = grid.axes[2].period();
+    const std::vector<double> phi = potential_of(tube, device());
+    for (const Shape& at : std::vector<Shape>{{30, 31, 29}, {0, 62, 0}, {35, 20, 58}}) {
+        // The farther images are point dipoles on the axis; what that leaves out falls as images^-4.
+        double expected =
+            3 / (4 * pi) * (1 - 3 * n[2] * n[2]) / std::pow(period, 3) / std::pow(images + 0.5, 2);
+        for (int image = -images; image <= images; ++image)
+            expected += gaussian_potential(s, n,
+                                           {grid.axes[0].node(at[0]), grid.axes[1].node(at[1]),
+                                            grid.axes[2].node(at[2]) + image * period});
+        EXPECT_NEAR(phi[(at[0] * 63 + at[1]) * 59 + at[2]], expected, 1e-11);
+    }
+}
+
+TEST_P(LongRange, AUniformTubeHasTheEnergyOfItsDipolesAngle) {
+    // For a round cross section the kernel averages to -1 along the tube and 1/2 across it, times the
+    // contact's.
+    const Case tube = condensate({48, 48, 4}, {8, 8, 1},
+                                 {"model={ contact = 1, dipolar = { strength = 1, boundary = 'tube' } }",
+                                  "initial.psi=exp(-(x^2 + y^2)/4)"});
+    const auto ratio = [&](const char* axis) {
+        const gpe::EnergyParts parts = gpe::Simulation(with(tube, {axis}), resources()).observables().parts;
+        return parts.dipolar / parts.contact;
+    };
+    EXPECT_NEAR(ratio("model.dipolar.axis=[0, 0, 1]"), -1, 1e-11);
+    EXPECT_NEAR(ratio("model.dipolar.axis=[1, 2, 0]"), 0.5, 1e-11);
+}
+
 TEST_P(LongRange, TheSphericalCutIsExactForASmallCloud) {
     const Case small = with(gaussian({72, 72, 72}, {1, 0.8, 0.7}, 1),
                             {"grid.box=[[-14, 14], [-14, 14], [-14, 14]]", "model.dipolar.axis=[1, 0, 1]"});

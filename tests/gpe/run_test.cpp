@@ -125,7 +125,8 @@ TEST_P(Runs, BadFieldsAreRefusedBeforeAnythingIsWrittenAndInADryRun) {
     }
     EXPECT_THAT(
         [&] {
-            run(trapped({"initial.mass=1e300"}), {.resources = resources(), .out = folder.path() / "out"});
+            run(trapped({"initial.mass=1e300", "model.contact=1"}),
+                {.resources = resources(), .out = folder.path() / "out"});
         },
         is_refused("overflows"));
     EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
@@ -159,7 +160,8 @@ TEST(Splitting, AStepTakesTwoPassesOverMemoryAndThreeWithRotation) {
     const auto passes_per_step = [](const std::vector<int>& points, const char* model) {
         const gpe::Problem problem =
             gpe::read_case(condensate(points, std::vector(points.size(), 8.0), {model}));
-        gpe::Splitting splitting(problem.stages[0].grid.rank, problem.stages[0].model, {.t_end = 1, .dt = 0.1, .order = 2});
+        gpe::Splitting splitting(problem.stages[0].grid.rank, problem.stages[0].model,
+                                 {.t_end = 1, .dt = 0.1, .order = 2});
         std::deque<gpe::Pass> queue;
         for (int step = 0; step < 100; ++step) splitting.step(0.1 * step, 0.1, queue);
         return queue.size() / 100;

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "support.hpp"
+#include "undula/gpe.hpp"
+
+namespace undula::test {
+namespace {
+
+using testing::IsEmpty;
+
+UNDULA_ON_EACH_DEVICE(Vortices);
+
+Case cloud(const std::vector<std::string>& assignments) {
+    return with(condensate({128, 120}, {10, 10}, {"initial.psi=exp(-(x^2 + y^2)/8)"}), assignments);
+}
+
+std::vector<gpe::Vortex> vortices_in(const Case& description, const Resources& resources) {
+    return gpe::Simulation(description, resources).observables().vortices;
+}
+
+TEST_P(Vortices, ImprintedOnesAreFoundWhereTheyWerePutEvenUnderNoise) {
+    std::mt19937 random(3);
+    std::uniform_real_distribution<double> offset(-0.4, 0.4);
+    for (int trial = 0; trial < 12; ++trial) {
+        Value::List cores;
+        for (int x = -1; x <= 1; ++x) {
+            for (int y = -1; y <= 1; ++y)
+                cores.emplace_back(
+                    Numbers{2 * x + offset(random), 2 * y + offset(random), offset(random) > 0 ? 1.0 : -1.0});
+        }
+        const double noise = std::array{0.0, 1e-6, 0.02}[trial % 3];
+        Case description =
+            cloud({fmt::format("initial.noise={}", noise), fmt::format("initial.seed={}", trial)});
+        description.settings.set("initial.vortices", cores);
+        const std::vector<gpe::Vortex> found = vortices_in(description, resources());
+        ASSERT_EQ(found.size(), cores.size()) << trial;
+        for (const Value& core : cores) {
+            const Numbers put = numbers(core);
+            EXPECT_TRUE(std::ranges::any_of(
+                found,
+                [&](const gpe::Vortex& v) {
+                    return v.charge == put[2] && std::hypot(v.x - put[0], v.y - put[1]) <
+                                                     (noise > 0.01 ? 0.15 : 0.02);  // of a spacing of 0.16
+                }))
+                << trial << " " << to_json(core);
+        }
+    }
+}
+
+TEST_P(Vortices, ACoreMayLieOnANodeBeWideOrWindSeveralTimes) {
+    const auto count = [&](const std::vector<std::string>& assignments) {
+        return summary_of(cloud(assignments), resources()).at("initial.vortices").integer();
+    };
+    EXPECT_EQ(count({"initial.vortices=[[0, 0]]"}), 1);
+    EXPECT_EQ(count({"initial.vortices=[[0, 0.05], [1.25, 0, -1]]"}), 2);
+    EXPECT_EQ(count({"initial.vortices=[[0.3, 0.2, -3]]"}), 3);
+    EXPECT_EQ(count({"initial.psi=(x + i*y)^7*exp(-(x^2 + y^2)/2)", "initial.noise=1e-3"}), 7);
+}
+
+TEST_P(Vortices, NodalLinesNoiseAndFarCoresAreNone) {
+    for (const char* const assignment :
+         {"initial.psi=x*y*(x - 1.03)*exp(-(x^2 + y^2)/8 + 0.7*i)", "initial.noise=0.1",
+          "initial.vortices=[[8, 0]]", "initial.psi=exp(i*pi*x)"})
+        EXPECT_THAT(vortices_in(cloud({"initial.noise=1e-12", assignment}), resources()), IsEmpty())
+            << assignment;
+}
+
+TEST_P(Vortices, TheTableFollowsACoreInTheMiddlePlaneOfEachComponent) {
+    // In an ideal gas the core circles at the trap frequency; the other component's sits still.
+    const Result result =
+        run(condensate({64, 64, 24}, {7, 7, 6},
+                       {"model.trap=[1, 1, 1]", "evolve={ t_end = 1, dt = 0.05 }", "output.every=0.5",
+                        "initial.psi=['(x - 0.5 - z + i*y)*exp(-(x^2 + y^2 + z^2)/2)', '(x - i*y)*exp(-(x^2 "
+                        "+ y^2 + z^2)/2)']"}),
+            {.resources = resources()});
+    EXPECT_THAT(column(result, "vortices", "t"), are_near({0, 0, 0.5, 0.5, 1, 1}, 1e-14));
+    EXPECT_THAT(column(result, "vortices", "component"), are_near({0, 1, 0, 1, 0, 1}, 0));
+    EXPECT_THAT(column(result, "vortices", "charge"), are_near({1, -1, 1, -1, 1, -1}, 0));
+    EXPECT_THAT(column(result, "vortices", "x"),
+                are_near({0.5, 0, 0.5 * std::cos(0.5), 0, 0.5 * std::cos(1), 0}, 0.01));
+    EXPECT_THAT(column(result, "vortices", "y"),
+                are_near({0, 0, 0.5 * std::sin(0.5), 0, 0.5 * std::sin(1), 0}, 0.01));
+    EXPECT_THAT(column(result, "observables", "vortices"), are_near({2, 2, 2}, 0));
+}
+
+}  // namespace
+}  // namespace undula::test
