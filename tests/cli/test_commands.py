@@ -5,8 +5,11 @@ import math
 import re
 import subprocess
 
+import h5py
+import numpy as np
 import pytest
 from conftest import BUILD, ROOT
+from scipy.signal import find_peaks
 
 # For each example: a summary path, its known value, and the error that the example's resolution leaves.
 KNOWN = {
@@ -16,6 +19,7 @@ KNOWN = {
     "calibration": ("fit.values.C_1S0", 2.377555, 1e-5),
     "cubature-paper": ("value", -0.430676201715807, 1e-12),  # the discrete sum
     "driven-trap": ("final.center", [(math.sin(2) - 0.5 * math.sin(4)) / 0.75, 0], 1e-8),
+    "dysprosium-droplet": ("ground_state.rms", [0.20825, 0.20825, 1.98355], 3e-4),  # from another solver
     "electron-gas-paper": ("pairs.1.depth", 7.955678e-4, 1e-8),
     # The direct wave less its ghost from the surface, from the 2D Green's function
     "layered-medium": ("receivers.112.peak", 0.016322, 1e-4),
@@ -28,6 +32,9 @@ KNOWN = {
     "rock-salt": ("pairs.1.depth", 0.1958829, 1e-6),
     "snake-instability": ("final.center", [0.5 * math.cos(1.6), 0], 2e-6),  # y starts at -3e-5
     "singlet-phases": ("phases.1S0.699", 23.755183, 1e-5),
+    "soliton-collision": ("final.integrals.distance", 15 + math.log(5), 1e-7),
+    "supersolid": ("ground_state.virial", 0, 0.05),  # an identity between terms of 1000 Hz an atom
+    "vortex-lattice": ("ground_state.vortices", 19, 0),  # one, and two hexagonal shells
 }
 
 
@@ -37,12 +44,28 @@ def test_every_example_is_listed_and_has_a_known_answer(undula):
     assert "bright-soliton" in undula("example", "bright-solitin", status=2).stderr
 
 
+def check_supersolid(file):
+    """A smooth cloud breaks into droplets, which the field turns. Released, they make wider fringes."""
+    with h5py.File(file) as result:
+        x, y, columns = result["x"][:], result["y"][:], result["column_z"][:]
+        lz = result["observables/lz"][:]
+    assert columns.sum(axis=(1, 2)) * (x[1] - x[0]) * (y[1] - y[0]) == pytest.approx(40000, rel=1e-5)
+    profiles = columns.sum(axis=2)[[0, 28, 44]]  # a frame and a row each ms
+    smooth, droplets, fringes = (x[find_peaks(n, prominence=0.2 * n.max())[0]] for n in profiles)
+    assert (len(smooth), len(droplets), len(fringes)) == (1, 3, 3)
+    assert np.ptp(fringes) > 1.3 * np.ptp(droplets)
+    assert abs(lz[:29]).max() < 1 < 1000 < abs(lz).max()
+
+
 @pytest.mark.parametrize("name", KNOWN)
 def test_an_example_gives_its_known_answer(undula, device, name):
     (undula.folder / "case.toml").write_text(undula("example", name).stdout)
     found = undula.summary(case="case.toml", flags=["--device", device])
     assert (found["status"], found["device"]) == ("done", device)
     assert len(found["warnings"]) == (name in {"electron-gas-paper", "predictor-corrector"})
+
+    if name == "supersolid":  # which takes too long to run twice
+        check_supersolid(undula.folder / "case.out" / "result.h5")
 
     path, expected, tolerance = KNOWN[name]
     for key in path.split("."):
