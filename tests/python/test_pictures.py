@@ -17,15 +17,17 @@ pytestmark = pytest.mark.filterwarnings("ignore::undula.UndulaWarning")
 
 EXPECTED = {
     "argon-virial": "densities potentials virial",
-    "bright-soliton": "state observables",
+    "bright-soliton": "state history observables",
     "calibration": "phases residuals scan corner",
+    "dysprosium-droplet": "state",
     "layered-medium": "snapshots traces spectra",
     "local-potential": "phases",
     "mesh-convergence": "phases convergence",
     "nnlo-opt": "phases cross_sections residuals",
     "pyramid-paper": "traces",
     "rock-salt": "densities potentials",
-    "rotating-dipolar": "state observables",
+    "rotating-dipolar": "state history observables",
+    "soliton-collision": "state history observables",
 }
 
 
@@ -83,6 +85,118 @@ def test_slices_go_through_a_wave(start):
     case = {"solver": "wave", "grid": {"points": [31] * 3, "box": [[0, 30]] * 3}, "medium": {"speed": 1}}
     figure = undula.run(case | start | {"constants": {"a": 7}, "time": {"steps": 1}}).plot()["snapshots"]
     np.testing.assert_allclose([brightest(axes) for axes in figure.axes[:3]], [(7, 20), (7, 5), (20, 5)])
+
+
+SQUARE = {"solver": "gpe", "grid": {"points": [48, 48], "box": [[-8, 8], [-8, 8]]}, "model": {"trap": [1, 1]}}
+CUBE = {"solver": "gpe", "grid": {"points": [40, 32, 24], "box": [[-10, 10], [-8, 8], [-6, 6]]}}
+
+
+def test_each_component_is_cut_where_it_is_and_has_its_own_scale():
+    lumps = ["exp(-(x - 4)^2 - (y + 2)^2 - (z - 1)^2)", "0.1*exp(-(x + 3)^2 - (y - 1)^2 - (z + 2)^2)"]
+    maps = panels(undula.run(CUBE, {"initial.psi": lumps}).plot()["state"])
+    assert len(maps) == 12  # with the phases
+    np.testing.assert_allclose(
+        [brightest(axes) for axes in maps[:6]], [(4, -2), (4, 1), (-2, 1), (-3, 1), (-3, -2), (1, -2)]
+    )
+    assert [axes.images[0].get_clim()[1] for axes in maps[:6:3]] == pytest.approx([1, 0.01])
+    assert maps[3].get_title() == "component 1, $z$ = -2"
+
+
+def test_columns_and_momenta_are_drawn_with_or_without_the_state():
+    case = CUBE | {"initial": {"psi": "exp(-((x - 4)^2 + (y + 2)^2 + (z - 1)^2)/2 + i*pi*(x/2 - z/3))"}}
+    figures = undula.run(case, {"output.fields": ["column_x", "momentum_density", "column_z"]}).plot()
+    assert list(figures) == ["state", "momentum"]
+    np.testing.assert_allclose([brightest(axes) for axes in panels(figures["state"])], [(-2, 1), (4, -2)])
+    momenta = panels(figures["momentum"])
+    np.testing.assert_allclose(
+        [brightest(axes) for axes in momenta],
+        np.pi * np.array([(1 / 2, 0), (1 / 2, -1 / 3), (0, -1 / 3)]),
+        atol=1e-12,
+    )
+    assert momenta[1].get_ylabel().startswith("$k_z$")
+    assert list(undula.run(case, {"output.fields": ["column_y", "psi"]}).plot()) == ["state", "columns"]
+
+    (profile,) = undula.run(SQUARE, {"output.fields": ["column_x"]}).plot()["state"].axes
+    y, density = profile.lines[0].get_data()
+    np.testing.assert_allclose(density, np.exp(-(y**2)) / np.sqrt(np.pi), atol=1e-12)
+    assert profile.get_xlabel().startswith("$y$")
+
+
+def test_vortices_are_marked_by_sign_and_component_and_tracked():
+    psi = ["(x - 1 + i*y)*exp(-(x^2 + y^2)/2)", "(x - i*(y - 0.5))*exp(-(x^2 + y^2)/2)"]
+    case = SQUARE | {"initial": {"psi": psi}, "evolve": {"t_end": "pi/2", "dt": "pi/100"}}
+    result = undula.run(case, {"output.every": "pi/10", "output.fields_every": "pi/2"})
+    # Without interaction each circles the trap at its frequency, in the sense of its charge.
+    for frame, places in enumerate([[(1, 0), (0, 0.5)], [(0, 1), (0.5, 0)]]):
+        figures = result.plot(frame=frame)
+        for axes, place, marker in zip(figures["state"].axes, places, "os", strict=False):
+            (marks,) = (line for line in axes.lines if len(line.get_xdata()))
+            assert marks.get_marker() == marker
+            np.testing.assert_allclose(marks.get_xydata(), [place], atol=0.05)  # a sixth of a spacing
+    assert [text.get_text() for text in figures["state"].legends[0].texts] == ["vortex", "antivortex"]
+    first, second, counts = panels(figures["vortices"])
+    for dots, radius in [(first.collections[0], 1), (second.collections[1], 0.5)]:
+        np.testing.assert_allclose(np.hypot(*dots.get_offsets().T), [radius] * 6, atol=0.05)
+    assert [list(line.get_ydata()) for line in counts.lines] == [[1] * 6] * 2
+
+    between = undula.run(case, {"output.every": "pi/2", "output.fields_every": "pi/4"}).plot(frame=1)
+    assert not any(len(line.get_xdata()) for line in between["state"].axes[0].lines)
+
+
+def test_laboratory_units_masses_and_a_users_integrals_are_drawn():
+    gas = {"species": "Rb87", "number": [100, 0], "scattering_length": 0, "trap": ["100 Hz"] * 3}
+    case = {"solver": "gpe", "grid": {"points": [64], "box": [[-8, 8]]}, "gas": gas}
+    case |= {"model": {"coupling": [[0, 125], [125, 0]]}, "evolve": {"t_end": 2, "dt": 0.02}}
+    output = {
+        "fields_every": 0.5,
+        "integrals": {"mass_left": "where(x < 0, density, 0)", "energy_x": "x^2*density"},
+    }
+    result = undula.run(case | {"output": output})
+    figures = result.plot()
+    assert figures["state"].get_suptitle() == "$t$ = 2 [ms]"
+    assert figures["state"].axes[0].get_ylabel().endswith("[\N{MICRO SIGN}m$^{-1}$]")
+    assert figures["state"].axes[1].get_xlabel() == "$x$ [\N{MICRO SIGN}m]"
+    drawn = {axes.get_ylabel(): axes for axes in figures["observables"].axes}
+    assert [line.get_label() for line in drawn["energy [Hz]"].lines[:3]] == ["total", "kinetic", "potential"]
+    assert "x" not in [line.get_label() for line in drawn["energy [Hz]"].lines]
+    assert [line.get_ydata()[-1] for line in drawn["atoms"].lines] == pytest.approx([0, 100], abs=1e-6)
+    for name in output["integrals"]:
+        np.testing.assert_array_equal(drawn[name].lines[0].get_ydata(), result.tables["observables"][name])
+    for component, axes in enumerate(panels(figures["history"])):
+        peaks = (abs(result.fields["psi"][:, component]) ** 2).max(axis=1)
+        np.testing.assert_allclose(axes.collections[0].get_array().max(axis=1), peaks)
+
+
+def test_a_ground_state_is_drawn_beside_its_starts():
+    changes = {"model.contact": 100, "model.rotation": 0.57, "ground_state": {"starts": 3, "tolerance": 1e-5}}
+    result = undula.run(SQUARE, changes)
+    figures = result.plot()
+    assert list(figures) == ["state", "starts"]
+    assert figures["state"].get_suptitle() == "ground state"
+    drawn = sorted(
+        map(tuple, np.concatenate([line.get_xydata() for line in figures["starts"].axes[0].lines]))
+    )
+    energies = np.array([start["energy"] for start in result.summary["starts"]])
+    np.testing.assert_allclose(drawn, list(enumerate(energies - energies.min())), atol=1e-9)
+
+
+@pytest.mark.parametrize("case", [SQUARE, CUBE])
+def test_a_collapse_is_drawn(program, case):
+    with pytest.raises(undula.RunError, match="collapse") as caught:
+        undula.run(case, {"model.contact": -30, "ground_state.starts": 2}, out="a")
+    for result in (caught.value.result, undula.load("a")):
+        figures = result.plot()
+        assert figures["state"].get_suptitle() != "ground state"
+        assert [line.get_label() for line in figures["starts"].axes[0].lines] == ["collapsed"]
+
+
+@pytest.mark.parametrize("fields", [["psi"], ["column_x", "column_y"], ["momentum_density"]])
+def test_a_mixture_has_a_movie_of_any_field(program, monkeypatch, fields):
+    monkeypatch.setattr(matplotlib.animation.FFMpegWriter, "isAvailable", lambda: False)
+    case = SQUARE | {"initial": {"mass": [1, 2], "vortices": [[1, 0]]}, "evolve": {"t_end": 1, "dt": 0.05}}
+    result = undula.run(case | {"output": {"fields": fields, "fields_every": 0.5, "every": 0.5}}, out="a")
+    assert list(result.plot(movie=True)) == ["state", "history", "observables", "vortices"]
+    assert Image.open("a/movie.gif").n_frames == 3
 
 
 def test_few_points_still_give_a_picture():

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from undula._pictures.style import symbol
 from undula._result import Result
 from undula._table import Table
 
@@ -75,45 +77,60 @@ def image(array: Any, key: Sequence[int | None], most: int = 1200) -> NDArray[An
     return np.concatenate(parts)
 
 
+def axes_of(result: Result, field: str) -> tuple[str, ...]:
+    """Those that a picture can show: in space, or in momentum."""
+    return tuple(name for name in result.dims[field][1:] if name != "component")
+
+
+def index_of(frame: int, component: int | None) -> tuple[int, ...]:
+    """What comes before those axes. Only a mixture has a component."""
+    return (frame,) if component is None else (frame, component)
+
+
 @dataclass
 class Plane:
-    """Two axes of a result's grid, and where the third is cut if there is one."""
+    """Two axes of a field, and where the third is cut if there is one."""
 
     result: Result
+    field: str
     names: tuple[str, str]
+    component: int | None = None
 
     @property
     def normal(self) -> str | None:
-        return next((name for name in list(self.result.coords)[1:] if name not in self.names), None)
+        return next((name for name in axes_of(self.result, self.field) if name not in self.names), None)
 
-    def values(self, field: str, frame: int, point: dict[str, float]) -> NDArray[Any]:
+    def values(self, frame: int, point: dict[str, float]) -> NDArray[Any]:
         """Through the node nearest to `point`, and turned as `imshow` takes it with the origin below."""
         key = [
-            None if name in self.names else self._node(name, point) for name in list(self.result.coords)[1:]
+            None if name in self.names else self._node(name, point)
+            for name in axes_of(self.result, self.field)
         ]
-        return image(self.result.fields[field], [frame, *key]).T
+        return image(self.result.fields[self.field], [*index_of(frame, self.component), *key]).T
 
     def place(self, point: dict[str, float]) -> str:
         """Such as "z = 0.5"."""
         if self.normal is None:
             return ""
-        return f"${self.normal}$ = {self.result.coords[self.normal][self._node(self.normal, point)]:.4g}"
+        return (
+            f"{symbol(self.normal)} = {self.result.coords[self.normal][self._node(self.normal, point)]:.4g}"
+        )
 
     def _node(self, name: str, point: dict[str, float]) -> int:
         return int(abs(self.result.coords[name] - point[name]).argmin())
 
 
-def planes(result: Result) -> list[Plane]:
-    pairs = [("x", "y"), ("x", "z"), ("y", "z")] if "z" in result.coords else [("x", "y")]
-    return [Plane(result, names) for names in pairs]
+def planes(result: Result, field: str, component: int | None = None) -> list[Plane]:
+    return [Plane(result, field, names, component) for names in combinations(axes_of(result, field), 2)]
 
 
-def peak_of(result: Result, field: str, frame: int) -> tuple[dict[str, float], float]:
+def peak_of(
+    result: Result, field: str, frame: int, component: int | None = None
+) -> tuple[dict[str, float], float]:
     """Where a field in 3D is largest, among some of its x planes, and its size there."""
-    values = result.fields[field]
-    x = max(spread(values.shape[1], 256), key=lambda plane: abs(values[frame, plane]).max())
-    sizes = abs(values[frame, x])
+    values, index, names = result.fields[field], index_of(frame, component), axes_of(result, field)
+    x = max(spread(values.shape[-3], 256), key=lambda plane: abs(values[*index, plane]).max())
+    sizes = abs(values[*index, x])
     node = (x, *np.unravel_index(sizes.argmax(), sizes.shape))
-    return {name: float(result.coords[name][n]) for name, n in zip("xyz", node, strict=True)}, float(
-        sizes.max()
-    )
+    point = {name: float(result.coords[name][n]) for name, n in zip(names, node, strict=True)}
+    return point, float(sizes.max())

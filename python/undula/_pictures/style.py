@@ -43,11 +43,17 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x1f]", " ", text if len(text) <= 60 else text[:57] + "...").replace("$", r"\$")
 
 
+def symbol(axis: str) -> str:
+    """Such as "$x$" or "$k_x$"."""
+    return f"${'_'.join(axis)}$"
+
+
 def label(name: str, unit: str) -> str:
     """A quantity with its unit, as the files spell it."""
     if unit == "1":
         return name
     unit = re.sub(r"\bl\b", "\N{SCRIPT SMALL L}", plain(unit)).replace("hbar", "ħ")
+    unit = re.sub(r"\bum\b", "\N{MICRO SIGN}m", unit)
     unit = re.sub(r"\bm\b", "$m$", unit) if "ħ" in unit else unit  # a mass, and no metre
     unit = re.sub(r"^1e4/(\w+)\^", r"10^4 \1^-", unit)
     return f"{name} [{re.sub(_POWER, _raised, unit)}]"

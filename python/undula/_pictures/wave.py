@@ -55,11 +55,11 @@ def _snapshots(figure: Figure, result: Result, frames: list[int]) -> None:
             _annotate_line(axes, result)
             axes.label_outer()
         return
-    cuts, medium = planes(result), _medium(result)
+    cuts, medium = planes(result, "u"), _medium(result)
     rows = _plane_panels(figure, result, len(frames))
     for row, frame, time in zip(rows, frames, times, strict=False):
         point = _heart(result, frame)
-        slices = [cut.values("u", frame, point) for cut in cuts]
+        slices = [cut.values(frame, point) for cut in cuts]
         for axes, cut, values in zip(row, cuts, slices, strict=True):
             drawn = _draw_plane(axes, cut, values, _scale(slices))
             _annotate(axes, cut, point, medium)
@@ -74,8 +74,12 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
     samples = [frames[n] for n in spread(len(frames), 12)]
     x, u = result.coords["x"], result.fields["u"]
     if "y" in result.coords:
-        cuts, point, medium = planes(result), _heart(result, frames[min(1, len(frames) - 1)]), _medium(result)
-        scales = [_scale([cut.values("u", frame, point) for cut in cuts]) for frame in samples]
+        cuts, point, medium = (
+            planes(result, "u"),
+            _heart(result, frames[min(1, len(frames) - 1)]),
+            _medium(result),
+        )
+        scales = [_scale([cut.values(frame, point) for cut in cuts]) for frame in samples]
         scale = float(np.quantile(scales, 0.6))
         (every,) = _plane_panels(figure, result, 1)
         images = [
@@ -98,7 +102,7 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
             line.set_data(*envelope(x, u[frame]))
             return
         for drawn, cut in zip(images, cuts, strict=True):
-            drawn.set_data(cut.values("u", frame, point))
+            drawn.set_data(cut.values(frame, point))
 
     show(frames[0])
     return show
@@ -113,7 +117,8 @@ def _scale(arrays: list[NDArray[Any]]) -> float:
 def _plane_panels(figure: Figure, result: Result, frames: int) -> list[list[Axes]]:
     """For each frame, a panel for each plane."""
     spans = [
-        (np.ptp(result.coords[cut.names[0]]), np.ptp(result.coords[cut.names[1]])) for cut in planes(result)
+        (np.ptp(result.coords[cut.names[0]]), np.ptp(result.coords[cut.names[1]]))
+        for cut in planes(result, "u")
     ]
     if len(spans) > 1:
         return map_panels(figure, spans, frames)
@@ -143,8 +148,8 @@ def _heart(result: Result, frame: int) -> dict[str, float]:
     point = dict(zip(names, next(iter(_sources(result)), middle), strict=True))
     if "z" in point:
         crest, size = peak_of(result, "u", frame)
-        for cut in planes(result):
-            if cut.normal and abs(cut.values("u", frame, point)).max() < 0.03 * size:
+        for cut in planes(result, "u"):
+            if cut.normal and abs(cut.values(frame, point)).max() < 0.03 * size:
                 point[cut.normal] = crest[cut.normal]
     return point
 
