@@ -62,14 +62,18 @@ def test_a_potential_from_a_file_beside_the_case_equals_its_formula(undula, devi
     assert from_file["center"] == pytest.approx(from_formula["center"], abs=1e-13)
 
 
-def test_a_run_goes_on_from_an_earlier_result_on_the_same_box(undula):
+def test_a_run_goes_on_from_an_earlier_result_on_any_box(undula):
     whole = undula.summary("evolve.t_end=0.4")["final"]
     undula.summary()
     earlier = "initial.psi={ file = 'plane.out/result.h5', dataset = 'psi' }"
     assert "would replace" in undula.refusal(earlier)
-    assert "box in y is [-6, 7]" in undula.refusal(earlier, "grid.box.1=[-7, 7]")
     continued = undula.summary(earlier, flags=["--out", "later"])["final"]
     assert continued["center"] == pytest.approx(whole["center"], abs=1e-13)
+    moved = undula.summary(earlier, "grid.box.1=[-7, 7]", flags=["--out", "later"])
+    assert moved["warnings"] == []
+    assert moved["final"]["center"] == pytest.approx(whole["center"], abs=1e-6)  # the grids' own errors
+    cut = undula.summary(earlier, "grid.box.1=[0, 7]", flags=["--out", "later"])
+    assert "cuts the cloud" in cut["warnings"][0]
 
     with h5py.File(undula.folder / "plane.out" / "result.h5", "a") as result:
         result.attrs["undula_format"] = 2
