@@ -2,15 +2,17 @@
 //
 //     bench_ground_state cpu|gpu [--threads N] [--alone] [CASE]...
 //
-// A CASE is like 128^3. --alone leaves out the baseline, which is our own damped step with a damping so large
-// that only imaginary time is left. Both begin from the default Gaussian, with their kernels set up, and each
-// gets the setting that takes it soonest to an energy error of 1e-8: its tolerance, or its time step.
+// A CASE is like 128^3, or 256^3+wide for a box four times as long, where coarser grids are of less help.
+// --alone leaves out the baseline, which is our own damped step with a damping so large that only imaginary
+// time is left. Both begin from the default Gaussian, with their kernels set up, and each gets the setting
+// that takes it soonest to an energy error of 1e-8: its tolerance, or its time step.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <string>
+#include <thread>
 
 #include "core/host.hpp"
 #include "gpe/condensate.hpp"
@@ -25,7 +27,8 @@ constexpr double damping = 1e6;
 
 constexpr const char* cloud = R"(
 solver = "gpe"
-grid = {{ points = [{0}, {0}, {0}], box = [[-8, 8], [-8, 8], [-12, 12]] }}
+grid = {{ points = [{0}, {0}, {0}], box = [["-8*s", "8*s"], ["-8*s", "8*s"], ["-12*s", "12*s"]] }}
+constants = {{ s = {3} }}
 evolve = {{ t_end = 1, dt = {1}, order = 2 }}
 [model]
 trap = [1, 1, 0.5]
@@ -36,9 +39,10 @@ damping = {2}
 
 /// It steps by `dt` in real time, or with damping in imaginary time.
 struct Cloud {
-    Cloud(const Device& device, int points, double dt, bool is_imaginary)
-        : problem(gpe::read_case(parse_case(
-              fmt::format(cloud, points, is_imaginary ? dt / damping : dt, is_imaginary ? damping : 0)))),
+    Cloud(const Device& device, const std::string& name, double dt, bool is_imaginary)
+        : problem(gpe::read_case(
+              parse_case(fmt::format(cloud, std::stoi(name), is_imaginary ? dt / damping : dt,
+                                     is_imaginary ? damping : 0, name.ends_with("wide") ? 4 : 1)))),
           condensate(gpe::make_condensate(problem, device, Precision::f64)) {}
 
     void start_over() const { condensate->replace(problem.initial, {}); }
@@ -72,6 +76,19 @@ Timing best_of_three(const Cloud& c, double tolerance) {
                             &Timing::seconds);
 }
 
+/// All that is in use on the card during a search, the driver's own share included.
+double peak_bytes(const Cloud& c) {
+    gpu::Context& gpu = *c.condensate->device().gpu();
+    auto lowest = gpu.available_bytes();
+    {
+        const std::jthread watcher([&](const std::stop_token& stop) {
+            while (!stop.stop_requested()) lowest = std::min(lowest, gpu.available_bytes());
+        });
+        relax(c, 1e-8);
+    }
+    return static_cast<double>(gpu.card().bytes) - static_cast<double>(lowest);
+}
+
 struct Schedule {
     double dt = 0;
     Index steps = 0;
@@ -80,11 +97,11 @@ struct Schedule {
 /// The longest time step whose bias is below the error, and the steps that it needs. Neither depends on the
 /// grid, once that resolves the cloud.
 Schedule best_schedule(const Device& device) {
-    constexpr int points = 64;
-    const double lowest = relax(Cloud(device, points, 1, false), 1e-9).energy;
+    const std::string name = "64^3";
+    const double lowest = relax(Cloud(device, name, 1, false), 1e-9).energy;
     for (int attempt = 0;; ++attempt) {
         const double dt = 0.05 * std::pow(0.85, attempt);
-        const Cloud c(device, points, dt, true);
+        const Cloud c(device, name, dt, true);
         for (Index steps = 5; static_cast<double>(steps) * dt < 8; steps += 5) {
             c.step(5);
             if (c.energy() - lowest < energy_error) return {dt, steps};
@@ -93,25 +110,16 @@ Schedule best_schedule(const Device& device) {
 }
 
 void measure(const std::string& name, const Device& device, const Schedule& schedule) {
-    const int points = std::stoi(name);
     const Stopwatch since_start;
-    Cloud c(device, points, 1e-3, false);
-    double lowest_free = HUGE_VAL;
-    const Listener watch{.on_progress = [&](const Progress&) {
-        if (device.gpu())
-            lowest_free = std::min(lowest_free, static_cast<double>(device.gpu()->available_bytes()));
-        return true;
-    }};
-    c.condensate->relax({.tolerance = 1e-8, .is_default = false}, watch);
+    Cloud c(device, name, 1e-3, false);
+    relax(c, 1e-8);
     const double first = since_start.seconds();
 
     const Timing full = best_of_three(c, 1e-8);
     double tolerance = 1e-2;
     while (relax(c, tolerance).energy - full.energy > energy_error) tolerance /= 2;
     const Timing ours = best_of_three(c, tolerance);
-    const std::string memory = std::isfinite(lowest_free)
-                                   ? fmt::format("{:.2f}", (device.gpu()->card().bytes - lowest_free) / 1e9)
-                                   : "";
+    const std::string memory = device.gpu() ? fmt::format("{:.2f}", peak_bytes(c) / 1e9) : "";
     fmt::print("| {} | {:.3g} ({}) | {:.3g} | {} | {:.3g} ({}) |", name, full.seconds, full.count, first,
                memory, ours.seconds, ours.count);
     if (schedule.steps == 0) return fmt::print(" | | |\n");
@@ -119,7 +127,7 @@ void measure(const std::string& name, const Device& device, const Schedule& sche
     const double fused =
         race({[&](int steps) { c.step(steps); }})[0] / 1e3 * static_cast<double>(schedule.steps);
     c.condensate.reset();
-    const Cloud baseline(device, points, schedule.dt, true);
+    const Cloud baseline(device, name, schedule.dt, true);
     baseline.step(1);
     baseline.start_over();
     const Stopwatch stopwatch;
@@ -138,8 +146,8 @@ void run(const Options& options) {
         "| Case | To a residual of 1e-8, s (iterations) | The first time, with set-up, s | GPU memory, GB "
         "| To the energy error, s (iterations) | Imaginary time, s (steps) | Speed-up "
         "| If those steps cost as much as real-time ones |\n|---|---|---|---|---|---|---|---|\n");
-    const std::vector<std::string> standard{device.gpu() ? "256^3" : "128^3",
-                                            device.gpu() ? "128^3" : "64^3"};
+    using Names = std::vector<std::string>;
+    const Names standard = device.gpu() ? Names{"256^3", "256^3+wide", "128^3"} : Names{"128^3", "64^3"};
     for (const std::string& name : options.cases.empty() ? standard : options.cases) {
         measure(name, device, schedule);
         std::fflush(stdout);

@@ -23,7 +23,6 @@ struct Variant {
 
 constexpr auto variants = std::to_array<Variant>({
     {"LHY and loss", "contact = 100\nlhy = 50\nloss = 10"},
-    {"LHY", "contact = 100\nlhy = 50"},
     {"Absorber", "contact = 100\nabsorber = \"x^2/64\""},
     {"Damping", "contact = 100\ndamping = 0.03"},
     {"Two components", "contact = [[100, 90], [90, 95]]"},

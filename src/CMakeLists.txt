@@ -19,7 +19,7 @@ target_compile_options(undula_settings INTERFACE
 set(line_kernels
     fft/tile.cpp fft/transform.cpp
     gpe/convolution.cpp gpe/flows.cpp gpe/hamiltonian.cpp gpe/images.cpp gpe/minimiser.cpp gpe/mixture.cpp
-    gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp)
+    gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp gpe/symmetry.cpp)
 set(sample_kernels
     pair/tabulate.cpp pair/uniform.cpp quadrature/region_rule.cpp scattering/likelihood.cpp scattering/system.cpp)
 set_source_files_properties(${line_kernels} ${sample_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -13,6 +13,7 @@ struct BlockShape {
     int lines;
     bool contiguous;  ///< Whether the points of a line are neighbours in memory.
     int value_bytes;
+    int parked = 0;  ///< The slots that wait in shared memory.
 
     constexpr Radices radices() const { return choose_radices(length, 16); }
     constexpr int values_per_thread() const { return radices().radix[radices().count - 1]; }
@@ -57,8 +58,9 @@ struct BlockShape {
 
     /// Whether a filter's factors are computed once for the block, into shared memory.
     constexpr bool shares_factors() const { return lines > 2 && radices().count > 1; }
+    constexpr int working_values() const { return lines * pitch() + (shares_factors() ? length : 0); }
     constexpr int shared_bytes() const {
-        return (lines * pitch() + (shares_factors() ? length : 0)) * value_bytes;
+        return (working_values() + parked * threads() * values_per_thread()) * value_bytes;
     }
 };
 
@@ -70,6 +72,7 @@ class FusedLine {
     static constexpr int stages = shape.radices().count;
     static constexpr int threads = shape.threads_per_line();
     static constexpr int pitch = shape.pitch();
+    static constexpr int working_values = shape.working_values();
     static constexpr int point_radix = shape.radix(0, false);
     static constexpr int mode_radix = shape.radix(0, true);
 
@@ -81,11 +84,18 @@ public:
         const Real* line;
         Index stride;
     };
+    struct Parked {
+        Value* first;
+        int stride;
+    };
 
-    /// `twiddles` are those of `fused_twiddles`.
-    UNDULA_HD FusedLine(const Block& block, const Lines& lines, const Value* twiddles)
+    /// `twiddles` are those of `fused_twiddles`. Slots are parked in the thread's `own` memory if it has any,
+    /// and otherwise at the end of the shared memory.
+    UNDULA_HD FusedLine(const Block& block, const Lines& lines, const Value* twiddles, Value* own = nullptr)
         : block_(block),
           twiddles_(twiddles),
+          parking_(own ? Parked{own, 1}
+                       : Parked{shared() + working_values + block.thread(), threads * LineCount}),
           thread_(Contiguous ? block.thread() % threads : block.thread() / LineCount),
           lane_(Contiguous ? block.thread() / threads : block.thread() % LineCount) {
         const unsigned tiles = ceil_div(lines.minors, LineCount);
@@ -97,6 +107,18 @@ public:
     }
 
     UNDULA_HD Values values(int /*slot*/) const { return {}; }
+
+    UNDULA_HD Parked parked(int slot) const {
+        return {parking_.first + slot * mode_radix * parking_.stride, parking_.stride};
+    }
+    UNDULA_HD void park(int slot, const Values& a) const {
+        visit<point_radix>([&, place = parked(slot)](int n, int j) { element(place, n, j) = a.v[n]; });
+    }
+    UNDULA_HD Values resume(int slot) const {
+        Values a{};
+        visit<point_radix>([&, place = parked(slot)](int n, int j) { a.v[n] = element(place, n, j); });
+        return a;
+    }
 
     template <class T>
     UNDULA_HD void load(Values& a, const LineView<T>& from) const {
@@ -229,6 +251,7 @@ private:
     }
 
     UNDULA_HD static Value& element(Values& a, int n, int /*j*/) { return a.v[n]; }
+    UNDULA_HD static Value& element(const Parked& a, int n, int /*j*/) { return a.first[n * a.stride]; }
     UNDULA_HD static Real element(const Reals& a, int /*n*/, int j) {
         return a.line ? a.line[j * a.stride] : 0;
     }
@@ -243,6 +266,7 @@ private:
 
     Block block_;
     const Value* twiddles_;
+    Parked parking_;
     int thread_;  ///< Among those that share the line.
     int lane_;    ///< Which of the block's lines that is.
     int major_ = 0;

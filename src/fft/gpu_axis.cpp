@@ -23,7 +23,8 @@ using Program = {1};
 
 extern "C" __global__ void __launch_bounds__({2}, {3})
 kernel(const __grid_constant__ Program program, fft::Lines lines, const Complex<Program::Real>* twiddles) {{
-    fft::FusedLine<Program::Real, {4}, {5}, {6}, fft::CudaBlock> line({{}}, lines, twiddles);
+    Complex<Program::Real> own[{7} + 1];
+    fft::FusedLine<Program::Real, {4}, {5}, {6}, fft::CudaBlock> line({{}}, lines, twiddles, {7} > 0 ? own : nullptr);
     program(line);
 }}
 )";
@@ -47,10 +48,11 @@ std::string name_of(std::type_index type) {
     return name ? name.get() : type.name();
 }
 
-/// What a thread should get: its values, and room to work on them.
+/// What a thread should get: its values, and room to work on them. A loop over parked slots needs more of
+/// that.
 int registers_per_thread(const BlockShape& block, int slots) {
     const int values = block.values_per_thread() * block.value_bytes / 4;
-    return std::min(slots * values + (slots > 1 ? 40 : 48), 255);
+    return std::min(block.parked > 0 ? 4 * values : slots * values + (slots > 1 ? 40 : 48), 255);
 }
 
 int registers_per_block(const BlockShape& block, int slots) {
@@ -59,9 +61,10 @@ int registers_per_block(const BlockShape& block, int slots) {
 
 }  // namespace
 
-BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots, int shared_bytes) {
+BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots, int shared_bytes,
+                        int parked) {
     // Strided lines go side by side until they fill a 128-byte cache line.
-    BlockShape block{length, contiguous ? 1 : 128 / value_bytes, contiguous, value_bytes};
+    BlockShape block{length, contiguous ? 1 : 128 / value_bytes, contiguous, value_bytes, parked};
     while (2 * block.threads() <= fused_threads) block.lines *= 2;
 
     // Two blocks on a multiprocessor let one compute while the other waits for memory. That is worth
@@ -71,6 +74,7 @@ BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots,
                blocks * registers_per_block(block, slots) <= registers_per_multiprocessor;
     };
     while (block.lines > 1 && !fits(block.lines * value_bytes > 32 ? 2 : 1)) block.lines /= 2;
+    if (block.shared_bytes() > shared_bytes) block.parked = 0;
     return block;
 }
 
@@ -95,7 +99,8 @@ std::string fused_kernel_source(const ProgramType& program, const BlockShape& bl
     const int resident =
         std::clamp(registers_per_multiprocessor / registers_per_block(block, program.slots), 1, 8);
     return fmt::format(fused_kernel, program.header, name_of(program.type), block.threads(), resident,
-                       block.length, block.lines, block.contiguous);
+                       block.length, block.lines, block.contiguous,
+                       (program.parked - block.parked) * block.values_per_thread());
 }
 
 std::string staged_kernel_source(const ProgramType& program) {
@@ -134,7 +139,7 @@ auto GpuAxis<Real>::compiled(const ProgramType& program) -> const Compiled& {
                          .threads = staged_threads};
     } else {
         const BlockShape block = choose_block(length_, contiguous_, sizeof(Complex<Real>), program.slots,
-                                              context_->card().shared_bytes);
+                                              context_->card().shared_bytes, program.parked);
         result.code = &context_->kernel(fused_kernel_source(program, block));
         result.launch = {.threads = block.threads(), .shared_bytes = block.shared_bytes()};
         result.lines_per_block = block.lines;

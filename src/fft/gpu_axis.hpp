@@ -20,15 +20,21 @@ struct ProgramType {
     std::type_index type;
     const char* header;
     int slots;
+    int parked;
 
     template <class Program>
     static ProgramType of() {
-        return {.type = typeid(Program), .header = Program::header, .slots = Program::slots};
+        return {.type = typeid(Program),
+                .header = Program::header,
+                .slots = Program::slots,
+                .parked = parked_slots<Program>()};
     }
 };
 
-/// The block that suits a program of `slots` slots, within a card's shared memory.
-BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots, int shared_bytes);
+/// The block that suits a program of `slots` slots, within a card's shared memory. Those that it parks go
+/// there too, if they fit.
+BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots, int shared_bytes,
+                        int parked = 0);
 
 /// The twiddles of FusedLine: the forward transform's, then the inverse's.
 template <class Real>

@@ -5,12 +5,16 @@
 //
 //     using Real = ...;
 //     static constexpr int slots = ...;            // how many arrays of values it holds at once
+//     static constexpr int parked = ...;           // optional: how many of them it parks
 //     static constexpr const char* header = ...;   // where NVRTC finds it
 //     template <class Line> UNDULA_HD void operator()(Line& line) const;
 //
 // It is written once against these members of `line`, and takes the same branches on every line:
 //
 //     values(slot)                      an array of complex values, one for each point
+//     park(slot, a), resume(slot)       set one of the first slots aside, and take it up again; a GPU then
+//                                       needs no registers for it, so a loop can go through many
+//     parked(slot)                      such a slot, for each_point
 //     load(a, view), store(view, a)     from and to a field; a real view stores the real parts
 //     load_modes, store_modes           the same for values that are a spectrum
 //     read(view)                        a real field's values, or zeros for a null view; one at a time
@@ -108,6 +112,15 @@ UNDULA_HD Complex<V> filter_factor(const F& f, const Site<V>& at, int length) {
                        .major = at.major,
                        .minor = at.minor};
     return scaled(f(mode), Real{1} / static_cast<Real>(length));
+}
+
+template <class Program>
+UNDULA_HD constexpr int parked_slots() {
+    if constexpr (requires { Program::parked; }) {
+        return Program::parked;
+    } else {
+        return 0;
+    }
 }
 
 /// A store to a real field takes the real part.

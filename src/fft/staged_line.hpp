@@ -53,6 +53,9 @@ public:
     }
 
     UNDULA_HD Values values(int slot) const { return {slot}; }
+    UNDULA_HD void park(int /*slot*/, Values /*a*/) const {}
+    UNDULA_HD Values parked(int slot) const { return {slot}; }
+    UNDULA_HD Values resume(int slot) const { return {slot}; }
     UNDULA_HD Reals read(const Reals& from) const { return from; }
 
     template <class T>

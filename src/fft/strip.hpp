@@ -53,6 +53,9 @@ public:
     }
 
     Values values(int slot) const { return {slots_ + slot * slot_size_}; }
+    void park(int /*slot*/, Values /*a*/) const {}
+    Values parked(int slot) const { return values(slot); }
+    Values resume(int slot) const { return values(slot); }
 
     template <class T>
     void load(Values a, const LineView<T>& from) const {

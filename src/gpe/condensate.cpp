@@ -243,8 +243,7 @@ std::unique_ptr<Condensate> begin_stage(const Stage& stage, const AnyState& earl
         auto condensate = std::make_unique<CondensateIn<Real>>(stage, psi.device(), t);
         condensate->state().assign(psi);
         if (psi.grid() != stage.grid)
-            compare_masses(psi.mass(), condensate->state().mass(),
-                           fmt::format("the earlier grid to {}.grid", stage.key), listener);
+            compare_masses(psi.mass(), condensate->state().mass(), stage.key + ".grid", listener);
         condensate->state().add(stage.noise);
         psi.device().synchronize();
         return condensate;

@@ -74,6 +74,24 @@ struct Residual {
     }
 };
 
+/// How the energy, halved, and the state change on the short way to `moved`.
+struct Displacement {
+    using Result = Totals<2>;
+    static constexpr int work = 0, square = 1;
+
+    Operator h;
+    double mu;
+    const Complex<double>* moved;
+
+    UNDULA_HD void operator()(const Point& p, Result& totals) const {
+        const Complex<double> psi = h.psi[p.offset];
+        const Complex<double> r =
+            h.linear[p.offset] + scaled(psi, h.potential(p) - mu) + h.coupling(h.potential.state, p.offset);
+        totals.add(work, overlap(r, moved[p.offset] - psi));
+        totals.add(square, norm(moved[p.offset] - psi));
+    }
+};
+
 /// The preconditioner's last part: z *= factor S. 72 bytes.
 struct Reweigh {
     using Result = Totals<2>;

@@ -31,10 +31,7 @@ std::optional<Grid> coarser(const Grid& grid, const Device& device) {
 
 /// The residual that rounding errors in psi leave at the highest wave numbers.
 double round_off(const Grid& grid, const Model& model) {
-    double k2 = 0;
-    for (int a = 0; a < grid.rank; ++a) k2 += std::pow(pi / grid.axes[a].spacing(), 2);
-    return 10 * std::numeric_limits<double>::epsilon() * k2 *
-           std::ranges::max(model.components, {}, &Component::kinetic).kinetic;
+    return 10 * std::numeric_limits<double>::epsilon() * highest_kinetic_energy(grid, model);
 }
 
 /// An attractive cloud that nothing holds up shrinks until the grid does. In one dimension, or with the LHY
@@ -58,6 +55,7 @@ public:
         first_iteration_ = iterations_;
         first_residual_ = 0;
         later_ = later;
+        Minimiser::prepare(hamiltonian);
         improve_on_coarser_grid(hamiltonian, psi);
         Descent descent = Minimiser(hamiltonian, psi, time_).descend(tolerance_, max_iterations_, monitor());
         descent.iterations = std::max<Index>(iterations_ - first_iteration_, 1);
@@ -76,6 +74,7 @@ private:
         const Trace trace("coarse grid");
         Hamiltonian<double> hamiltonian(psi.device(), *grid, *model, time_);
         Observer observer(hamiltonian);
+        Minimiser::prepare(hamiltonian);
         const std::vector<double> masses = kept_masses(*model, psi.masses());
         State<double> rough = hamiltonian.new_state();
         rough.assign(psi);

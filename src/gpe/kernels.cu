@@ -55,6 +55,7 @@ template auto reduce(Context&, const Shape&, const gpe::DampedKick<float>&) -> T
 template auto reduce(Context&, const Shape&, const gpe::DampedKick<double>&) -> Totals<1>;
 template auto reduce(Context&, const Shape&, const gpe::Expectation&) -> Totals<5>;
 template auto reduce(Context&, const Shape&, const gpe::Residual&) -> Totals<4>;
+template auto reduce(Context&, const Shape&, const gpe::Displacement&) -> Totals<2>;
 template auto reduce(Context&, const Shape&, const gpe::Reweigh&) -> Totals<2>;
 template auto reduce(Context&, const Shape&, const gpe::Curvature&) -> Totals<2>;
 

@@ -23,7 +23,7 @@ public:
             energy_ = std::min(energy_, energy);
             iteration_ = iteration;
         }
-        return iteration - iteration_ > 200 + iteration_ / 2;
+        return iteration - iteration_ > 400 + iteration_ / 2;
     }
 
 private:
@@ -48,7 +48,13 @@ Minimiser::Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, doubl
       long_range_(psi.device(), hamiltonian.model().has_long_range() ? psi.grid().size() : 0),
       groups_(masses_.size()),
       shifts_(psi.count()) {
-    for (int axis = 0; axis < psi.grid().rank; ++axis) {
+    prepare(hamiltonian);
+    for (const Symmetry& symmetry : symmetries_of(psi.grid(), hamiltonian.model(), t))
+        valleys_.push_back({symmetry});
+}
+
+void Minimiser::prepare(Hamiltonian<double>& hamiltonian) {
+    for (int axis = 0; axis < hamiltonian.grid().rank; ++axis) {
         hamiltonian.lines().prepare<LinearPass<double>>(axis);
         hamiltonian.lines().prepare<SpectralPass<double>>(axis);
     }
@@ -82,14 +88,60 @@ Descent Minimiser::descend(double tolerance, Index max_iterations, const Monitor
         if (residual <= tolerance) verdict = Verdict::converged;
         if (verdict) return {*verdict, iteration, residual};
 
-        const double highest = energy_ + uncertainty();
-        advance(choose_direction());
-        if (staleness_ * scale_ > residual / 20) refresh_long_range();
-        take_expectations();
-        const bool has_overshot = energy_ - uncertainty() > highest;
-        largest_angle_ = has_overshot ? angle_ / 2 : std::min(2 * largest_angle_, widest_angle);
-        has_direction_ = !has_overshot;
+        step();
+        if (iteration % 100 == 99 && residual < 1e-4 * scale_) {
+            // Even a pull far below the residual draws the steps after it.
+            const double bearable = std::max(tolerance / 20, residual / 1000);
+            for (Valley& valley : valleys_) {
+                if (std::abs(pull(valley.symmetry)) > bearable) slide(valley, bearable / 20, monitor);
+            }
+        }
         residual = take_residual();
+    }
+}
+
+void Minimiser::step() {
+    const double highest = energy_ + uncertainty();
+    advance(choose_direction());
+    if (staleness_ * scale_ > residual_ / 20) refresh_long_range();
+    take_expectations();
+    const bool has_overshot = energy_ - uncertainty() > highest;
+    largest_angle_ = has_overshot ? angle_ / 2 : std::min(2 * largest_angle_, widest_angle);
+    has_direction_ = !has_overshot;
+}
+
+double Minimiser::pull(const Symmetry& symmetry) {
+    constexpr double nudge = 1e-4;
+    symmetry.apply(*hamiltonian_, nudge * symmetry.cell, *psi_, work_);
+    double work = 0;
+    double square = 0;
+    for (int j = 0; j < psi_->count(); ++j) {
+        const auto sums = integrate(Displacement{operator_on(j, *psi_, linear_), group(j).mu, work_[j]});
+        work += sums[Displacement::work];
+        square += sums[Displacement::square];
+    }
+    const bool has_the_symmetry = square < 1e-8 * nudge * nudge * mass_;
+    return has_the_symmetry ? 0 : work / std::sqrt(square * mass_);
+}
+
+/// The secant method, kept downhill. The pull comes from the highest modes, which a few steps settle.
+void Minimiser::slide(Valley& valley, double goal, const Monitor& monitor) {
+    const Symmetry& symmetry = valley.symmetry;
+    double force = pull(symmetry);
+    double longest = symmetry.cell / 8;
+    for (int trial = 0; trial < 12 && std::abs(force) > goal; ++trial) {
+        const double distance =
+            std::min(valley.stiffness > 0 ? std::abs(force) / valley.stiffness : HUGE_VAL, longest);
+        const double amount = std::copysign(distance, -force);
+        symmetry.apply(*hamiltonian_, amount, *psi_, *psi_);
+        begin_afresh();
+        for (int n = 0; n < 10; ++n) {
+            if (!monitor(n == 0 ? residual_ : take_residual())) break;
+            step();
+        }
+        const double earlier = std::exchange(force, pull(symmetry));
+        valley.stiffness = (force - earlier) / amount;
+        longest = std::min(2 * longest, symmetry.cell);
     }
 }
 
@@ -147,7 +199,7 @@ double Minimiser::take_residual() {
         residual_on_direction_ += sums[Residual::on_old_direction];
         group(j).along_psi += sums[Residual::psi_on_old_direction];
     }
-    return std::sqrt(square / mass_);
+    return residual_ = std::sqrt(square / mass_);
 }
 
 void Minimiser::precondition(int component) {

@@ -4,6 +4,9 @@
 // alpha is twice a particle's kinetic and interaction energy, which took the fewest iterations overall. The
 // step is Newton's, from the exact second derivative along the direction d, so it needs no energy differences
 // and works down to round-off. H psi is then updated from H d, and an iteration costs one convolution.
+//
+// A state that breaks a symmetry of the model, as a lattice or a droplet does, is held in place only by the
+// grid. Straight steps would crawl along that curved valley, so the state is moved along it exactly.
 #pragma once
 
 #include <cmath>
@@ -13,6 +16,7 @@
 #include "gpe/hamiltonian.hpp"
 #include "gpe/measurement.hpp"
 #include "gpe/state.hpp"
+#include "gpe/symmetry.hpp"
 
 namespace undula::gpe {
 
@@ -22,6 +26,9 @@ class Minimiser {
 public:
     /// Told the residual after each iteration; says whether to go on.
     using Monitor = std::function<bool(double residual)>;
+
+    /// Starts compiling its kernels.
+    static void prepare(Hamiltonian<double>& hamiltonian);
 
     /// Works on `psi` in place, under the model at time `t`.
     Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t);
@@ -39,6 +46,17 @@ private:
         double along_psi = 0;
         double direction_mass = 0;
     };
+
+    struct Valley {
+        Symmetry symmetry;
+        double stiffness = 0;  ///< The slope of `pull` along it, once that is known.
+    };
+
+    void step();
+    /// The part of the residual that lies along the symmetry.
+    double pull(const Symmetry& symmetry);
+    /// Moves the state to where that is below `goal`. Each trial takes a few steps, which it reports.
+    void slide(Valley& valley, double goal, const Monitor& monitor);
 
     /// Drops what recurrences have built up, and gives the residual.
     double begin_afresh();
@@ -71,9 +89,11 @@ private:
     Buffer<double> weights_;
     Buffer<double> long_range_;
 
+    std::vector<Valley> valleys_;
     std::vector<Group> groups_;
     std::vector<double> shifts_;  ///< Alpha, by component.
     double energy_ = 0;
+    double residual_ = 0;
     double scale_ = 0;
     double largest_angle_ = 0;
     double angle_ = 0;  ///< Of the last step.

@@ -23,11 +23,10 @@ MixtureKick<Real, Count> mixture_kick(Flows<Real>& flows, const Pass& pass) {
     const Kick<Real> first = flows.kick(pass);
     const double t = pass.kick->time;
     MixtureKick<Real, Count> kick{.active = true, .rate = first.rate, .first = first.local};
-    for (int j = 0; j < model.count(); ++j) {
+    for (int j = 0; j < Count; ++j) {
         kick.inertia[j] = static_cast<Real>(model.components[j].inertia / model.components[0].inertia);
         kick.potentials[j] = hamiltonian.lines().view(pass.axis, hamiltonian.potential(t, j));
-        for (int k = 0; k < model.count(); ++k)
-            kick.contact[j][k] = static_cast<Real>(model.contact[j][k].at(t));
+        for (int k = 0; k < Count; ++k) kick.contact[j][k] = static_cast<Real>(model.contact[j][k].at(t));
     }
     return kick;
 }
@@ -38,10 +37,10 @@ Launch kick_some(Flows<Real>& flows, const Components<Real>& psi, const Pass& pa
     const Model& model = hamiltonian.model();
     fft::LineGrid<Real>& lines = hamiltonian.lines();
     MixturePass<Real, Count> bare;
-    for (int j = 0; j < psi.count; ++j) bare.fields[j] = lines.view(pass.axis, psi[j]);
+    for (int j = 0; j < Count; ++j) bare.fields[j] = lines.view(pass.axis, psi[j]);
 
     MixturePass<Real, Count> program = bare;
-    for (int j = 0; j < psi.count; ++j) program.before[j] = flows.drift(pass.before, j);
+    for (int j = 0; j < Count; ++j) program.before[j] = flows.drift(pass.before, j);
     program.decay_before = flows.decay(pass);
     if (pass.kick) {
         const auto [t, duration, lead] = *pass.kick;
@@ -55,23 +54,29 @@ Launch kick_some(Flows<Real>& flows, const Components<Real>& psi, const Pass& pa
         program.mixing_after = mixing<Real, Count>(model, t, duration - lead);
         program.decay_after = flows.decay(pass);
     }
-    for (int j = 0; j < psi.count; ++j) program.after[j] = flows.drift(pass.after, j);
+    for (int j = 0; j < Count; ++j) program.after[j] = flows.drift(pass.after, j);
     return flows.launch(pass.axis, program);
+}
+
+/// Calls `use.operator()<Count>()`.
+template <class Use>
+auto with_count(int count, const Use& use) {
+    static_assert(max_components == 4);
+    if (count == 2) return use.template operator()<2>();
+    return count == 3 ? use.template operator()<3>() : use.template operator()<4>();
 }
 
 }  // namespace
 
 template <class Real>
 void prepare_mixture(Hamiltonian<Real>& hamiltonian, int axis) {
-    if (hamiltonian.model().count() == 2)
-        return hamiltonian.lines().template prepare<MixturePass<Real, 2>>(axis);
-    hamiltonian.lines().template prepare<MixturePass<Real, max_components>>(axis);
+    with_count(hamiltonian.model().count(),
+               [&]<int Count>() { hamiltonian.lines().template prepare<MixturePass<Real, Count>>(axis); });
 }
 
 template <class Real>
 Launch kick_mixture(Flows<Real>& flows, const Components<Real>& psi, const Pass& pass) {
-    return psi.count == 2 ? kick_some<Real, 2>(flows, psi, pass)
-                          : kick_some<Real, max_components>(flows, psi, pass);
+    return with_count(psi.count, [&]<int Count>() { return kick_some<Real, Count>(flows, psi, pass); });
 }
 
 template void prepare_mixture(Hamiltonian<float>&, int);

@@ -60,11 +60,13 @@ struct MixtureKick {
     }
 };
 
-/// As KickPass, for 2 components or up to 4. Those past the last have a null field, and are zero.
+/// As KickPass. The drifts take turns in one loop: written out, they would overflow a GPU's instruction
+/// cache, and take over twice as long.
 template <class R, int Count>
 struct MixturePass {
     using Real = R;
     static constexpr int slots = Count;
+    static constexpr int parked = Count - 1;
     static constexpr const char* header = "gpe/mixture_pass.hpp";
 
     LineView<Complex<Real>> fields[Count] = {};
@@ -79,48 +81,44 @@ struct MixturePass {
 
     template <class Line>
     UNDULA_HD void operator()(Line& line) const {
-        auto a = line.values(0);
-        auto b = line.values(1);
-        if constexpr (Count == 2) {
-            run(line, a, b);
-        } else {
-            auto c = line.values(2);
-            auto d = line.values(3);
-            run(line, a, b, c, d);
+        auto psi = line.values(0);
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+        for (int turn = 0; turn < 2 * Count; ++turn) {
+            const bool is_before = turn < Count;
+            const int j = is_before ? turn : 2 * Count - 1 - turn;
+            if (is_before) {
+                psi = line.values(j);
+                line.load(psi, fields[j]);
+            } else if (j == parked) {
+                between_drifts(line, psi);
+            } else {
+                psi = line.resume(j);
+            }
+            (is_before ? before[j] : after[j])(line, psi);
+            if (!is_before) line.store(fields[j], psi);
+            if (turn < parked) line.park(j, psi);
         }
     }
 
 private:
+    /// Given the last components, it gathers the rest.
     template <class Line, class... Values>
-    UNDULA_HD void run(Line& line, Values&... psi) const {
-        int j = 0;
-        (open(line, j++, psi), ...);
-        decay_before(line, true, psi...);
-        if (mixing_before.active) line.each_point(mixing_before, psi...);
-        if (kick.active) {
-            auto rest = line.read(long_range);
-            line.each_point(kick, rest, psi...);
+    UNDULA_HD void between_drifts(Line& line, Values&... psi) const {
+        if constexpr (sizeof...(psi) < Count) {
+            auto earlier = line.parked(parked - sizeof...(psi));
+            between_drifts(line, earlier, psi...);
+        } else {
+            decay_before(line, true, psi...);
+            if (mixing_before.active) line.each_point(mixing_before, psi...);
+            if (kick.active) {
+                auto rest = line.read(long_range);
+                line.each_point(kick, rest, psi...);
+            }
+            if (mixing_after.active) line.each_point(mixing_after, psi...);
+            decay_after(line, false, psi...);
         }
-        if (mixing_after.active) line.each_point(mixing_after, psi...);
-        decay_after(line, false, psi...);
-        j = 0;
-        (close(line, j++, psi), ...);
-    }
-
-    template <class Line, class Values>
-    UNDULA_HD void open(Line& line, int j, Values& psi) const {
-        if (!fields[j].data)
-            return line.each_point(
-                [](const auto&, auto& value) { value.re = value.im = decltype(value.re){}; }, psi);
-        line.load(psi, fields[j]);
-        before[j](line, psi);
-    }
-
-    template <class Line, class Values>
-    UNDULA_HD void close(Line& line, int j, Values& psi) const {
-        if (!fields[j].data) return;
-        after[j](line, psi);
-        line.store(fields[j], psi);
     }
 };
 

@@ -76,6 +76,12 @@ Matrix<std::complex<double>> Coupling::flow(double t, std::complex<double> durat
     return sum;
 }
 
+double highest_kinetic_energy(const Grid& grid, const Model& model) {
+    double k2 = 0;
+    for (int a = 0; a < grid.rank; ++a) k2 += std::pow(pi / grid.axes[a].spacing(), 2);
+    return k2 * std::ranges::max(model.components, {}, &Component::kinetic).kinetic;
+}
+
 std::vector<double> kept_masses(const Model& model, const std::vector<double>& masses) {
     return model.coupling ? std::vector{std::accumulate(masses.begin(), masses.end(), 0.0)} : masses;
 }

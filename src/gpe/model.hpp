@@ -91,6 +91,9 @@ struct Model {
     std::optional<Model> on(const Grid& grid) const;
 };
 
+/// Of a particle in the grid's highest mode.
+double highest_kinetic_energy(const Grid& grid, const Model& model);
+
 /// What relaxing and damping keep: the mass of each component, or with coupling only their sum.
 std::vector<double> kept_masses(const Model& model, const std::vector<double>& masses);
 

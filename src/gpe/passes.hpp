@@ -182,8 +182,9 @@ struct DriftPass {
 };
 
 /// The last drift before a kick, the kick, and the first drift after it. Each part can be left out at run
-/// time, so a pass that is cut in two for output runs the same instructions and gives the same bits.
-template <class R>
+/// time, so a pass that is cut in two for output runs the same instructions and gives the same bits. Even
+/// skipped, the decay would cost a GPU up to a tenth, so it is left out at compile time.
+template <class R, bool Decays>
 struct KickPass {
     using Real = R;
     static constexpr int slots = 1;
@@ -202,9 +203,9 @@ struct KickPass {
         line.load(psi, field);
         before(line, psi);
         if (kick.active) {
-            decay.absorb(line, psi);
+            if (Decays) decay.absorb(line, psi);
             auto rest = line.read(potential);
-            if (decay.loss == 0) {
+            if (!Decays || decay.loss == 0) {
                 line.each_point(kick, psi, rest);
             } else {
                 line.each_point(
@@ -214,7 +215,7 @@ struct KickPass {
                     },
                     psi, rest);
             }
-            decay.absorb(line, psi);
+            if (Decays) decay.absorb(line, psi);
         }
         after(line, psi);
         line.store(field, psi);

@@ -39,7 +39,9 @@ int count_components(const Setting& root, std::size_t fields) {
     const auto checked = [](const Setting& setting, std::size_t count) {
         if (count < 1 || count > max_components)
             setting.fail(
-                fmt::format("that is {} components, and a mixture has from 1 to {}", count, max_components));
+                fmt::format("a list here has an entry for each component, of which there are from 1 to {1}, "
+                            "but this has {0}",
+                            count, max_components));
         return static_cast<int>(count);
     };
     const Setting psi = root["initial"]["psi"];

@@ -23,10 +23,11 @@ namespace {
 
 void compare_masses(double before, double after, const std::string& label, const Listener& listener) {
     if (std::abs(after - before) <= 1e-4 * before) return;
-    listener.on_warning(fmt::format(
-        "On the way from {} the mass changes by {:+.1e} of its value; the new box cuts the cloud, or the new "
-        "grid is too coarse for it.",
-        label, after / before - 1));
+    listener.on_warning(
+        fmt::format("The move to the new grid ({}) changes the mass by {:+.1e} of its value; the new box "
+                    "cuts the cloud, or the new "
+                    "grid is too coarse for it.",
+                    label, after / before - 1));
 }
 
 template <class Real>

@@ -26,8 +26,10 @@ Stepper<Real>::Stepper(Hamiltonian<Real>& hamiltonian, State<Real>& psi, const E
     } else if (model.has_long_range()) {
         lines_->template prepare<DensityPass<Real>>(0);
         lines_->template prepare<LongRangeKickPass<Real>>(0);
+    } else if (model.loses_mass()) {
+        for (const int axis : splitting_.kick_axes()) lines_->template prepare<KickPass<Real, true>>(axis);
     } else {
-        for (const int axis : splitting_.kick_axes()) lines_->template prepare<KickPass<Real>>(axis);
+        for (const int axis : splitting_.kick_axes()) lines_->template prepare<KickPass<Real, false>>(axis);
     }
 }
 
@@ -97,13 +99,19 @@ Launch Stepper<Real>::launch_of(const Pass& pass) {
     if (pass.is_plain_drift()) return drift(*pass.before);
     if (psi_->count() > 1) return kick_mixture(flows_, psi_->components(), pass);
     if (hamiltonian_->model().has_long_range()) return kick_long_range(pass);
+    return hamiltonian_->model().loses_mass() ? kick_locally<true>(pass) : kick_locally<false>(pass);
+}
+
+template <class Real>
+template <bool Decays>
+Launch Stepper<Real>::kick_locally(const Pass& pass) {
     const Real* potential = pass.kick ? hamiltonian_->potential(pass.kick->time) : nullptr;
-    return flows_.launch(pass.axis, KickPass<Real>{.field = lines_->view(pass.axis, (*psi_)[0]),
-                                                   .potential = lines_->view(pass.axis, potential),
-                                                   .before = flows_.drift(pass.before),
-                                                   .decay = flows_.decay(pass),
-                                                   .kick = flows_.kick(pass),
-                                                   .after = flows_.drift(pass.after)});
+    return flows_.launch(pass.axis, KickPass<Real, Decays>{.field = lines_->view(pass.axis, (*psi_)[0]),
+                                                           .potential = lines_->view(pass.axis, potential),
+                                                           .before = flows_.drift(pass.before),
+                                                           .decay = flows_.decay(pass),
+                                                           .kick = flows_.kick(pass),
+                                                           .after = flows_.drift(pass.after)});
 }
 
 /// The last convolution begins and ends in the passes on either side of the kick; any other runs whole.

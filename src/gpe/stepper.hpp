@@ -34,6 +34,8 @@ private:
     /// For the schemes whose kick shares no pass with a drift.
     void run_apart(const Pass& pass);
     Launch launch_of(const Pass& pass);
+    template <bool Decays>
+    Launch kick_locally(const Pass& pass);
     Launch kick_long_range(const Pass& pass);
     Launch drift(const AxisFlow& flow) const {
         return flows_.drift_all(flow, psi_->components(), psi_->components());

@@ -141,10 +141,18 @@ std::string Watchdog::check_spectrum(const Measurement& now, double t) const {
         noise_density_ * grid.cell_volume() * static_cast<double>(grid.size()) / now.observables.mass;
     const std::string axes = axes_where(grid.rank, [&](int a) { return now.tail[a] > tail_limit + noise; });
     if (axes.empty()) return {};
+    const double turn = stage_->evolve && t > stage_->start
+                            ? stage_->evolve->dt * highest_kinetic_energy(grid, stage_->model)
+                            : 0;
+    const std::string cure = turn > 2 ? fmt::format(
+                                            "shorten evolve.dt, in which the highest mode turns by {:.2g} "
+                                            "radians, or else raise grid.points",
+                                            turn)
+                                      : "raise grid.points, or shorten evolve.dt if that does not help";
     return fmt::format(
         "The spectrum reaches the grid's limit of resolution in {}: at t = {:g}, {:.1e} of the mass is in "
-        "the top third of the wave numbers; raise grid.points, or shorten evolve.dt if that does not help.",
-        axes, t, std::ranges::max(now.tail));
+        "the top third of the wave numbers; {}.",
+        axes, t, std::ranges::max(now.tail), cure);
 }
 
 std::string Watchdog::check_edge(const Measurement& now, double t) const {

@@ -26,7 +26,8 @@ std::vector<fft::ProgramType> every_pass() {
     using fft::ProgramType;
     using namespace gpe;
     return {ProgramType::of<DriftPass<Real>>(),
-            ProgramType::of<KickPass<Real>>(),
+            ProgramType::of<KickPass<Real, false>>(),
+            ProgramType::of<KickPass<Real, true>>(),
             ProgramType::of<DensityPass<Real>>(),
             ProgramType::of<LongRangeKickPass<Real>>(),
             ProgramType::of<PotentialPass<Real>>(),
@@ -36,11 +37,11 @@ std::vector<fft::ProgramType> every_pass() {
             ProgramType::of<MultiplyPass<TableMultiplier<Real>>>(),
             ProgramType::of<PowerPass<Real>>(),
             ProgramType::of<LinearPass<Real>>(),
-ProgramType::of<SpectralPass<Real>>(),
-ProgramType::of<SourcePass<Real>>(),
-ProgramType::of<DampedDriftPass<Real>>(),
-ProgramType::of<MixturePass<Real, 2>>(),
-ProgramType::of<MixturePass<Real, 4>>(),
+            ProgramType::of<SpectralPass<Real>>(),
+            ProgramType::of<SourcePass<Real>>(),
+            ProgramType::of<DampedDriftPass<Real>>(),
+            ProgramType::of<MixturePass<Real, 2>>(),
+            ProgramType::of<MixturePass<Real, 4>>(),
             ProgramType::of<DerivativePass<Real>>(),
             ProgramType::of<fft::TransformPass<Real, false>>(),
             ProgramType::of<fft::TransformPass<Real, true>>()};
@@ -48,8 +49,8 @@ ProgramType::of<MixturePass<Real, 4>>(),
 
 TEST(Compiler, CompilesEveryPassFusedAndStaged) {
     for (const fft::ProgramType& pass : every_pass<double>()) {
-        EXPECT_TRUE(
-            compiles(fft::fused_kernel_source(pass, fft::choose_block(48, false, 16, pass.slots, 1 << 16))));
+        EXPECT_TRUE(compiles(fft::fused_kernel_source(
+            pass, fft::choose_block(48, false, 16, pass.slots, 1 << 16, pass.parked))));
         EXPECT_TRUE(compiles(fft::staged_kernel_source(pass)));
     }
     for (const fft::ProgramType& pass : every_pass<float>()) {

@@ -23,7 +23,8 @@ struct HostBlock {
 
 template <int Length, int LineCount, bool Contiguous, class Program>
 void launch_fused(const Program& program, const fft::Lines& lines) {
-    constexpr fft::BlockShape shape{Length, LineCount, Contiguous, sizeof(Complex<double>)};
+    constexpr fft::BlockShape shape{Length, LineCount, Contiguous, sizeof(Complex<double>),
+                                    fft::parked_slots<Program>()};
     const std::vector<Complex<double>> twiddles = fft::fused_twiddles<double>(Length);
     for (int block = 0; block < lines.majors * ceil_div(lines.minors, LineCount); ++block) {
         std::vector<Complex<double>> memory(shape.shared_bytes() / sizeof(Complex<double>));
@@ -112,7 +113,7 @@ Values through_every_member(const fft::LineGrid<double>& grid, const Launch& lau
     const gpe::Kick<double> kick{
         .active = true, .rate = 1e-4, .local = {.trap = {{1, 2}, {3, 4}, {5, 6}}, .contact = 7, .lhy = 8}};
     const gpe::Decay<double> decay{.loss = 1e-3};
-    launch(gpe::KickPass<double>{psi, {}, drift, decay, kick, drift});
+    launch(gpe::KickPass<double, true>{psi, {}, drift, decay, kick, drift});
     launch(gpe::MixturePass<double, 2>{
         .fields = {psi, modes},
         .long_range = given,
@@ -148,10 +149,10 @@ TEST(BlockShape, FitsTheSmallestCardAtEveryFusedLength) {
     constexpr int turing_shared_bytes = 64 << 10;
     for (int length = 2; length <= fft::max_fused_length; ++length) {
         if (!fft::is_fused_length(length)) continue;
-        for (int variant = 0; variant < 8; ++variant) {
+        for (int variant = 0; variant < 16; ++variant) {
             const fft::BlockShape block =
                 fft::choose_block(length, (variant & 1) != 0, (variant & 2) != 0 ? 16 : 8, 1 + variant / 4,
-                                  turing_shared_bytes);
+                                  turing_shared_bytes, variant < 8 ? 0 : variant / 4);
             ASSERT_LE(block.threads(), 1024) << length;
             ASSERT_LE(block.shared_bytes(), turing_shared_bytes) << length;
             for (int stage = 0; stage < block.radices().count; ++stage) {

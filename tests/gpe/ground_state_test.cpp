@@ -145,6 +145,21 @@ TEST_P(GroundStates, FurtherStartsFindTheLatticeThatASymmetricStartMisses) {
     }
 }
 
+/// Straight steps alone take over 5,000 iterations to turn this lattice into place.
+TEST_P(GroundStates, AStateThatOnlyTheGridPinsIsMovedAlongItsSymmetry) {
+    const Case lattice = relaxed({128, 128}, {11, 11},
+                                 {"model={ potential = '(x^2 + y^2)/2', contact = 500, rotation = 0.5 }",
+                                  "ground_state.max_iterations=1500",
+                                  "initial={ psi = 'exp(-(x^2 + y^2)/20)', mass = 1, vortices = [[2, 0.3], "
+                                  "[0.3, 2], [-1.8, 0.9], [-1.4, -1.4], [0.9, -1.8]] }"});
+    EXPECT_NEAR(found(summary_of(lattice, resources()), "energy"), 8.01967081, 1e-6);  // the grid's error
+
+    const Case soliton = relaxed({128}, {16},
+                                 {"model.contact=-1", "initial={ psi = 'exp(-(x - 0.1)^2)', mass = 2 }",
+                                  "ground_state.max_iterations=1500", "ground_state.tolerance=1e-12"});
+    EXPECT_NEAR(found(summary_of(soliton, resources()), "energy"), -1.0 / 3, 1e-9);
+}
+
 TEST_P(GroundStates, FurtherStartsBreakASymmetryWithoutRotation) {
     const Case ring =
         relaxed({256}, {15}, {"model.contact=-1", "initial={ psi = 1, mass = 2 }", "ground_state.starts=3"});

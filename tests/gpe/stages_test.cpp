@@ -67,7 +67,7 @@ TEST_P(Stages, ACloudFliesOnInALargerBox) {
     EXPECT_NEAR(std::accumulate(density.begin(), density.end(), 0.0) * 31 / 90 * 44 / 189, 3, 1e-11);
 
     const Value cut = summary_of(with(released, {"evolve.1.grid.box=[[-1, 1], [-22, 22]]"}), resources());
-    EXPECT_THAT(cut.at("warnings.0").text(), HasSubstr("evolve.1.grid the mass changes"));
+    EXPECT_THAT(cut.at("warnings.0").text(), HasSubstr("(evolve.1.grid) changes the mass"));
 }
 
 TEST_P(Stages, AnEarlierResultIsInterpolatedToAnyGrid) {

@@ -165,7 +165,7 @@ def test_lists_and_numbers_may_be_numpys():
         ({"model.potential": lambda x, y, t=0: x}, {}, "model.potential.*default"),
         ({"model.potential": lambda x, y: np.linalg.norm([x, y])}, {}, "model.potential.*for each"),
         ({"model.contact": lambda t: t}, {}, "model.contact: found a function"),
-        ({"model.contact": BUMP}, {}, "model.contact: that is 48 components"),
+        ({"model.contact": BUMP}, {}, "model.contact: a list here has an entry for each component"),
         ({"model.contact": {1}}, {}, "model.contact.*type set"),
         ({"model.contact": 10**400}, {}, "model.contact.*finite"),
         ({"model.contatc": 1}, {}, "did you mean"),
