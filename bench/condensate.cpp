@@ -47,7 +47,8 @@ gpe::Problem problem_of(const Workload& w) {
 
 State whole_state(gpe::Condensate& condensate) {
     const Grid& grid = condensate.stage().grid;
-    return condensate.image(gpe::FrameField::psi, grid)({.box = {.first = {}, .shape = grid.shape()}, .offset = 0});
+    return condensate.image(gpe::FrameField::psi, grid,
+                            {})({.box = {.first = {}, .shape = grid.shape()}, .offset = 0});
 }
 
 double relative_difference(const State& a, const State& b) {

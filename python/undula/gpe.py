@@ -100,7 +100,7 @@ class Simulation(_simulation.Simulation[core.Condensate]):
         """Changes a dotted key under `model`, `gas`, `ground_state`, `evolve` or `constants`.
 
         The state and the time stay. It sets the model up anew, so a smooth ramp is better written as a
-        formula in t.
+        formula in t. A stage that has yet to begin still makes its own changes.
         """
         functions: Functions = {}
         try:

@@ -108,7 +108,9 @@ public:
         return observer_.integrate(closed(), Sampler<Real>(device(), stage_.grid, integrand), time_);
     }
 
-    Image image(FrameField field, const Grid& grid) override { return image_of(closed(), field, grid); }
+    Image image(FrameField field, const Grid& grid, const Listener& listener) override {
+        return image_of(closed(), field, grid, listener);
+    }
 
     DeviceArray derivative(const std::array<int, 3>& orders) override {
         DeviceArray values(device(), extents_of(stage_), {.kind = 'c', .bytes = sizeof(Real)});

@@ -39,7 +39,7 @@ public:
     virtual std::vector<Vortex> vortices() = 0;
     virtual double integrate(const Formula& integrand) = 0;
     /// It is good until the state changes.
-    virtual Image image(FrameField field, const Grid& grid) = 0;
+    virtual Image image(FrameField field, const Grid& grid, const Listener& listener) = 0;
     /// A copy of psi on the device, differentiated so many times along each axis.
     virtual DeviceArray derivative(const std::array<int, 3>& orders) = 0;
 

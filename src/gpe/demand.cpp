@@ -16,6 +16,7 @@ double points_of(const Grid& grid) {
 /// Counts the memory on the device that does the work, in complex values.
 struct Ledger {
     const Problem* problem;
+    bool overlap;
     bool is_single;
     bool on_gpu;
     int threads;
@@ -48,11 +49,17 @@ struct Ledger {
         return components * points_of(from) + (from == to ? 0 : 2 * std::max(points_of(from), points_of(to)));
     }
 
+    static double middle_plane(const Grid& grid) {
+        return grid.rank == 3 ? static_cast<double>(grid.axes[0].points * grid.axes[1].points) : 0;
+    }
+
     double frame(const Stage& stage) const {
         const Grid& last = problem->stages.back().grid;
         const int components = stage.model.count();
         const bool has_momenta = std::ranges::count(problem->output.fields, FrameField::momentum_density) > 0;
-        return (has_momenta ? (components + 1) * points_of(last) : 0) +
+        return (has_momenta ? (components + 1) * points_of(last) +
+                                  fft::workspace_values(last.shape(), last.rank, on_gpu, threads)
+                            : 0) +
                (stage.grid == last ? 0 : move(last, stage.grid, components));
     }
 
@@ -65,10 +72,13 @@ struct Ledger {
         double most = 0;
         for (const Stage& stage : problem->stages) {
             const int components = stage.model.count();
-            if (&stage != &first) passing = move((&stage - 1)->grid, stage.grid, components);
+            if (&stage != &first)
+                passing = move((&stage - 1)->grid, stage.grid, components) +
+                          (overlap ? condensate(*(&stage - 1)) : 0);
             if (&stage != &problem->stages.back())
                 passing = std::max(passing, components * points_of(stage.grid));
-            most = std::max(most, condensate(stage) + std::max(passing, frame(stage)));
+            most = std::max(most,
+                            condensate(stage) + std::max({passing, frame(stage), middle_plane(stage.grid)}));
         }
         return most;
     }
@@ -88,7 +98,7 @@ double work_of(const Problem& problem) {
 
 }  // namespace
 
-Demand demand_of(const Problem& problem, const Resources& resources) {
+Demand demand_of(const Problem& problem, const Resources& resources, bool overlap) {
     // Starting a GPU takes about a second, in which a core kicks some 1e8 points. On a small grid
     // each launch takes longer than the CPU's whole pass.
     constexpr double break_even_points = 1e8;
@@ -108,7 +118,7 @@ Demand demand_of(const Problem& problem, const Resources& resources) {
                  grid.rank > 1 ? 4 * 16 * static_cast<double>(nx * ny) : 0);
 
     const auto bytes = [&](bool on_gpu) {
-        return value_bytes * Ledger{&problem, is_single, on_gpu, threads}.peak();
+        return value_bytes * Ledger{&problem, overlap, is_single, on_gpu, threads}.peak();
     };
     const Footprint on_cpu{.host_bytes = bytes(false) + staging};
     const Footprint on_gpu{.host_bytes = value_bytes * points_of(grid) + staging,

@@ -26,7 +26,7 @@ constexpr int highest_derivative = 16;
 
 std::unique_ptr<Condensate> set_up(const Problem& problem, const Resources& resources,
                                    const Listener& listener) {
-    const Placement placement = place(resources, demand_of(problem, resources));
+    const Placement placement = place(resources, demand_of(problem, resources, true));
     if (!placement.shortage.empty()) throw InputError(placement.shortage);
     return make_condensate(problem, placement.device, resources.precision, listener);
 }
@@ -57,12 +57,26 @@ Driver::Driver(Case description, const Resources& resources, const Listener& lis
     std::ranges::for_each(warnings_for(problem_), listener.on_warning);
 }
 
+void Driver::require_no_search() const {
+    if (is_searching_) throw InputError("the simulation cannot be used while it looks for its ground state");
+}
+
 GroundState Driver::ground_state(const Listener& listener) {
+    require_no_search();
     const Stage& stage = condensate_->stage();
-    check_confined(stage.model, time(), problem_.units);
+    check_confined(stage.model, time(), problem_.units.energy_size);
     condensate_->measure();  // which throws if the state is not finite
-    const Relaxation relaxation = condensate_->relax(problem_.search, listener);
-    watchdog_.restart(stage);
+    Relaxation relaxation;
+    try {
+        is_searching_ = true;
+        relaxation = condensate_->relax(problem_.search, listener);
+        is_searching_ = false;
+    } catch (...) {
+        is_searching_ = false;
+        throw;
+    }
+    problem_.search.shakes = false;
+    watchdog_.restart_clean(stage);
     starts_ = describe_starts(relaxation, problem_.units);
     const Judgement judgement = judge(relaxation, stage, problem_.units);
     if (!judgement.failure.empty()) throw RunError(judgement.failure);
@@ -73,6 +87,7 @@ GroundState Driver::ground_state(const Listener& listener) {
 }
 
 void Driver::advance_to(double t, const Listener& listener) {
+    require_no_search();
     if (!std::isfinite(t) || t < time()) condensate_->steps_until(t);  // which refuses it
     while (stage_ + 1 < problem_.stages.size()) {
         const std::optional<Evolution> evolve = condensate_->stage().evolve;
@@ -140,6 +155,7 @@ Observables Driver::observables(const Listener& listener) {
 }
 
 Observables Driver::inspect(const Listener& listener) {
+    require_no_search();
     const Measurement measurement = condensate_->measure();
     unchecked_kicks_ = unmeasured_kicks_ = 0;
     since_look_ = {};
@@ -162,6 +178,7 @@ DeviceArray Driver::derivative(std::span<const int> orders) {
 }
 
 void Driver::replace(const Array& psi) {
+    require_no_search();
     const Initial initial{.psi = io::array_state(psi, grid(), "psi")};
     const int components = condensate_->stage().model.count();
     if (std::ssize(initial.psi) != components) {
@@ -170,12 +187,15 @@ void Driver::replace(const Array& psi) {
                         components, initial.psi.size()));
     }
     condensate_->replace(initial, {});
-    watchdog_.restart(condensate_->stage());
+    problem_.search.shakes = false;
+    watchdog_.restart_clean(condensate_->stage());
 }
 
 void Driver::replace_on_device(const void* psi) {
+    require_no_search();
     condensate_->replace(psi);
-    watchdog_.restart(condensate_->stage());
+    problem_.search.shakes = false;
+    watchdog_.restart_clean(condensate_->stage());
 }
 
 std::string Driver::place_of(std::string_view key) const {
@@ -190,6 +210,7 @@ std::string Driver::place_of(std::string_view key) const {
 }
 
 void Driver::set(std::string_view key, Value value, const Listener& listener) {
+    require_no_search();
     const std::vector<std::string> sections{"model", "gas", "ground_state", "evolve", "constants"};
     const std::string_view section = key.substr(0, key.find('.'));
     if (std::ranges::count(sections, section) == 0) {
@@ -198,16 +219,23 @@ void Driver::set(std::string_view key, Value value, const Listener& listener) {
     }
     if (section == "constants" && key != section && !description_.settings.find(key))
         throw InputError(fmt::format("the case has no {}, so no formula would change", abridged(key)));
-    if (section == "gas" &&
-        (!problem_.units.is_laboratory || key.starts_with("gas.number") || key.starts_with("gas.species")))
+    if (section == "gas" && (!problem_.units.is_laboratory || key == "gas" || key.starts_with("gas.number") ||
+                             key.starts_with("gas.species")))
         throw InputError(fmt::format("{} would change the atoms or the units; make a new simulation for that",
                                      abridged(key)));
+
+    if (key == "model" && stage_ > 0)
+        throw InputError("this stage has changed the model key by key; set its keys one by one");
 
     Case changed = description_;
     changed.settings.set(place_of(key), std::move(value));
     Problem problem =
         read_case(changed, {.is_open_ended = true, .components = condensate_->stage().model.count()});
-    const std::size_t stage = std::min(stage_, problem.stages.size() - 1);
+    problem.search.shakes = problem_.search.shakes;
+    const auto same = std::ranges::find(problem.stages, problem_.stages[stage_].key, &Stage::key);
+    const std::size_t stage = same != problem.stages.end() && time() > 0
+                                  ? same - problem.stages.begin()
+                                  : std::min(stage_, problem.stages.size() - 1);
     if (problem.stages[stage].grid != grid())
         throw InputError(
             fmt::format("{} would change the grid; make a new simulation for that", abridged(key)));

@@ -38,7 +38,7 @@ public:
     void check_finite();
     Observables observables(const Listener& listener = {});
     std::vector<Vortex> vortices() { return condensate_->vortices(); }
-    Image psi() { return condensate_->image(FrameField::psi, grid()); }
+    Image psi() { return condensate_->image(FrameField::psi, grid(), {}); }
     /// Psi itself, if there are no orders.
     DeviceArray derivative(std::span<const int> orders);
 
@@ -55,6 +55,8 @@ private:
     void enter_next_stage(const Listener& listener);
     /// Where in the case a key has to be set, to count in the present stage.
     std::string place_of(std::string_view key) const;
+    /// A listener may use the simulation between steps, but a search cannot allow that.
+    void require_no_search() const;
     Observables inspect(const Listener& listener);
     void count(Index kicks, const Listener& listener);
 
@@ -65,6 +67,7 @@ private:
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
     Value::List starts_;
+    bool is_searching_ = false;
     Pace pace_;
     Stopwatch since_look_;
     Index unchecked_kicks_ = 0;

@@ -1,9 +1,12 @@
 #include "gpe/flows.hpp"
 
+#include <fmt/core.h>
+
 #include <vector>
 
 #include "gpe/damping_passes.hpp"
 #include "gpe/pointwise.hpp"
+#include "undula/error.hpp"
 
 namespace undula::gpe {
 
@@ -47,13 +50,16 @@ template <class Real>
 Decay<Real> Flows<Real>::decay(const Pass& pass) {
     if (!pass.kick) return {};
     const double duration = pass.kick->duration;
+    const Parameter& loss = hamiltonian_->model().loss;
+    if (loss.at(pass.kick->time) < 0)
+        throw RunError(fmt::format("{}: the value at t = {:g} is negative", loss.label(), pass.kick->time));
     if (absorbed_.data() && duration != absorbed_duration_) {
         for_each(hamiltonian_->device(), hamiltonian_->grid().shape(),
                  AbsorbedShare<Real>{hamiltonian_->absorber(), duration / 2, absorbed_.data()});
         absorbed_duration_ = duration;
     }
     return {.absorbed = hamiltonian_->lines().template view<const Real>(pass.axis, absorbed_.data()),
-            .loss = static_cast<Real>(hamiltonian_->model().loss.at(pass.kick->time) * duration)};
+            .loss = static_cast<Real>(loss.at(pass.kick->time) * duration)};
 }
 
 template <class Real>

@@ -10,6 +10,7 @@
 #include "gpe/minimiser.hpp"
 #include "gpe/observer.hpp"
 #include "gpe/starts.hpp"
+#include "undula/error.hpp"
 
 namespace undula::gpe {
 namespace {
@@ -39,14 +40,19 @@ double round_off(const Grid& grid, const Model& model) {
 bool has_collapsed(const Measurement& found, int rank) {
     const EnergyParts& parts = found.observables.parts;
     const bool is_held_up = rank == 1 || parts.lhy > 0;
-    return parts.contact + parts.dipolar + parts.nonlocal + std::min(parts.lhy, 0.0) < 0 &&
-           std::ranges::max(found.tail) > (is_held_up ? 0.02 : unresolved_tail);
+    const bool attracts = parts.contact + parts.dipolar + parts.nonlocal + std::min(parts.lhy, 0.0) < 0;
+    return std::max(attracts ? std::ranges::max(found.tail) : 0, found.attracted_tail) >
+           (is_held_up ? 0.02 : unresolved_tail);
 }
 
 class Seeker {
 public:
-    Seeker(double t, double tolerance, Index max_iterations, const Listener& listener)
-        : time_(t), tolerance_(tolerance), max_iterations_(max_iterations), listener_(&listener) {}
+    Seeker(double t, double tolerance, const Search& search, const Listener& listener)
+        : time_(t),
+          tolerance_(tolerance),
+          may_fall_short_(search.is_default),
+          max_iterations_(search.max_iterations),
+          listener_(&listener) {}
 
     bool was_stopped() const { return stopped_; }
 
@@ -55,12 +61,15 @@ public:
         first_iteration_ = iterations_;
         first_residual_ = 0;
         later_ = later;
-        Minimiser::prepare(hamiltonian);
+        Minimiser::prepare(hamiltonian);  // while the coarser grids are at work
         improve_on_coarser_grid(hamiltonian, psi);
         Descent descent = Minimiser(hamiltonian, psi, time_).descend(tolerance_, max_iterations_, monitor());
         descent.iterations = std::max<Index>(iterations_ - first_iteration_, 1);
         descent.found = Observer(hamiltonian).measure(psi, time_);
         descent.found.observables.vortices = vortices_of(psi);
+        const bool is_close = descent.verdict == Verdict::adrift ||
+                              (descent.verdict == Verdict::stalled && descent.residual <= 100 * tolerance_);
+        if (is_close && may_fall_short_) descent.verdict = Verdict::converged;
         if (!stopped_ && has_collapsed(descent.found, psi.grid().rank)) descent.verdict = Verdict::collapsed;
         return descent;
     }
@@ -72,9 +81,14 @@ private:
         const std::optional<Model> model = grid ? fine.model().on(*grid) : std::nullopt;
         if (!model) return;
         const Trace trace("coarse grid");
-        Hamiltonian<double> hamiltonian(psi.device(), *grid, *model, time_);
+        std::optional<Hamiltonian<double>> coarse;
+        try {
+            coarse.emplace(psi.device(), *grid, *model, time_);
+        } catch (const InputError&) {  // a formula has a pole on one of the new nodes
+            return;
+        }
+        Hamiltonian<double>& hamiltonian = *coarse;
         Observer observer(hamiltonian);
-        Minimiser::prepare(hamiltonian);
         const std::vector<double> masses = kept_masses(*model, psi.masses());
         State<double> rough = hamiltonian.new_state();
         rough.assign(psi);
@@ -120,6 +134,7 @@ private:
 
     double time_;
     double tolerance_;
+    bool may_fall_short_;  ///< With a warning, if the residual can fall no further.
     Index max_iterations_;
     const Listener* listener_;
     Index iterations_ = 0;
@@ -130,6 +145,16 @@ private:
     Stopwatch wall_;
     Stopwatch since_report_;
 };
+
+/// Equal components are a saddle of the energy if they do not mix, and so is the upper branch of a coupling.
+void leave_saddle(State<double>& psi, const Model& model, const Search& search) {
+    if (search.shakes) {
+        const std::vector<double> masses = psi.masses();
+        psi.add({.level = 1e-3, .seed = search.seed});
+        psi.normalise(masses);
+    }
+    for (int j = 1; model.coupling && j < psi.count(); ++j) psi.scale(j, std::polar(1.0, 1e-3 * j * j));
+}
 
 /// By more than the two could differ if they were the same state.
 bool is_better(const Descent& a, const Descent& b) {
@@ -148,10 +173,11 @@ Relaxation relax(Hamiltonian<double>& hamiltonian, State<double>& psi, double t,
     Relaxation result{
         .starts = {},
         .tolerance = std::max(search.tolerance, search.is_default ? round_off(psi.grid(), model) : 0)};
-    Seeker seeker(t, result.tolerance, search.max_iterations, listener);
+    Seeker seeker(t, result.tolerance, search, listener);
     std::optional<Starts> starts;
     if (search.starts > 1)
         starts.emplace(psi.grid(), model, t, search.seed, Observer(hamiltonian).measure(psi, t).observables);
+    leave_saddle(psi, model, search);
     result.starts.push_back(seeker.descend(hamiltonian, psi, search.starts - 1));
 
     State<double> other(psi.device(), psi.grid(), search.starts > 1 ? psi.count() : 0);

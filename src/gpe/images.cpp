@@ -91,11 +91,15 @@ io::FieldLayout layout_of(FrameField field, const Grid& grid, int components, co
 }
 
 template <class Real>
-Image image_of(const State<Real>& psi, FrameField field, const Grid& grid) {
+Image image_of(const State<Real>& psi, FrameField field, const Grid& grid, const Listener& listener) {
     if (psi.grid() != grid) {
         const auto moved = std::make_shared<State<Real>>(psi.device(), grid, psi.count());
         moved->assign(psi);
-        return [moved, image = image_of(*moved, field, grid)](const Slab& slab) { return image(slab); };
+        compare_masses(psi.mass(), moved->mass(), "the last stage's, which earlier frames are stored on",
+                       listener);
+        return [moved, image = image_of(*moved, field, grid, listener)](const Slab& slab) {
+            return image(slab);
+        };
     }
     if (field == FrameField::momentum_density) return momentum_density(psi);
     if (field != FrameField::psi && field != FrameField::density) return column_density(psi, axis_of(field));
@@ -112,12 +116,16 @@ template <class Real>
 std::vector<Vortex> vortices_of(const State<Real>& psi) {
     if (psi.grid().rank < 2) return {};
     const auto& [x, y, z] = psi.grid().axes;
-    const Buffer<Complex<Real>> plane(psi.device(), x.points * y.points);
+    const Index size = x.points * y.points;
+    const Buffer<Complex<Real>> middle(psi.device(), z.points > 1 ? size : 0);
     std::vector<Vortex> all;
     for (int j = 0; j < psi.count(); ++j) {
-        for_each(psi.device(), {x.points, y.points, 1},
-                 Slice<Real>{psi[j] + z.points / 2, z.points, plane.data()});
-        for (Vortex vortex : find_vortices(read_complex(plane, 0, plane.size()), x, y)) {
+        if (middle.data())
+            for_each(psi.device(), {x.points, y.points, 1},
+                     Slice<Real>{psi[j] + z.points / 2, z.points, middle.data()});
+        const auto plane =
+            middle.data() ? read_complex(middle, 0, size) : read_complex(psi.values(), j * size, size);
+        for (Vortex vortex : find_vortices(plane, x, y)) {
             vortex.component = j;
             all.push_back(vortex);
         }
@@ -125,8 +133,8 @@ std::vector<Vortex> vortices_of(const State<Real>& psi) {
     return all;
 }
 
-template Image image_of(const State<float>&, FrameField, const Grid&);
-template Image image_of(const State<double>&, FrameField, const Grid&);
+template Image image_of(const State<float>&, FrameField, const Grid&, const Listener&);
+template Image image_of(const State<double>&, FrameField, const Grid&, const Listener&);
 template std::vector<Vortex> vortices_of(const State<float>&);
 template std::vector<Vortex> vortices_of(const State<double>&);
 

@@ -18,7 +18,7 @@ io::FieldLayout layout_of(FrameField field, const Grid& grid, int components, co
 
 /// As it would be on `grid`. It may read from `psi`, which must stay as it is meanwhile.
 template <class Real>
-Image image_of(const State<Real>& psi, FrameField field, const Grid& grid);
+Image image_of(const State<Real>& psi, FrameField field, const Grid& grid, const Listener& listener);
 
 template <class Real>
 std::vector<Vortex> vortices_of(const State<Real>& psi);

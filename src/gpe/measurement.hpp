@@ -14,9 +14,11 @@ struct Measurement {
     Observables observables;
     std::array<double, 3> edge{};  ///< The highest density on the box's two faces, over the peak.
     std::array<double, 3> tail{};  ///< The share of the mass in the top third of the wave numbers.
+    double attracted_tail = 0;     ///< The largest such share of one component that contact attracts.
 };
 
-enum class Verdict : std::uint8_t { converged, collapsed, stalled, exhausted, stopped };
+/// A cloud that the box edge pulls at is `adrift`.
+enum class Verdict : std::uint8_t { converged, collapsed, overflowed, stalled, adrift, exhausted, stopped };
 
 /// How the way down from one start ended.
 struct Descent {

@@ -77,25 +77,22 @@ Operator Minimiser::operator_on(int component, const State<double>& field, const
 Descent Minimiser::descend(double tolerance, Index max_iterations, const Monitor& monitor) {
     largest_angle_ = widest_angle;
     Patience patience;
+    double edge_pull = 0;
     std::optional<Verdict> verdict;
     double residual = begin_afresh();
     for (Index iteration = 0;; ++iteration) {
-        if (!std::isfinite(residual)) return {Verdict::collapsed, iteration, residual};
+        if (!std::isfinite(residual)) return {Verdict::overflowed, iteration, residual};
         if (!monitor(residual)) verdict = Verdict::stopped;
         if (iteration >= max_iterations) verdict = Verdict::exhausted;
         if (patience.is_spent(iteration, residual, energy_, round_off())) verdict = Verdict::stalled;
+        if (edge_pull > tolerance / 2 && residual < 10 * edge_pull) verdict = Verdict::adrift;
         if (iteration > 0 && (verdict || residual <= tolerance)) residual = begin_afresh();
         if (residual <= tolerance) verdict = Verdict::converged;
         if (verdict) return {*verdict, iteration, residual};
 
         step();
-        if (iteration % 100 == 99 && residual < 1e-4 * scale_) {
-            // Even a pull far below the residual draws the steps after it.
-            const double bearable = std::max(tolerance / 20, residual / 1000);
-            for (Valley& valley : valleys_) {
-                if (std::abs(pull(valley.symmetry)) > bearable) slide(valley, bearable / 20, monitor);
-            }
-        }
+        if (iteration % 100 == 99 && residual < 1e-4 * scale_)
+            edge_pull = std::max(edge_pull, settle(tolerance, monitor));
         residual = take_residual();
     }
 }
@@ -108,6 +105,19 @@ void Minimiser::step() {
     const bool has_overshot = energy_ - uncertainty() > highest;
     largest_angle_ = has_overshot ? angle_ / 2 : std::min(2 * largest_angle_, widest_angle);
     has_direction_ = !has_overshot;
+}
+
+double Minimiser::settle(double tolerance, const Monitor& monitor) {
+    // Even a pull far below the residual draws the steps after it.
+    const double bearable = std::max(tolerance / 500, residual_ / 1000);
+    double strongest = 0;
+    for (Valley& valley : valleys_) {
+        const double force = valley.is_open ? 0 : std::abs(pull(valley.symmetry));
+        if (force <= bearable || slide(valley, bearable / 20, monitor)) continue;
+        valley.is_open = true;
+        strongest = std::max(strongest, force);
+    }
+    return strongest;
 }
 
 double Minimiser::pull(const Symmetry& symmetry) {
@@ -125,24 +135,31 @@ double Minimiser::pull(const Symmetry& symmetry) {
 }
 
 /// The secant method, kept downhill. The pull comes from the highest modes, which a few steps settle.
-void Minimiser::slide(Valley& valley, double goal, const Monitor& monitor) {
+bool Minimiser::slide(Valley& valley, double goal, const Monitor& monitor) {
     const Symmetry& symmetry = valley.symmetry;
     double force = pull(symmetry);
+    double travel = 0;
     double longest = symmetry.cell / 8;
     for (int trial = 0; trial < 12 && std::abs(force) > goal; ++trial) {
-        const double distance =
-            std::min(valley.stiffness > 0 ? std::abs(force) / valley.stiffness : HUGE_VAL, longest);
-        const double amount = std::copysign(distance, -force);
-        symmetry.apply(*hamiltonian_, amount, *psi_, *psi_);
+        // A droplet that starts on a crest, as a symmetric one may, is kept there.
+        const double newton = valley.stiffness == 0 ? HUGE_VAL : -force / valley.stiffness;
+        const bool is_on_crest = symmetry.axis && std::abs(travel + newton) < symmetry.cell / 50;
+        const double amount = valley.stiffness > 0 || is_on_crest ? std::clamp(newton, -longest, longest)
+                                                                  : std::copysign(longest, -force);
+        const bool is_too_far = symmetry.axis && std::abs(travel + amount) > symmetry.cell;
+        symmetry.apply(*hamiltonian_, is_too_far ? -travel : amount, *psi_, *psi_);
+        travel += amount;
         begin_afresh();
         for (int n = 0; n < 10; ++n) {
             if (!monitor(n == 0 ? residual_ : take_residual())) break;
             step();
         }
+        if (is_too_far) return false;
         const double earlier = std::exchange(force, pull(symmetry));
         valley.stiffness = (force - earlier) / amount;
-        longest = std::min(2 * longest, symmetry.cell);
+        longest = std::min(2 * longest, symmetry.axis ? symmetry.cell / 4 : symmetry.cell);
     }
+    return true;
 }
 
 double Minimiser::begin_afresh() {
@@ -173,8 +190,7 @@ void Minimiser::take_expectations() {
         group(j).mu += sums[Expectation::hamiltonian];
         energy_ += sums[Expectation::energy];
 
-        const double lowest_mode =
-            hamiltonian_->model().components[j].kinetic * std::pow(2 * pi / grid.axes[0].period(), 2);
+        const double lowest_mode = lowest_kinetic_energy(grid, hamiltonian_->model().components[j]);
         const double size = lowest_mode * sums[Expectation::mass] + std::abs(sums[Expectation::motion]) +
                             sums[Expectation::size];
         shifts_[j] = size > 0 ? 2 * size / sums[Expectation::mass] : 1;

@@ -50,13 +50,18 @@ private:
     struct Valley {
         Symmetry symmetry;
         double stiffness = 0;  ///< The slope of `pull` along it, once that is known.
+        bool is_open = false;  ///< Whether a slide has failed.
     };
 
     void step();
+    /// Gives the strongest pull that no slide could end.
+    double settle(double tolerance, const Monitor& monitor);
     /// The part of the residual that lies along the symmetry.
     double pull(const Symmetry& symmetry);
     /// Moves the state to where that is below `goal`. Each trial takes a few steps, which it reports.
-    void slide(Valley& valley, double goal, const Monitor& monitor);
+    /// Returns false, with the state back where it was, if a shift finds no such place nearby: then it is the
+    /// box edge that pulls, and it would draw the cloud all the way.
+    bool slide(Valley& valley, double goal, const Monitor& monitor);
 
     /// Drops what recurrences have built up, and gives the residual.
     double begin_afresh();

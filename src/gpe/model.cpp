@@ -76,6 +76,26 @@ Matrix<std::complex<double>> Coupling::flow(double t, std::complex<double> durat
     return sum;
 }
 
+void check_confined(const Model& model, double t, double energy_unit) {
+    const double rotation = std::abs(model.rotation.at(t));
+    const double trap = std::min(std::abs(model.trap[0].at(t)), std::abs(model.trap[1].at(t)));
+    for (const auto& [kinetic, inertia, potential] : model.components) {
+        // A heavier particle swings more slowly in the same well.
+        const double lightness = 2 * kinetic * inertia;
+        const double frequency = lightness < 1 - 1e-12 ? trap * std::sqrt(lightness) : trap;
+        if (rotation == 0 || rotation < frequency || potential) continue;
+        throw InputError(
+            fmt::format("{}: a rotation of {:g} is not below the cloud's lower trap frequency in x and y, "
+                        "{:g}, so it flies "
+                        "apart and has no ground state; lower it, or add a steeper model.potential",
+                        model.rotation.label(), rotation / energy_unit, frequency / energy_unit));
+    }
+}
+
+double lowest_kinetic_energy(const Grid& grid, const Component& component) {
+    return component.kinetic * std::pow(2 * pi / grid.axes[0].period(), 2);
+}
+
 double highest_kinetic_energy(const Grid& grid, const Model& model) {
     double k2 = 0;
     for (int a = 0; a < grid.rank; ++a) k2 += std::pow(pi / grid.axes[a].spacing(), 2);

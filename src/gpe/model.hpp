@@ -78,6 +78,9 @@ struct Model {
     double damping = 0;
     FieldPointer absorber;  ///< May be null.
 
+    /// The weakest trap along an axis that the grid lacks, if the couplings were averaged over such axes.
+    std::optional<Parameter> frozen_frequency;
+
     int count() const { return static_cast<int>(components.size()); }
     bool rotates() const { return !rotation.is_zero(); }
     bool has_long_range() const { return dipolar || nonlocal; }
@@ -91,8 +94,12 @@ struct Model {
     std::optional<Model> on(const Grid& grid) const;
 };
 
-/// Of a particle in the grid's highest mode.
+/// Of a particle in the grid's lowest mode along x, and in its highest.
+double lowest_kinetic_energy(const Grid& grid, const Component& component);
 double highest_kinetic_energy(const Grid& grid, const Model& model);
+
+/// Throws InputError if rotation leaves the model no ground state at time `t`.
+void check_confined(const Model& model, double t, double energy_unit);
 
 /// What relaxing and damping keep: the mass of each component, or with coupling only their sum.
 std::vector<double> kept_masses(const Model& model, const std::vector<double>& masses);
@@ -117,6 +124,7 @@ struct Search {
     bool is_default = true;  ///< If so, the tolerance yields to round-off on a very fine grid.
     Index max_iterations = 100'000;
     int starts = 1;
+    bool shakes = false;  ///< Whether a little noise first breaks the symmetry between components.
     std::uint64_t seed = 0;
 };
 

@@ -24,8 +24,12 @@ Measurement Observer<Real>::measure(const State<Real>& psi, double t) {
 
     measure_density(psi, t, result);
     for (int j = 0; j < psi.count(); ++j) {
-        measure_component(psi, j, t, found);
-        for (int axis = 0; axis < grid.rank; ++axis) measure_modes(psi, j, axis, result);
+        const bool is_attracted = measure_component(psi, j, t, found) < 0;
+        for (int axis = 0; axis < grid.rank; ++axis) {
+            const double tail = measure_modes(psi, j, axis, found);
+            result.tail[axis] += tail / found.mass;
+            if (is_attracted) result.attracted_tail = std::max(result.attracted_tail, tail / found.masses[j]);
+        }
     }
     if (model.rotates()) parts.rotation = -model.rotation.at(t) * found.lz;
 
@@ -45,7 +49,8 @@ Measurement Observer<Real>::measure(const State<Real>& psi, double t) {
 }
 
 template <class Real>
-void Observer<Real>::measure_component(const State<Real>& psi, int component, double t, Observables& found) {
+double Observer<Real>::measure_component(const State<Real>& psi, int component, double t,
+                                         Observables& found) {
     using Energies = ComponentEnergies<Real>;
     const auto sums =
         reduce(psi.device(), psi.grid().shape(),
@@ -57,6 +62,7 @@ void Observer<Real>::measure_component(const State<Real>& psi, int component, do
     found.parts.potential += cell * sums[Energies::external];
     found.parts.contact += cell * sums[Energies::contact] / 2;
     found.parts.coupling += cell * sums[Energies::coupled];
+    return cell * sums[Energies::contact] / 2;
 }
 
 template <class Real>
@@ -87,7 +93,7 @@ void Observer<Real>::measure_density(const State<Real>& psi, double t, Measureme
 }
 
 template <class Real>
-void Observer<Real>::measure_modes(const State<Real>& psi, int component, int axis, Measurement& result) {
+double Observer<Real>::measure_modes(const State<Real>& psi, int component, int axis, Observables& found) {
     using Moments = ModeMoments<Real>;
     const Grid& grid = hamiltonian_->grid();
     fft::LineGrid<Real>& lines = hamiltonian_->lines();
@@ -104,11 +110,10 @@ void Observer<Real>::measure_modes(const State<Real>& psi, int component, int ax
 
     const double k = 2 * pi / grid.axes[axis].period();
     const double weight = grid.cell_volume() / length;  // by Parseval's theorem
-    Observables& found = result.observables;
     found.parts.kinetic +=
         hamiltonian_->model().components[component].kinetic * k * k * weight * sums[Moments::square];
     if (axis < 2) found.lz += (axis == 0 ? -k : k) * weight * sums[Moments::lever];  // Lz = x ky - y kx
-    result.tail[axis] += weight * sums[Moments::tail] / found.mass;
+    return weight * sums[Moments::tail];
 }
 
 template <class Real>

@@ -19,8 +19,10 @@ public:
 
 private:
     void measure_density(const State<Real>& psi, double t, Measurement& result);
-    void measure_component(const State<Real>& psi, int component, double t, Observables& found);
-    void measure_modes(const State<Real>& psi, int component, int axis, Measurement& result);
+    /// Each adds a component's part to `found`. They give its contact energy, and its mass in the spectrum's
+    /// tail.
+    double measure_component(const State<Real>& psi, int component, double t, Observables& found);
+    double measure_modes(const State<Real>& psi, int component, int axis, Observables& found);
 
     Hamiltonian<Real>* hamiltonian_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "fft/butterfly.hpp"
 #include "gpe/demand.hpp"
@@ -46,13 +47,17 @@ Cadences cadences_of(const Problem& problem, const Stage& stage) {
     const double watch = watch_interval(stage);
     const Cadence rows =
         output.every ? Cadence(dt, steps, *output.every, stage.start) : Cadence(dt, steps, watch);
-    // A frame ends the last stage alone.
-    const Index last_frame = &stage == &problem.stages.back() ? steps : steps + 1;
-    return {
-        .rows = rows,
-        .frames = Cadence(dt, last_frame, output.fields_every.value_or(4 * std::max(stage.evolve->t_end, dt)),
-                          stage.start),
-        .looks = output.every > watch ? Cadence(dt, steps, watch) : rows};
+    // A frame ends the last stage alone. One that is due past the end of a shortened step is the next
+    // stage's.
+    const double end = stage.evolve->t_end;
+    const double every = output.fields_every.value_or(4 * std::max(end, dt));
+    const double last_due = std::floor(end / every + 1e-9) * every;
+    const bool ends_with_frame =
+        &stage == &problem.stages.back() || steps_to_cover(last_due - stage.start, dt) == steps;
+    return {.rows = rows,
+            .frames = Cadence(dt, steps, every, stage.start),
+            .looks = output.every > watch ? Cadence(dt, steps, watch) : rows,
+            .ends_with_frame = ends_with_frame};
 }
 
 io::FrameLayout frame_layout(const Problem& problem) {

@@ -12,6 +12,7 @@ struct Cadences {
     Cadence rows;
     Cadence frames;
     Cadence looks;
+    bool ends_with_frame;
 };
 
 Cadences cadences_of(const Problem& problem, const Stage& stage);

@@ -153,6 +153,8 @@ std::vector<Integral> read_integrals(const Setting& section, const Stage& stage)
             formula.fail("a name is ASCII letters, digits and _, and starts with no digit");
         if (is_observable(name))
             formula.fail("the observables have a column of this name already; choose another");
+        if (formula.is_text() && std::ranges::count(Formula::names_in(formula.text()), "psi") > 0)
+            formula.fail("an integral knows no psi; write density for |psi|^2");
         integrals.push_back({name, formula.formula(variables)});
     }
     return integrals;
@@ -175,18 +177,6 @@ Output read_output(const Setting& section, const Stage& stage, const Units& unit
 
 }  // namespace
 
-void check_confined(const Model& model, double t, const Units& units) {
-    const double rotation = std::abs(model.rotation.at(t));
-    const double trap = std::min(std::abs(model.trap[0].at(t)), std::abs(model.trap[1].at(t)));
-    if (rotation == 0 || rotation < trap ||
-        std::ranges::all_of(model.components, [](const Component& c) { return c.potential != nullptr; }))
-        return;
-    throw InputError(fmt::format(
-        "{}: a rotation of {:g} is not below the trap's lower frequency in x and y, {:g}, so the cloud flies "
-        "apart and has no ground state; lower it, or add a steeper model.potential",
-        model.rotation.label(), rotation / units.energy_size, trap / units.energy_size));
-}
-
 Problem read_case(const Case& description, const Reading& reading) {
     const Setting root(description);
     root["solver"].choice({"gpe"});
@@ -202,8 +192,9 @@ Problem read_case(const Case& description, const Reading& reading) {
     const Stage& first = problem.stages.front();
     if (!has_state) problem.initial = read_initial(root, psi, first, units);
     problem.search = read_search(root, units);
+    problem.search.shakes = !has_state && psi.empty() && components > 1;
     problem.relaxes = static_cast<bool>(root["ground_state"]);
-    if (problem.relaxes && !has_state) check_confined(first.model, 0, units);
+    if (problem.relaxes && !has_state) check_confined(first.model, 0, units.energy_size);
     problem.output = read_output(root["output"], first, units);
     return problem;
 }

@@ -14,7 +14,4 @@ struct Reading {
 /// Throws InputError at the first fault. Fields are opened, but their values are not read yet.
 Problem read_case(const Case& description, const Reading& reading = {});
 
-/// Throws InputError if rotation leaves the model no ground state at time `t`.
-void check_confined(const Model& model, double t, const Units& units);
-
 }  // namespace undula::gpe

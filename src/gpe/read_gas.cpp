@@ -5,6 +5,7 @@
 
 #include "gpe/gas.hpp"
 #include "gpe/read_model.hpp"
+#include "io/cells.hpp"
 
 namespace undula::gpe {
 namespace {
@@ -18,7 +19,9 @@ constexpr auto lengths = std::to_array<Unit>({{"um", 1},
                                               {"\u00b5m", 1},
                                               {"\u03bcm", 1},
                                               {"a0", bohr},
+                                              {"a_0", bohr},
                                               {"bohr", bohr},
+                                              {"Bohr", bohr},
                                               {"nm", 1e-3},
                                               {"mm", 1e3},
                                               {"m", 1e6}});
@@ -41,22 +44,48 @@ Parameter read_quantity(const Setting& setting, std::span<const Unit> units, dou
     return {units[0].size * setting.measured_in(units[0].size, units).number(), setting.label()};
 }
 
-/// The largest in use are some 10,000 a0. A larger one has most likely lost its unit.
+/// A number far outside what atoms have has most likely lost its unit.
 Parameter read_atomic_length(const Setting& setting, double start) {
     Parameter length = read_quantity(setting, lengths, start);
-    if (std::abs(length.at(start)) > 1)
+    const double size = std::abs(length.at(start));
+    if (size > 1 || (size > 0 && size < 1e-6 && !setting.is_text() && !setting.is_table()))
         setting.fail(
             fmt::format("that is {:g} um; give the unit that you mean, as in \"92 a0\"", length.at(start)));
     return length;
 }
 
-std::vector<Species> read_species(const Setting& setting, int components) {
-    std::vector<std::string> names(species.size());
-    std::ranges::transform(species, names.begin(), &Species::name);
-    std::vector<Species> atoms(components);
-    std::ranges::transform(by_component(setting, components), atoms.begin(),
-                           [&](const Setting& name) { return species[name.choice(names)]; });
-    return atoms;
+Parameter read_loss(const Setting& setting, double start) {
+    Parameter loss = read_quantity(setting, loss_rates, start);
+    if (!loss.varies() && loss.at(start) > 0 && loss.at(start) < 1e-20)
+        setting.fail(fmt::format("that is {:g} um^6/ms; give the unit that you mean, as in \"1.3e-41 m^6/s\"",
+                                 loss.at(start)));
+    return loss;
+}
+
+Parameter read_frequency(const Setting& setting, double start) {
+    std::string text = setting.is_text() ? setting.text() : "";
+    std::erase(text, ' ');
+    if (text.starts_with("2*pi*") || text.starts_with("2pi"))
+        setting.fail("a frequency in Hz is omega/(2 pi) already; leave out the 2 pi");
+    return read_quantity(setting, frequencies, start);
+}
+
+/// "Dy164" may also be written "164Dy" or "dy-164".
+Species read_atom(const Setting& setting) {
+    const auto plain = [](std::string_view name) {
+        std::string letters;
+        std::string digits;
+        for (const char c : io::lower_case(name)) {
+            if (c != '-' && c != ' ') (c >= '0' && c <= '9' ? digits : letters) += c;
+        }
+        return letters + digits;
+    };
+    std::vector<std::string> names;
+    for (const Species& atom : species) {
+        if (setting.is_text() && plain(setting.text()) == plain(atom.name)) return atom;
+        names.emplace_back(atom.name);
+    }
+    return species[setting.choice(names)];
 }
 
 /// A grid of fewer than three axes stands for a cloud that the trap freezes into its ground state along the
@@ -94,7 +123,7 @@ std::array<Parameter, 3> read_trap(const Setting& setting, const Setup& setup) {
     if (!setting) return trap;
     const std::vector<Setting> each = setting.items(3, R"(["33 Hz", "84 Hz", "167 Hz"])");
     for (int a = 0; a < 3; ++a) {
-        trap[a] = read_quantity(each[a], frequencies, setup.start);
+        trap[a] = read_frequency(each[a], setup.start);
         if (a >= rank && !(trap[a].at(setup.start) > 0))
             each[a].fail("it must be positive, to hold the cloud along an axis that the grid lacks");
     }
@@ -146,7 +175,8 @@ Setting as_time(const Setting& setting, const Units& units) {
 }
 
 Model read_gas(const Setting& gas, const Setup& setup) {
-    const std::vector<Species> atoms = read_species(gas["species"], setup.components);
+    std::vector<Species> atoms(setup.components);
+    std::ranges::transform(by_component(gas["species"], setup.components), atoms.begin(), read_atom);
     const double kinetic = atoms[0].kinetic();
     if (!gas["scattering_length"])
         gas["scattering_length"].fail("this key is missing; give it as in \"92 a0\"");
@@ -160,9 +190,12 @@ Model read_gas(const Setting& gas, const Setup& setup) {
     Model model{.components = std::vector<Component>(atoms.size()),
                 .lhy = frozen.reduce(read_lhy(gas["lhy"], a[0][0], dipolar_length, kinetic, setup.components),
                                      2.5, kinetic),
-                .rotation = read_quantity(gas["rotation"], frequencies, setup.start),
-                .loss = frozen.reduce(read_quantity(gas["loss"], loss_rates, setup.start), 3, kinetic)};
+                .rotation = read_frequency(gas["rotation"], setup.start),
+                .loss = frozen.reduce(read_loss(gas["loss"], setup.start), 3, kinetic)};
     std::copy_n(trap.begin(), setup.grid.rank, model.trap.begin());
+    if (const int rank = setup.grid.rank; rank < 3)
+        model.frozen_frequency = Parameter(
+            [=](double t) { return std::min(trap[rank].at(t), trap[2].at(t)); }, {trap[rank], trap[2]});
     if (!dipolar_length.is_zero()) model.dipolar = {.strength = 8 * pi * kinetic * dipolar_length};
     for (int j = 0; j < setup.components; ++j) {
         model.components[j] = {.kinetic = atoms[j].kinetic(), .inertia = 1 / (2 * atoms[j].kinetic())};

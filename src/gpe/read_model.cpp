@@ -180,7 +180,8 @@ Model read_model(const Setting& root, const Setup& setup) {
         model.coupling = read_coupling(coupling, setup);
         if (model.coupling->is_zero()) model.coupling.reset();
     }
-    if (model.dipolar) read_dipoles(section["dipolar"], setup, *model.dipolar);
+    Dipolar unused;  // a stage may have turned the dipoles off
+    read_dipoles(section["dipolar"], setup, model.dipolar ? *model.dipolar : unused);
     if (const Setting nonlocal = section["nonlocal"]) model.nonlocal = read_nonlocal(nonlocal, setup);
     model.absorber = read_energy(section["absorber"], setup, false);
     if (const Setting damping = section["damping"]) {

@@ -37,6 +37,19 @@ void overlay(Value& settings, const std::string& path, const Value& changes) {
     }
 }
 
+/// An array has values for one grid, and on a box of another size it would be stretched in silence.
+void refuse_stale_arrays(const Setting& model, const Setting& stage) {
+    for (const char* const name : {"potential", "absorber"}) {
+        if (!stage["grid"] || stage["model"][name]) continue;
+        for (const Setting& field :
+             is_by_component(model[name], false) ? model[name].items("") : std::vector{model[name]}) {
+            if (field.is_table() || (field.attachment() && field.attachment()->array))
+                stage["grid"].fail(fmt::format(
+                    "model.{} is an array for the earlier grid; give this stage its own, or 0", name));
+        }
+    }
+}
+
 std::vector<StageCase> stage_cases(const Case& description) {
     const Setting evolve = Setting(description)["evolve"];
     if (!evolve) return {};
@@ -53,6 +66,7 @@ std::vector<StageCase> stage_cases(const Case& description) {
         const Value& table = description.settings.at(key);
         current.settings.set("evolve", table);
         io::check_keys(current.settings, keys());
+        refuse_stale_arrays(Setting(current)["model"], stage);
         bool changes_anything = static_cast<bool>(stage["noise"]);
         for (const char* const name : changeable) {
             if (!stage[name]) continue;

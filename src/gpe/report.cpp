@@ -108,7 +108,8 @@ void append_vortices(Table& table, const Observables& observables, double t, con
 }
 
 Value::List describe_starts(const Relaxation& relaxation, const Units& units) {
-    constexpr std::array outcomes = {"converged", "collapsed", "stalled", "out of iterations", "stopped"};
+    constexpr std::array outcomes = {"converged",          "collapsed",         "overflowed", "stalled",
+                                     "pulled by the edge", "out of iterations", "stopped"};
     Value::List starts(relaxation.starts.size());
     std::ranges::transform(relaxation.starts, starts.begin(), [&](const Descent& descent) {
         const Observables found = in_units(descent.found.observables, units);

@@ -55,8 +55,7 @@ public:
         if (!problem_->relaxes) watchdog_.expect(problem_->initial.noise);
         Record first = record(problem_->relaxes ? condensate_->measure().observables : inspect());
         job_->begin(frame_layout(*problem_));
-        if (problem_->units.is_laboratory)
-            summary().set("couplings", describe_couplings(problem_->stages.front(), problem_->units));
+
         summary().set("initial", describe(first));
         if (problem_->relaxes) summary().set("ground_state", Value());
         summary().set("final", Value());
@@ -79,7 +78,7 @@ public:
             last = record(inspect());
             write_rows(last);
             if (was_stopped) break;
-            if (frame_is_due_ && &stage != &stages.back()) write_frame();
+            if (&stage != &stages.back() && cadences_of(*problem_, stage).ends_with_frame) write_frame();
         }
         conclude(last);
         summary().set("mass_drift", last.observables.mass - first.observables.mass);
@@ -121,7 +120,7 @@ private:
 
     /// Says whether to go on. What is due at the step where it ends is left to the caller.
     bool evolve(const Stage& stage) {
-        const auto [rows, frames, looks] = cadences_of(*problem_, stage);
+        const auto [rows, frames, looks, ends_with_frame] = cadences_of(*problem_, stage);
         const Index total = stage.steps();
         const double earlier_seconds = stepping_seconds_;
         Pace pace;
@@ -137,7 +136,6 @@ private:
                        stop == due);
             step = stop;
             pace.record(step, stepping_seconds_ - earlier_seconds);
-            frame_is_due_ = step == frame_due;
 
             const bool goes_on =
                 job_->report({.done = steps_, .total = total_steps_, .seconds = wall_.seconds()});
@@ -146,11 +144,11 @@ private:
                 write_rows(record(inspect()));
             } else if (step == look_due) {
                 inspect();
-            } else if (frame_is_due_ || since_check_.seconds() > 2) {
+            } else if (step == frame_due || since_check_.seconds() > 2) {
                 condensate_->check_finite();
                 since_check_ = {};
             }
-            if (frame_is_due_) write_frame();
+            if (step == frame_due) write_frame();
         }
     }
 
@@ -187,13 +185,16 @@ private:
         std::vector<double> values;
         for (const auto& [name, integrand] : problem_->output.integrals) {
             values.push_back(condensate_->integrate(integrand));
-            if (std::isfinite(values.back()) || !unbounded_.insert(name).second) continue;
-            job_->warn(
-                fmt::format("The integral {} is not finite at t = {:g}; give its formula a value at every "
-                            "point, with where(c, a, b).",
-                            name, condensate_->time()));
+            if (std::isfinite(values.back())) continue;
+            warn_once("integral " + name, fmt::format("The integral {} is not finite at t = {:g}; give its "
+                                                      "formula a value at every point, with where(c, a, b).",
+                                                      name, condensate_->time()));
         }
         return values;
+    }
+
+    void warn_once(const std::string& subject, const std::string& warning) {
+        if (warned_.insert(subject).second) job_->warn(warning);
     }
 
     Value describe(const Record& found) const {
@@ -215,12 +216,14 @@ private:
 
     void write_frame() {
         const Trace trace("write frame");
+        const Listener once{.on_warning = [&](const std::string& warning) { warn_once("frames", warning); }};
         Image image;
         std::optional<std::size_t> shown;
         job_->add_frame(condensate_->time(), [&](std::size_t field, const Slab& slab) {
             if (shown != field) {
                 image = nullptr;  // its memory goes first
-                image = condensate_->image(problem_->output.fields[field], problem_->stages.back().grid);
+                image =
+                    condensate_->image(problem_->output.fields[field], problem_->stages.back().grid, once);
                 shown = field;
             }
             return image(slab);
@@ -233,10 +236,9 @@ private:
     Listener listener_;
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
-    std::set<std::string> unbounded_;  ///< The integrals that have drawn a warning.
+    std::set<std::string> warned_;
     Index steps_ = 0;
     Index total_steps_ = 0;
-    bool frame_is_due_ = false;
     double stepping_seconds_ = 0;
     Stopwatch wall_;
     Stopwatch since_check_;
@@ -248,6 +250,8 @@ void run_case(const Case& description, io::Job& job) {
     const Problem problem = read_case(description);
     for (const std::string& warning : warnings_for(problem)) job.warn(warning);
     const Device device = job.admit(plan_of(problem, job.resources()));
+    if (problem.units.is_laboratory)
+        job.summary().set("couplings", describe_couplings(problem.stages.front(), problem.units));
     if (job.is_dry_run()) return;
     check_later_fields(problem, job.resources().precision, device.threads());
     Run(problem, device, job).execute();

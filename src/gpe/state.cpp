@@ -24,9 +24,8 @@ namespace {
 void compare_masses(double before, double after, const std::string& label, const Listener& listener) {
     if (std::abs(after - before) <= 1e-4 * before) return;
     listener.on_warning(
-        fmt::format("The move to the new grid ({}) changes the mass by {:+.1e} of its value; the new box "
-                    "cuts the cloud, or the new "
-                    "grid is too coarse for it.",
+        fmt::format("The move to the new grid ({}) changes the mass by {:+.1e} of its value; "
+                    "the new box cuts the cloud, or the new grid is too coarse for it.",
                     label, after / before - 1));
 }
 

@@ -145,7 +145,8 @@ Launch Stepper<Real>::kick_long_range(const Pass& pass) {
 
 template <class Real>
 void Stepper<Real>::run_apart(const Pass& pass) {
-    if (pass.before) drift (*pass.before)({});
+    const auto run_drift = [&](const AxisFlow& flow) { drift(flow)({}); };
+    if (pass.before) run_drift(*pass.before);
     if (pass.kick && damper_) {
         damper_->advance(*psi_, pass);
     } else if (pass.kick) {
@@ -154,7 +155,7 @@ void Stepper<Real>::run_apart(const Pass& pass) {
         const double end = std::abs(middle + dt / 2 - t_end_) < 1e-9 * dt ? t_end_ : middle + dt / 2;
         predictor_corrector_->advance((*psi_)[0], middle - dt / 2, end, dt);
     }
-    if (pass.after) drift (*pass.after)({});
+    if (pass.after) run_drift(*pass.after);
 }
 
 template class Stepper<float>;

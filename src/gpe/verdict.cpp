@@ -25,6 +25,16 @@ std::vector<double> virial_terms(const Stage& stage, const Measurement& found) {
             1.5 * d * parts.lhy};
 }
 
+const char* cure_for_collapse(const Measurement& found) {
+    const EnergyParts& parts = found.observables.parts;
+    if (parts.dipolar != 0 && std::ranges::max(found.edge) > 0.1)
+        return "it sits on the box edge, so enlarge grid.box, or start from an initial.psi that vanishes "
+               "there";
+    if (parts.lhy > 0) return "the LHY term should hold it up at a smaller size, so raise grid.points";
+    return "weaken the attraction, add the LHY term or start nearer a metastable state, or raise grid.points "
+           "if the state should be that narrow";
+}
+
 std::string failure_of(const Descent& descent, double tolerance, double unit) {
     const std::string shortfall =
         fmt::format("after {} iterations its residual is {:.1e}, and ground_state.tolerance is {:.1e}",
@@ -33,13 +43,20 @@ std::string failure_of(const Descent& descent, double tolerance, double unit) {
     case Verdict::collapsed:
         return fmt::format(
             "the cloud collapsed to the scale of the grid, with {:.1e} of its mass in the top third of the "
-            "wave "
-            "numbers; weaken the attraction, add the LHY term or start nearer a metastable state, or raise "
-            "grid.points if the state should be that narrow",
-            std::ranges::max(descent.found.tail));
+            "wave numbers; {}",
+            std::max(std::ranges::max(descent.found.tail), descent.found.attracted_tail),
+            cure_for_collapse(descent.found));
+    case Verdict::overflowed:
+        return "the ground state did not converge: it stopped being finite; check the sizes of the model's "
+               "terms";
     case Verdict::stalled:
         return fmt::format(
             "the ground state did not converge: {}, but it has stopped falling; raise the tolerance",
+            shortfall);
+    case Verdict::adrift:
+        return fmt::format(
+            "the ground state did not converge: {}, but the box edge pulls at the cloud; enlarge grid.box or "
+            "raise the tolerance",
             shortfall);
     case Verdict::exhausted:
         return fmt::format(
@@ -60,6 +77,12 @@ Judgement judge(const Relaxation& relaxation, const Stage& stage, const Units& u
                         .failure = failure_of(best, relaxation.tolerance, units.energy_size)};
     if (best.verdict != Verdict::converged) return judgement;
 
+    if (best.residual > relaxation.tolerance) {
+        judgement.warnings.push_back(fmt::format(
+            "The ground state's residual stopped falling at {:.1e}, above the default tolerance; set "
+            "ground_state.tolerance if that will do, or enlarge grid.box if the cloud is untrapped.",
+            judgement.state.residual));
+    }
     double virial = 0;
     double size = 0;
     for (const double term : virial_terms(stage, best.found)) {

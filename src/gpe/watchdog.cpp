@@ -106,12 +106,13 @@ std::vector<std::string> Watchdog::inspect(const Measurement& measurement, doubl
         // A cloud that starts clear of the edge was not meant to wrap around either, unless that is a tube's.
         const auto& dipolar = stage_->model.dipolar;
         const int open_axes = dipolar && dipolar->boundary == DipolarBoundary::tube ? 2 : stage_->grid.rank;
-        for (int a = 0; a < open_axes; ++a) needs_margin_[a] |= measurement.edge[a] <= edge_limit;
+        for (int a = 0; a < open_axes; ++a)
+            needs_margin_[a] |= measurement.edge[a] <= std::min(edge_threshold(measurement), 0.1);
     }
     // Causes come before their effects: noise at the grid's limit soon fills the box.
-    constexpr std::array checks = {&Watchdog::check_kernel, &Watchdog::check_spectrum,
-                                   &Watchdog::check_edge,   &Watchdog::check_cut,
-                                   &Watchdog::check_mass,   &Watchdog::check_energy};
+    constexpr std::array checks = {&Watchdog::check_kernel, &Watchdog::check_spectrum, &Watchdog::check_edge,
+                                   &Watchdog::check_cut,    &Watchdog::check_frozen,   &Watchdog::check_mass,
+                                   &Watchdog::check_energy};
     std::vector<std::string> warnings;
     for (std::size_t n = 0; n < checks.size(); ++n) {
         if (given_.contains(n)) continue;
@@ -121,6 +122,11 @@ std::vector<std::string> Watchdog::inspect(const Measurement& measurement, doubl
         }
     }
     return warnings;
+}
+
+/// The highest of many points of noise is far above their mean.
+double Watchdog::edge_threshold(const Measurement& now) const {
+    return edge_limit + 30 * noise_density_ / now.observables.peak_density;
 }
 
 std::string Watchdog::check_kernel(const Measurement& /*now*/, double t) const {
@@ -156,9 +162,8 @@ std::string Watchdog::check_spectrum(const Measurement& now, double t) const {
 }
 
 std::string Watchdog::check_edge(const Measurement& now, double t) const {
-    if (stage_->model.absorber) return {};
-    const double limit =
-        edge_limit + 30 * noise_density_ / now.observables.peak_density;  // the highest of many
+    if (stage_->model.absorber && t > 0) return {};
+    const double limit = edge_threshold(now);
     std::array<double, 3> edge{};
     for (int a = 0; a < stage_->grid.rank; ++a) edge[a] = needs_margin_[a] ? now.edge[a] : 0;
     const std::string axes = axes_where(stage_->grid.rank, [&](int a) { return edge[a] > limit; });
@@ -181,6 +186,18 @@ std::string Watchdog::check_cut(const Measurement& now, double t) const {
         diameter, t, cut_radius(stage_->grid));
 }
 
+std::string Watchdog::check_frozen(const Measurement& now, double t) const {
+    const auto& frequency = stage_->model.frozen_frequency;
+    const Observables& found = now.observables;
+    const double interaction = (2 * found.parts.contact + 2.5 * found.parts.lhy) / found.mass;
+    if (!frequency || std::abs(interaction) <= frequency->at(t)) return {};
+    return fmt::format(
+        "An atom's interaction energy is {:.2g} times the trap's frequency along an axis that the grid lacks "
+        "at "
+        "t = {:g}, so the cloud is not frozen there; use a grid of three axes.",
+        std::abs(interaction) / frequency->at(t), t);
+}
+
 std::string Watchdog::check_mass(const Measurement& now, double t) const {
     const double drift = std::abs(now.observables.mass / first_->mass - 1);
     if (drift <= drift_limit || stage_->model.loses_mass()) return {};
@@ -197,8 +214,7 @@ std::string Watchdog::check_energy(const Measurement& now, double t) const {
     const double drift = std::abs(found.energy - first_->energy - first_->mu * (found.mass - first_->mass));
     // The scale leaves out the terms that a constant would shift, and has a floor for a gas at rest.
     const EnergyParts& parts = first_->parts;
-    const double lowest_mode =
-        stage_->model.components[0].kinetic * std::pow(2 * pi / stage_->grid.axes[0].period(), 2);
+    const double lowest_mode = lowest_kinetic_energy(stage_->grid, stage_->model.components[0]);
     const double scale = std::max(parts.kinetic, found.parts.kinetic) + std::abs(parts.contact) +
                          std::abs(parts.dipolar) + std::abs(parts.lhy) + lowest_mode * found.mass;
     if (drift <= drift_limit * scale) return {};

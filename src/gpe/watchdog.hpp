@@ -16,6 +16,11 @@ class Watchdog {
 public:
     /// Begins for another state or stage. A warning that it has given is still not repeated.
     void restart(const Stage& stage);
+    /// The same for a state that has none of the earlier noise.
+    void restart_clean(const Stage& stage) {
+        restart(stage);
+        new_noise_ = noise_density_ = 0;
+    }
     /// The next state that it sees has been given this noise, which reaches every edge and wave number.
     void expect(const Noise& noise) { new_noise_ += noise.level * noise.level; }
     bool has_looked() const { return first_.has_value(); }
@@ -23,11 +28,14 @@ public:
     std::vector<std::string> inspect(const Measurement& measurement, double t);
 
 private:
+    /// The density, over the peak, from which an edge counts as reached.
+    double edge_threshold(const Measurement& now) const;
     /// Each gives a warning, or nothing.
     std::string check_kernel(const Measurement& now, double t) const;
     std::string check_spectrum(const Measurement& now, double t) const;
     std::string check_edge(const Measurement& now, double t) const;
     std::string check_cut(const Measurement& now, double t) const;
+    std::string check_frozen(const Measurement& now, double t) const;
     std::string check_mass(const Measurement& now, double t) const;
     std::string check_energy(const Measurement& now, double t) const;
 

@@ -100,6 +100,8 @@ TEST(Dissipations, NeedOrderTwoAndTheRightSign) {
     };
     EXPECT_THAT(reading({"model.loss=1", "evolve.order=4"}), is_refused("evolve.order", "order is 2"));
     EXPECT_THAT(reading({"model.loss=-1"}), is_refused("model.loss", "negative"));
+    EXPECT_THAT(reading({"model.loss=0.5 - t"}),
+                testing::ThrowsMessage<RunError>(testing::HasSubstr("t = 0.55 is negative")));
     EXPECT_THAT(reading({"model.damping=-1"}), is_refused("model.damping", "negative"));
     EXPECT_THAT(reading({"model.absorber=t"}), is_refused("model.absorber"));
 }

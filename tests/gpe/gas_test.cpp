@@ -111,6 +111,12 @@ TEST_P(Gas, IdealSpeciesHaveTheZeroPointEnergyWhateverTheirMass) {
     EXPECT_NEAR(summary.at("final.width.0").number(), summary.at("initial.width.0").number(), 1e-7);
 }
 
+TEST(Gases, AnAxisThatIsNotFrozenDrawsAWarning) {
+    const Case flat = rubidium({"gas.species=87rb", "grid={ points = [48, 48], box = [[-8, 8], [-8, 8]] }"});
+    EXPECT_THAT(to_json(summary_of(flat).at("warnings")), testing::HasSubstr("not frozen"));
+    EXPECT_THAT(summary_of(with(flat, {"gas.trap.2=20 kHz"})).at("warnings").list(), testing::IsEmpty());
+}
+
 TEST(Gases, SlipsWithUnitsAreRefusedWithTheCure) {
     const auto reading = [](const std::vector<std::string>& assignments) {
         return [=] { summary_of(rubidium(assignments)); };
@@ -119,6 +125,9 @@ TEST(Gases, SlipsWithUnitsAreRefusedWithTheCure) {
     EXPECT_THAT(reading({"gas.scattering_length=100 Hz"}), is_refused("no unit here", "a0"));
     EXPECT_THAT(reading({"gas.scattering_length=(100 - t) a0"}), is_refused("formula", "unit"));
     EXPECT_THAT(reading({"gas.rotation={ formula = 't' }"}), is_refused("gas.rotation.unit", "Hz"));
+    EXPECT_THAT(reading({"gas.scattering_length=5.3e-9"}), is_refused("give the unit"));
+    EXPECT_THAT(reading({"gas.loss=1.3e-41"}), is_refused("gas.loss", "m^6/s"));
+    EXPECT_THAT(reading({"gas.trap.0=2*pi*50 Hz"}), is_refused("gas.trap.0", "leave out the 2 pi"));
     EXPECT_THAT(reading({"gas.species=Rb85"}), is_refused("gas.species", "Dy164"));
     EXPECT_THAT(reading({"gas={ species = 'Rb87', scattering_length = 0 }"}), is_refused("gas.number"));
     EXPECT_THAT(reading({"initial.mass=1"}), is_refused("initial.mass", "gas.number"));

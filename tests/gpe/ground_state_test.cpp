@@ -145,19 +145,30 @@ TEST_P(GroundStates, FurtherStartsFindTheLatticeThatASymmetricStartMisses) {
     }
 }
 
-/// Straight steps alone take over 5,000 iterations to turn this lattice into place.
+/// Straight steps alone take 5,000 iterations for the lattice, and 800 for the soliton.
 TEST_P(GroundStates, AStateThatOnlyTheGridPinsIsMovedAlongItsSymmetry) {
-    const Case lattice = relaxed({128, 128}, {11, 11},
-                                 {"model={ potential = '(x^2 + y^2)/2', contact = 500, rotation = 0.5 }",
-                                  "ground_state.max_iterations=1500",
-                                  "initial={ psi = 'exp(-(x^2 + y^2)/20)', mass = 1, vortices = [[2, 0.3], "
-                                  "[0.3, 2], [-1.8, 0.9], [-1.4, -1.4], [0.9, -1.8]] }"});
-    EXPECT_NEAR(found(summary_of(lattice, resources()), "energy"), 8.01967081, 1e-6);  // the grid's error
+    const Case lattice = relaxed({80, 80}, {8, 8},
+                                 {"model={ potential = '(x^2 + y^2)/2', contact = 100, rotation = 0.65 }",
+                                  "ground_state.max_iterations=600",
+                                  "initial={ psi = 'exp(-(x^2 + y^2)/10)', mass = 1, vortices = [[1.2, 0.3], "
+                                  "[-0.8, 0.9], [-0.4, -1.2]] }"});
+    EXPECT_NEAR(found(summary_of(lattice, resources()), "energy"), 3.65061387, 2e-8);
 
     const Case soliton = relaxed({128}, {16},
                                  {"model.contact=-1", "initial={ psi = 'exp(-(x - 0.1)^2)', mass = 2 }",
-                                  "ground_state.max_iterations=1500", "ground_state.tolerance=1e-12"});
+                                  "ground_state={ max_iterations = 400, tolerance = 1e-12 }"});
     EXPECT_NEAR(found(summary_of(soliton, resources()), "energy"), -1.0 / 3, 1e-9);
+}
+
+TEST_P(GroundStates, APoleOnACoarserGridAndASteepWallDoNoHarm) {
+    const Value pole = summary_of(
+        disc({"grid.points=[275, 275]", "model.potential=0.1/hypot(x, y)", "ground_state.tolerance=1e-3"}),
+        resources());
+    EXPECT_LE(found(pole, "residual"), 1e-3);
+    const Value shifted = summary_of(
+        relaxed({128}, {12}, {"model={ trap = [1], contact = 10, potential = 1e8 }"}), resources());
+    EXPECT_NEAR(found(shifted, "energy") - 1e8, 1.9471272151, 1e-6);  // the rounding of 1e8
+    EXPECT_THAT(shifted.at("warnings.0").text(), HasSubstr("stopped falling"));
 }
 
 TEST_P(GroundStates, FurtherStartsBreakASymmetryWithoutRotation) {
@@ -179,6 +190,8 @@ TEST_P(GroundStates, CollapseAndNoConvergenceAreFailures) {
         running(relaxed({32, 32, 32}, {5, 5, 5},
                         {"model={ trap = [1, 1, 0.5], contact = 10, dipolar = { strength = 200 } }"})),
         fails_with("collapse"));
+    EXPECT_THAT(running(disc({"model.contact=[[-10, 0], [0, 1]]", "initial.mass=[1, 100]"})),
+                fails_with("collapse"));
     try {
         run(disc({"ground_state.max_iterations=3"}), {.resources = resources(), .keep_frames = true});
         ADD_FAILURE();
@@ -210,6 +223,8 @@ TEST(GroundState, RotationThatTheTrapCannotHoldIsRefused) {
     gpe::Simulation simulation(condensate({16, 16}, {4, 4}, {"model={ trap = [1, 0], rotation = 0.1 }"}),
                                {.device = "cpu"});
     EXPECT_THAT([&] { simulation.ground_state(); }, is_refused("rotation"));
+    EXPECT_THAT([] { summary_of(disc({"model.rotation=0.8", "model.kinetic=0.125"})); },
+                is_refused("rotation", "0.5"));
     const Case quartic =
         disc({"model.rotation=1.1", "model.potential=(x^2 + y^2)^2/10", "ground_state.tolerance=1e-4"});
     EXPECT_EQ(summary_of(quartic).at("status").text(), "done");

@@ -118,12 +118,20 @@ TEST_P(Mixtures, AGroundStateKeepsEachMassOrWithCouplingTheTotal) {
     EXPECT_NEAR(together.at("ground_state.parts.coupling").number(), -5, 1e-12);
 }
 
-TEST_P(Mixtures, ImmiscibleComponentsPartOnAFurtherStart) {
-    const Value summary =
-        summary_of(line({"model.contact=[[20, 40], [40, 20]]", "grid.points=[256]", "ground_state.starts=6"}),
-                   resources());
-    EXPECT_LT(summary.at("ground_state.energy").number(), summary.at("starts.0.energy").number() - 0.5);
-    EXPECT_NEAR(summary.at("ground_state.virial").number(), 0, 1e-6);
+TEST_P(Mixtures, TheSearchLeavesTheSaddleOfEqualComponents) {
+    const Case immiscible =
+        line({"model.contact=[[20, 40], [40, 20]]", "grid.points=[256]", "ground_state={}"});
+    const Value mixed = summary_of(
+        with(immiscible, {"initial={ psi = 'exp(-x^2/2)', mass = [1, 1] }", "ground_state.starts=6"}),
+        resources());
+    EXPECT_LT(mixed.at("ground_state.energy").number(), mixed.at("starts.0.energy").number() - 0.5);
+    EXPECT_NEAR(mixed.at("ground_state.virial").number(), 0, 1e-6);
+    EXPECT_LT(summary_of(immiscible, resources()).at("ground_state.energy").number(),
+              mixed.at("starts.0.energy").number() - 0.5);
+
+    const Case upper = line({"model.contact=10", "model.coupling=[[0, 1], [1, 0]]",
+                             "initial={ psi = 'exp(-x^2/2)', mass = 1 }", "ground_state={}"});
+    EXPECT_NEAR(summary_of(upper, resources()).at("ground_state.energy").number(), 1.9471272151 - 1, 1e-9);
 }
 
 TEST(Mixture, KeysThatDisagreeAreRefused) {

@@ -43,6 +43,28 @@ TEST_P(Stages, ChangeTheModelKeyByKeyWhileTimeRunsOn) {
     EXPECT_NEAR(simulation.observables().center[0], 2 + 16.0 / 12, 1e-3);  // it has begun to fill the box
 }
 
+TEST_P(Stages, AFrameFallsAtAStagesEndOnlyIfItIsDue) {
+    const Result result =
+        run(oscillator({"evolve=[{ t_end = 0.95, dt = 0.1 }, { t_end = 2 }, { t_end = 2.5 }]",
+                        "output.fields_every=1"}),
+            {.resources = resources(), .keep_frames = true});
+    EXPECT_THAT(result.frames.axes[0].values, are_near({0, 1.05, 2, 2.5}, 1e-12));
+}
+
+TEST_P(Stages, WarnOfTheEdgeUnderNoiseAndOfFramesThatTheLastBoxCuts) {
+    const auto warnings = [&](const std::vector<std::string>& assignments) {
+        return to_json(run(oscillator(assignments), {.resources = resources(), .keep_frames = true})
+                           .summary.at("warnings"));
+    };
+    EXPECT_THAT(warnings({"evolve={ t_end = 5, dt = 0.01, noise = 0.003, model = { trap = [0] } }"}),
+                HasSubstr("edge"));
+    EXPECT_THAT(
+        warnings({"grid={ points = [256], box = [[-16, 16]] }", "initial.psi=exp(-(x - 8)^2/2)",
+                  "output.fields_every=0.5",
+                  "evolve=[{ t_end = 'pi/2', dt = 0.01 }, { t_end = 1.6, grid = { box = [[-6, 6]] } }]"}),
+        HasSubstr("earlier frames"));
+}
+
 TEST_P(Stages, DriftsCountFromJustAfterTheQuench) {
     const Value summary =
         summary_of(oscillator({"evolve={ t_end = 1, dt = 0.01, model = { trap = [1.5] } }"}), resources());
