@@ -91,7 +91,7 @@ if(UNDULA_WITH_CUDA)
         core/complex.hpp core/elementary.hpp core/portable.hpp
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp fft/transform_pass.hpp
         gpe/components.hpp gpe/convolution_passes.hpp gpe/damping_passes.hpp gpe/derivative_passes.hpp
-        gpe/mixture_pass.hpp gpe/passes.hpp
+        gpe/line_flows.hpp gpe/mixture_pass.hpp gpe/passes.hpp
         fdtd/planes.hpp fdtd/probe.hpp
         quadrature/comb.hpp quadrature/formula_kernels.cuh quadrature/launches.hpp quadrature/node.hpp
         scattering/channel.hpp scattering/jost.hpp scattering/reduction.cuh scattering/reduction.hpp

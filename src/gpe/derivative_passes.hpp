@@ -1,7 +1,7 @@
 // Passes that differentiate psi rather than advance it.
 #pragma once
 
-#include "gpe/passes.hpp"
+#include "gpe/line_flows.hpp"
 
 namespace undula::gpe {
 

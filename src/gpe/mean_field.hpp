@@ -3,7 +3,7 @@
 
 #include "device/for_each.hpp"
 #include "gpe/components.hpp"
-#include "gpe/passes.hpp"
+#include "gpe/line_flows.hpp"
 
 namespace undula::gpe {
 

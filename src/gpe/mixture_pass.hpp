@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpe/components.hpp"
-#include "gpe/passes.hpp"
+#include "gpe/line_flows.hpp"
 
 namespace undula::gpe {
 

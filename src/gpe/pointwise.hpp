@@ -6,7 +6,7 @@
 #include "core/random.hpp"
 #include "device/for_each.hpp"
 #include "gpe/components.hpp"
-#include "gpe/passes.hpp"
+#include "gpe/line_flows.hpp"
 
 namespace undula::gpe {
 

@@ -161,9 +161,9 @@ TEST_P(GroundStates, AStateThatOnlyTheGridPinsIsMovedAlongItsSymmetry) {
 }
 
 TEST_P(GroundStates, APoleOnACoarserGridAndASteepWallDoNoHarm) {
-    const Value pole = summary_of(
-        disc({"grid.points=[275, 275]", "model.potential=0.1/hypot(x, y)", "ground_state.tolerance=1e-3"}),
-        resources());
+    const Value pole = summary_of(disc({"grid.points=[275, 275]", "model.potential=0.1/sqrt(x^2 + y^2)",
+                                        "ground_state.tolerance=1e-3"}),
+                                  resources());
     EXPECT_LE(found(pole, "residual"), 1e-3);
     const Value shifted = summary_of(
         relaxed({128}, {12}, {"model={ trap = [1], contact = 10, potential = 1e8 }"}), resources());
