@@ -165,10 +165,12 @@ TEST_P(GroundStates, APoleOnACoarserGridAndASteepWallDoNoHarm) {
                                         "ground_state.tolerance=1e-3"}),
                                   resources());
     EXPECT_LE(found(pole, "residual"), 1e-3);
-    const Value shifted = summary_of(
-        relaxed({128}, {12}, {"model={ trap = [1], contact = 10, potential = 1e8 }"}), resources());
-    EXPECT_NEAR(found(shifted, "energy") - 1e8, 1.9471272151, 1e-6);  // the rounding of 1e8
-    EXPECT_THAT(shifted.at("warnings.0").text(), HasSubstr("stopped falling"));
+
+    // The wall reaches 1e14, and magnifies the rounding errors of psi.
+    const Value walled =
+        summary_of(disc({"model={ potential = '((x^2 + y^2)/25)^20', contact = 500 }"}), resources());
+    EXPECT_LE(found(walled, "residual"), 1e-7);
+    EXPECT_THAT(to_json(walled.at("warnings")), HasSubstr("stopped falling"));
 }
 
 TEST_P(GroundStates, FurtherStartsBreakASymmetryWithoutRotation) {
