@@ -86,7 +86,7 @@ double peak_bytes(const Cloud& c) {
         });
         relax(c, 1e-8);
     }
-    return static_cast<double>(gpu.card().bytes) - static_cast<double>(lowest);
+    return gpu.card().bytes - lowest;
 }
 
 struct Schedule {

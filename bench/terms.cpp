@@ -42,7 +42,7 @@ std::function<void(int)> stepper_for(const std::string& name, const std::string&
     if (name.find("dipolar") != std::string::npos) description.settings.set("model.dipolar.strength", 10);
     const std::shared_ptr condensate =
         gpe::make_condensate(gpe::read_case(description), device, Precision::f64);
-    const auto step = [=](int steps) {
+    auto step = [=](int steps) {
         condensate->advance_to(condensate->time_after(steps));
         device.synchronize();
     };

@@ -81,8 +81,9 @@ struct SpectralPass {
             line.load_modes(values, field);
         }
         if (forward && inverse)
-            line.each_mode([*this](const auto& at, auto& value) { value = scaled(value, 1 / divisor(at)); },
-                           values);
+            line.each_mode(
+                [*this](const auto& at, auto& value) { value = scaled(value, 1 / this->divisor(at)); },
+                values);
         if (inverse) {
             line.inverse(values);
             line.store(field, values);

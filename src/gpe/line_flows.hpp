@@ -74,7 +74,8 @@ struct Drift {
     template <class Line, class Values>
     UNDULA_HD void operator()(Line& line, Values& psi) const {
         if (active)
-            line.filter(psi, shear.by_line(), [*this](const auto& mode) { return cis_pi(phase(mode)); });
+            line.filter(psi, shear.by_line(),
+                        [*this](const auto& mode) { return cis_pi(this->phase(mode)); });
     }
 };
 
@@ -143,7 +144,7 @@ struct Decay {
         if (loss != 0) {
             line.each_point(
                 [*this](const auto&, auto&... values) {
-                    const auto factor = survival((norm(values) + ...));
+                    const auto factor = this->survival((norm(values) + ...));
                     ((values = scaled(values, factor)), ...);
                 },
                 psi...);

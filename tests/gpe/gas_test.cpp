@@ -44,11 +44,12 @@ TEST(Fluctuations, MatchTabulatedValuesAndAreSmoothThroughZero) {
 TEST_P(Gas, ACaseInLaboratoryUnitsEqualsItsDimensionlessTwin) {
     const Case laboratory = condensate(
         {32, 32, 40}, {4, 4, 6},
-        {"gas={ species = 'Dy164', number = 3000, scattering_length = '140 a0', dipolar_length = '6.9 nm', "
-         "trap = ['0.15 kHz', 120, '100Hz'], rotation = '20 Hz' }",
+        {"gas={ species = 'Dy164', number = 3000, scattering_length = '140 a0', rotation = '20 Hz' }",
+         "gas.dipolar_length=6.9 nm", "gas.trap=['0.15 kHz', 120, '100Hz']",
          "model={ potential = '30*sin(x + t)', dipolar = { axis = [1, 0, 2] } }", "ground_state={}",
-         "evolve={ t_end = '500 us', dt = 0.01, model = { absorber = 'z^2' }, gas = { loss = '1e-28 cm^6/s', "
-         "scattering_length = { formula = '140 - 20*t', unit = 'a0' } } }"});
+         "evolve={ t_end = '500 us', dt = 0.01, model = { absorber = 'z^2' } }",
+         "evolve.gas.loss=1e-28 cm^6/s",
+         "evolve.gas.scattering_length={ formula = '140 - 20*t', unit = 'a0' }"});
 
     const double time = 163.9291819 * dalton * 1e-12 / hbar;  // for a length of 1 um
     const double hertz = 2 * pi * time;

@@ -170,7 +170,8 @@ TEST_P(GroundStates, APoleOnACoarserGridAndASteepWallDoNoHarm) {
     const Value walled =
         summary_of(disc({"model={ potential = '((x^2 + y^2)/25)^20', contact = 500 }"}), resources());
     EXPECT_LE(found(walled, "residual"), 1e-7);
-    EXPECT_THAT(to_json(walled.at("warnings")), HasSubstr("stopped falling"));
+    EXPECT_EQ(to_json(walled.at("warnings")).find("stopped falling") != std::string::npos,
+              found(walled, "residual") > 1e-9);
 }
 
 TEST_P(GroundStates, FurtherStartsBreakASymmetryWithoutRotation) {

@@ -24,9 +24,9 @@ TEST_P(Stages, ChangeTheModelKeyByKeyWhileTimeRunsOn) {
     // t = 4.
     const Case swung =
         oscillator({"model.contact=3", "ground_state={}", "grid={ points = [128], box = [[-14, 14]] }",
-                    "evolve=[{ t_end = 'pi', dt = 0.01, model = { potential = '-x' } }, { t_end = 4, model = "
-                    "{ potential = '-2*x' } },"
-                    "{ t_end = 5, model = { potential = '-x*sqrt(t - 4 + 1e-9)^4', trap = [0] } }]",
+                    "evolve=[{ t_end = 'pi', dt = 0.01 }, { t_end = 4 }, { t_end = 5 }]",
+                    "evolve.0.model.potential=-x", "evolve.1.model.potential=-2*x",
+                    "evolve.2.model={ potential = '-x*sqrt(t - 4 + 1e-9)^4', trap = [0] }",
                     "output={ every = 1.5, fields_every = 2 }"});
     const Result result = run(swung, {.resources = resources(), .keep_frames = true});
     EXPECT_NEAR(result.summary.at("final.center.0").number(), 2 + 1.0 / 12, 1e-7);
