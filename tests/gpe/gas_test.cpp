@@ -58,8 +58,8 @@ TEST_P(Gas, ACaseInLaboratoryUnitsEqualsItsDimensionlessTwin) {
     const Case twin = condensate(
         {32, 32, 40}, {4, 4, 6},
         {fmt::format("constants={{ Hz = {}, ms = {}, N = 3000, add = 6.9e-3 }}", hertz, ms),
-         "model={ trap = ['150*Hz', '120*Hz', '100*Hz'], rotation = '20*Hz', potential = '30*Hz*sin(x + "
-         "t*ms)', dipolar = { strength = '4*pi*N*add', axis = [1, 0, 2] } }",
+         "model={ trap = ['150*Hz', '120*Hz', '100*Hz'], rotation = '20*Hz' }",
+         "model.potential=30*Hz*sin(x + t*ms)", "model.dipolar={ strength = '4*pi*N*add', axis = [1, 0, 2] }",
          fmt::format("model.contact=4*pi*N*{}", a),
          fmt::format("model.lhy=128*sqrt(pi)/3*N^1.5*sqrt({0})*({0}^2 + 1.5*add^2)", a), "ground_state={}",
          fmt::format("evolve={{ t_end = '0.5/ms', dt = '0.01/ms', model = {{ absorber = 'Hz*z^2', loss = "
