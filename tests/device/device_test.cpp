@@ -46,7 +46,7 @@ TEST_P(Devices, SampleAMovingFormulaAsTheHostDoes) {
 TEST_P(Devices, SumSinglePrecisionInDouble) {
     const Shape shape{129, 65, 33};
     const Buffer<Complex<float>> ones(device(), std::vector(volume(shape), Complex<float>{4097, 0}));
-    const gpe::WeightedMass<float> body{ones.data()};
+    const gpe::WeightedMass<float> body{.state = {ones.data(), ones.size()}};
     EXPECT_EQ(reduce(ones.device(), shape, body)[0], 4097.0 * 4097.0 * static_cast<double>(volume(shape)));
 }
 
