@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import pytest
 
 os.environ["MPLBACKEND"] = "agg"
+# A script's background job is born deaf to Ctrl-C, which is how some tests end an endless run.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).parents[1]
 BUILD = Path(os.environ.get("UNDULA_BUILD", ROOT / "build")).resolve()
