@@ -66,6 +66,7 @@ class Simulation(_simulation.Simulation[core.Condensate]):
 
         Raises:
             RunError: If the cloud collapses, or the search does not converge.
+            InputError: If a `progress` function uses the state during the search.
         """
         with self._observer:
             return self._driver.ground_state(self._observer)

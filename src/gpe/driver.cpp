@@ -163,7 +163,18 @@ Observables Driver::inspect(const Listener& listener) {
     return measurement.observables;
 }
 
+std::vector<Vortex> Driver::vortices() {
+    require_no_search();
+    return condensate_->vortices();
+}
+
+Image Driver::psi() {
+    require_no_search();
+    return condensate_->image(FrameField::psi, grid(), {});
+}
+
 DeviceArray Driver::derivative(std::span<const int> orders) {
+    require_no_search();
     if (!orders.empty() && (std::ssize(orders) != grid().rank || std::ranges::min(orders) < 0 ||
                             std::ranges::max(orders) > highest_derivative)) {
         throw InputError(

@@ -37,8 +37,8 @@ public:
     void advance_to(double t, const Listener& listener = {});
     void check_finite();
     Observables observables(const Listener& listener = {});
-    std::vector<Vortex> vortices() { return condensate_->vortices(); }
-    Image psi() { return condensate_->image(FrameField::psi, grid(), {}); }
+    std::vector<Vortex> vortices();
+    Image psi();
     /// Psi itself, if there are no orders.
     DeviceArray derivative(std::span<const int> orders);
 

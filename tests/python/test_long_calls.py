@@ -93,6 +93,27 @@ def test_a_function_hears_of_the_progress_and_may_stop_it():
     assert sim.t == heard[-1][1]
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda sim: sim.psi,
+        lambda sim: sim.vortices(),
+        lambda sim: sim.observables(),
+        lambda sim: setattr(sim, "psi", np.ones((256, 256))),
+        lambda sim: sim.advance_to(1),
+        lambda sim: sim.set("model.contact", 1),
+        lambda sim: sim.ground_state(),
+    ],
+)
+def test_a_simulation_is_out_of_reach_while_it_seeks_its_ground_state(use):
+    long_search = {"grid.points": [256, 256], "model.contact": 500, "model.rotation": 0.9}
+    sim = undula.gpe.Simulation(PLANE, long_search, "cpu", progress=lambda _: use(sim))
+    with pytest.raises(undula.InputError, match="while it looks for its ground state"):
+        sim.ground_state()
+    assert sim.t == 0
+    assert np.isfinite(sim.psi).all()
+
+
 def test_a_terminal_gets_a_bar_and_a_log_does_not():
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 100))
