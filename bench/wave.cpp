@@ -169,7 +169,7 @@ void against_memory(const Workload& workload, const Device& device) {
     fmt::print("| {} | {}; {:.4g} ms in all | {:.4g} | in memory | {:.4g} | {:.2f} | {} |\n", workload.name,
                describe(capped->plan()), ms(ours) * static_cast<double>(workload.steps()),
                rate(*capped, ms(ours)), rate(*whole, ms(theirs)), ms(theirs) / ms(ours),
-               capped->survey().checksum == whole->survey().checksum ? "0" : "OTHER BITS");
+               capped->survey().checksum() == whole->survey().checksum() ? "0" : "OTHER BITS");
 }
 
 void run(const Options& options) {

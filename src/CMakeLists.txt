@@ -30,18 +30,21 @@ add_library(undula_objects OBJECT
     core/array.cpp core/attachment.cpp
     core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
     core/host.cpp core/interval.cpp core/parameter.cpp core/rounding.cpp core/spline.cpp core/strided.cpp core/text.cpp
-    core/value.cpp
+    core/team.cpp core/value.cpp
     device/batched_lu.cpp device/device.cpp device/device_field.cpp device/host_buffer.cpp device/kernel_cache.cpp
-    device/pipeline.cpp device/placement.cpp device/simd.cpp device/trace.cpp
+    device/pipeline.cpp device/placement.cpp device/shared_library.cpp device/simd.cpp device/trace.cpp
+    parallel/domain.cpp parallel/mpi.cpp parallel/transpose.cpp
     fft/fftw.cpp fft/geometry.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/plan.cpp fft/stream.cpp fft/transfer.cpp
     io/binary_file.cpp io/cells.cpp io/field_reader.cpp io/grid_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp
     io/keys.cpp io/notes.cpp io/npy.cpp io/npy_writer.cpp io/quantity.cpp io/sound_file.cpp io/stamp.cpp
     io/plain_rows.cpp io/recording_header.cpp io/recording_layout.cpp io/recording_table.cpp io/row_shapes.cpp
     io/result_file.cpp io/result_folder.cpp io/setting.cpp io/table.cpp io/table_layout.cpp io/table_reader.cpp
     io/text_file.cpp io/text_lines.cpp io/titled_layout.cpp io/toml.cpp io/frames.cpp io/vtk.cpp
+    io/archive.cpp io/checkpoints.cpp io/checksum.cpp io/duration.cpp io/hdf5_driver.cpp io/identity.cpp
+    io/job_checkpoints.cpp io/ordered_file.cpp io/resume.cpp
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
     fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
-    fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
+    fdtd/halos.cpp fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/damper.cpp gpe/demand.cpp gpe/driver.cpp gpe/gas.cpp gpe/ground_state.cpp
     gpe/keys.cpp gpe/model.cpp gpe/plan.cpp gpe/read_case.cpp gpe/read_gas.cpp gpe/read_model.cpp gpe/read_stages.cpp gpe/report.cpp gpe/resample.cpp
     gpe/run.cpp gpe/simulation.cpp gpe/splitting.cpp gpe/starts.cpp gpe/state.cpp gpe/verdict.cpp gpe/vortices.cpp
@@ -69,7 +72,7 @@ add_library(undula_objects OBJECT
     scattering/report_threshold.cpp scattering/resolve.cpp scattering/run.cpp scattering/sample_file.cpp
     scattering/sweep.cpp scattering/tables.cpp scattering/waves.cpp
     scattering/phase_batch.cpp scattering/predictor.cpp scattering/zones.cpp
-    run/info.cpp run/run.cpp run/solvers.cpp)
+    run/combinations.cpp run/info.cpp run/run.cpp run/solvers.cpp run/sweep.cpp run/sweep_report.cpp)
 target_link_libraries(undula_objects
     PUBLIC undula_settings
     PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${fftw_threads} PkgConfig::FFTW PkgConfig::SNDFILE Eigen3::Eigen
@@ -81,9 +84,9 @@ undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 
 if(UNDULA_WITH_CUDA)
     target_sources(undula_objects PRIVATE
-        device/compiler.cpp device/cublas.cpp device/cuda_context.cpp device/shared_library.cpp fft/cufft.cpp
+        device/compiler.cpp device/cublas.cpp device/cuda_context.cpp fft/cufft.cpp
         fft/kernels.cu gpe/kernels.cu inference/kernels.cu pair/kernels.cu quadrature/kernels.cu
-        scattering/kernels.cu wave/kernels.cu)
+        parallel/kernels.cu scattering/kernels.cu wave/kernels.cu)
     target_link_libraries(undula_objects PRIVATE CUDA::cudart_static)
     set_source_files_properties(device/shared_library.cpp PROPERTIES
         COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
@@ -111,7 +114,8 @@ target_include_directories(undula INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(undula PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-add_library(undula_commands OBJECT cli/commands.cpp cli/display.cpp cli/plot.cpp cli/program.cpp cli/shorthands.cpp)
+add_library(undula_commands OBJECT cli/commands.cpp cli/display.cpp cli/plot.cpp cli/program.cpp cli/shorthands.cpp
+    cli/signals.cpp)
 target_link_libraries(undula_commands PRIVATE undula_settings CLI11::CLI11)
 
 # The program holds its own copy of the library, so it runs wherever it is moved to.

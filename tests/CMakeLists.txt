@@ -25,5 +25,7 @@ target_include_directories(undula_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(undula_tests PRIVATE -O1)  # they take longer to compile than to run
 target_link_libraries(undula_tests PRIVATE undula_objects GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
 
+add_library(undula_faults MODULE faults.cpp)
+
 include(GoogleTest)
 gtest_discover_tests(undula_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -37,6 +37,10 @@ struct RunOptions {
     std::function<bool(const Progress&)> on_progress;
     /// Called as each warning arises; the summary lists them too.
     std::function<void(const std::string&)> on_warning;
+    /// Go on from the latest checkpoint in `out`, if there is one. A run that is done gives just its summary.
+    bool resume = false;
+    /// Seconds by which the run has stopped, at a checkpoint; 0 for no limit.
+    double max_walltime = 0;
 };
 
 struct Column {

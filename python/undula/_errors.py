@@ -40,7 +40,7 @@ class UndulaWarning(UserWarning):
     __module__ = "undula"
 
 
-_SWITCHES = "force|iq|real|inverse|keep-mean"
+_SWITCHES = "force|resume|iq|real|inverse|keep-mean"
 _OPTIONS = "out|rate|axis|axes|length|channels|segment|overlap|time-unit|time|lines|separator|decimal|device"
 _FLAGS = [
     (rf"({_SWITCHES})\b", r"\1=True"),

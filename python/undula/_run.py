@@ -61,6 +61,8 @@ def run(
     precision: Precision = "f64",
     force: bool = False,
     dry_run: bool = False,
+    resume: bool = False,
+    max_walltime: float | str | None = None,
     progress: ProgressOption = None,
 ) -> Result:
     """Runs a case of any solver, as `undula run` does.
@@ -75,6 +77,9 @@ def run(
         precision: Of the fields: "f64" or "f32".
         force: Replace a result that is already in `out`.
         dry_run: Only check the case, and give `summary["plan"]`.
+        resume: Go on from the latest checkpoint in `out`, if there is one.
+        max_walltime: Stop at a checkpoint within so many seconds, or a time such as "2h". The result then has
+            the status "stopped".
         progress: Whether to show a bar; by default, in a terminal or a notebook. Or a function that takes a
             `Progress`, and may raise to stop the run.
 
@@ -102,7 +107,8 @@ def run(
 
     try:
         with collector:
-            core.run(description, resources, folder, bool(force), bool(dry_run), collector)
+            limit = None if max_walltime is None else str(max_walltime)
+            core.run(description, resources, folder, bool(force), bool(dry_run), bool(resume), limit, collector)
     except BaseException as error:
         if collector.result is not None:
             error.result = result()  # type: ignore[attr-defined]
@@ -119,6 +125,8 @@ def _attach_frames(result: Result) -> None:
         if result.summary["status"] == "done":
             raise
         return
+    if not result.tables:  # it was done before it was resumed
+        result.tables, result._file = stored.tables, stored._file
     if stored.fields:
         result.fields, result.dims = stored.fields, stored.dims
         result.coords, result.units = stored.coords, stored.units

@@ -3,34 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <string_view>
 
 #include "cli/display.hpp"
+#include "cli/signals.hpp"
 #include "core/embedded.hpp"
 #include "core/text.hpp"
-#include "io/hdf5.hpp"
+#include "io/json.hpp"
 #include "io/toml.hpp"
+#include "parallel/mpi.hpp"
 #include "run/info.hpp"
+#include "run/run.hpp"
 #include "run/solvers.hpp"
 
 namespace undula::cli {
 namespace {
-
-volatile std::sig_atomic_t interrupted = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-
-/// The first signal asks the run to stop and keep its state; a second ends the program at once.
-void catch_interrupts() {
-    for (const int signal : {SIGINT, SIGTERM}) {
-        std::signal(signal, [](int) {
-            interrupted = 1;
-            std::signal(SIGINT, SIG_DFL);
-            std::signal(SIGTERM, SIG_DFL);
-        });
-    }
-    std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then fails a write, as a full disk does
-}
 
 void print(const Value& summary, const Style& style) {
     if (style.json) {
@@ -54,53 +42,92 @@ std::string stem_of(const std::string& file) {
     return std::filesystem::path(file).stem();
 }
 
+/// Ranks that were meant to be independent would otherwise each work on a part of the first one's case.
+void check_same_task(const Team& team, const Case& description, const RunOptions& options) {
+    const std::string task =
+        fmt::format("{} {} {} {} {}", io::case_to_json(description.settings), options.out.string(),
+                    options.resume, options.dry_run, options.resources.precision == Precision::f32);
+    if (team.is_shared() && team.broadcast(task) != task)
+        throw InputError(
+            "the ranks were given different cases or folders, but they share one run; use a [sweep], or set "
+            "UNDULA_MPI=off for runs that are independent");
+}
+
+int conclude(const Result& result, const RunArguments& arguments, const Style& style) {
+    const RunOptions& options = arguments.options;
+    print(result.summary, style);
+    if (!style.json && !style.quiet && !options.dry_run) {
+        if (!options.out.empty()) {
+            fmt::print("\nThe results are in {}\n", options.out.string());
+        } else if (!arguments.hint.empty()) {
+            const auto table = result.tables.find(arguments.preview);
+            fmt::print("{}\n{}\n", table == result.tables.end() ? "" : excerpt(table->second),
+                       arguments.hint);
+        }
+    }
+    if (result.summary.at("status").text() == "done") return exit_done;
+    std::string message = "the run ended early";
+    if (!options.out.empty() && result.summary.find("plan")) {
+        message += ", and what it had so far is in " + (options.out / "result.h5").string();
+        if (result.summary.find("sweep") || !result.summary.at("plan.checkpoint_bytes").is_null())
+            message += "; the same command with --resume goes on";
+    }
+    complain("stopped", message);
+    return exit_stopped;
+}
+
+/// Only the first rank's status counts.
+int run_on(const Team& team, const std::function<Case()>& describe, const RunArguments& arguments,
+           const Style& style) {
+    const bool speaks = team.is_first();
+    ProgressLine progress_line;
+    const auto tell = [&](const char* kind, const std::string& text) {
+        progress_line.clear();
+        if (speaks) complain(kind, text);
+    };
+    RunOptions options = arguments.options;
+    options.on_warning = std::bind_front(tell, "warning");
+    options.on_progress = [&](const Progress& progress) {
+        if (speaks && !style.quiet) progress_line.show(progress);
+        return !is_asked_to_stop();
+    };
+    io::Venue venue{.team = team, .wants_checkpoint = take_checkpoint_request};
+    if (!style.quiet) venue.on_note = std::bind_front(tell, "note");
+
+    try {
+        Case description;
+        team.together([&] {
+            description = describe();
+            for (const std::string& assignment : arguments.assignments) io::assign(description, assignment);
+            check_same_task(team, description, options);
+        });
+        const Result result = run(description, options, venue);
+        progress_line.clear();
+        return speaks ? conclude(result, arguments, style) : exit_done;
+    } catch (const RunFailure& failure) {
+        progress_line.clear();
+        if (speaks) print(failure.partial().summary, style);
+        tell("error", failure.what());
+        return exit_failed;
+    } catch (const std::exception& error) {
+        tell("error", error.what());
+        return dynamic_cast<const InputError*>(&error) ? exit_bad_input : exit_failed;
+    }
+}
+
 }  // namespace
 
 void complain(const char* kind, const std::string& message) {
     std::fputs(fmt::format("undula: {}: {}\n", kind, message).c_str(), stderr);
 }
 
-int run_command(Case description, const RunArguments& arguments, const Style& style) {
-    io::hdf5::skip_cleanup_at_exit();
-    for (const std::string& assignment : arguments.assignments) io::assign(description, assignment);
-
-    ProgressLine progress_line;
-    RunOptions options = arguments.options;
-    options.on_warning = [&](const std::string& warning) {
-        progress_line.clear();
-        complain("warning", warning);
-    };
-    options.on_progress = [&](const Progress& progress) {
-        if (!style.quiet) progress_line.show(progress);
-        return interrupted == 0;
-    };
-
-    catch_interrupts();
-    try {
-        const Result result = run(description, options);
-        progress_line.clear();
-        print(result.summary, style);
-        if (!style.json && !style.quiet && !options.dry_run) {
-            if (!options.out.empty()) {
-                fmt::print("\nThe results are in {}\n", options.out.string());
-            } else if (!arguments.hint.empty()) {
-                const auto table = result.tables.find(arguments.preview);
-                fmt::print("{}\n{}\n", table == result.tables.end() ? "" : excerpt(table->second),
-                           arguments.hint);
-            }
-        }
-        if (result.summary.at("status").text() == "done") return exit_done;
-        const std::filesystem::path file = options.out / "result.h5";
-        const bool has_begun = !options.out.empty() && result.summary.find("plan");
-        complain("stopped", "the run ended early" +
-                                (has_begun ? ", and what it had so far is in " + file.string() : ""));
-        return exit_stopped;
-    } catch (const RunFailure& failure) {
-        progress_line.clear();
-        print(failure.partial().summary, style);
-        complain("error", failure.what());
-        return exit_failed;
-    }
+int run_command(const std::function<Case()>& describe, const RunArguments& arguments, const Style& style) {
+    catch_signals();
+    const Team team = parallel::join_ranks();
+    const int status = run_on(team, describe, arguments, style);
+    if (team.is_shared())
+        std::fflush(stdout);  // before another rank's status makes the launcher end this one
+    return team.of_first(status);
 }
 
 int example_command(const std::string& name) {

@@ -1,6 +1,7 @@
 // The program's commands. Each returns its exit status, or throws InputError.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,8 @@ struct RunArguments {
     std::string hint;
 };
 
-int run_command(Case description, const RunArguments& arguments, const Style& style);
+/// Under mpirun or srun, all ranks share the run, and the first one prints.
+int run_command(const std::function<Case()>& describe, const RunArguments& arguments, const Style& style);
 /// An empty `name` lists the examples.
 int example_command(const std::string& name);
 /// A `solver` gives that solver's keys instead.

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/plot.hpp"
 #include "cli/shorthands.hpp"
+#include "io/duration.hpp"
 
 namespace undula::cli {
 namespace {
@@ -147,6 +148,15 @@ int dispatch(const std::vector<std::string>& words) {
     CLI::App& run = *app.add_subcommand("run", "Run a case file, by default into <case name>.out");
     run.add_option("case", file, "The case, in TOML")->required();
     const CLI::Option* const run_precision = add_computing_flags(run, arguments, style);
+    run.add_flag("--resume", arguments.options.resume,
+                 "Go on from the folder's latest checkpoint, if it has one");
+    run.add_option_function<std::string>(
+           "--max-walltime",
+           [&](const std::string& text) {
+               arguments.options.max_walltime = io::duration_of(text, "--max-walltime");
+           },
+           "Stop at a checkpoint by this time, such as 2h or 01:30:00")
+        ->type_name("TIME");
 
     std::vector<std::string> atoms;
     CLI::App& pair = *app.add_subcommand("pair", "The electron-gas potential of two atoms");
@@ -191,18 +201,21 @@ int dispatch(const std::vector<std::string>& words) {
     }
     if (run && arguments.options.out.empty())
         arguments.options.out = std::filesystem::path(file).stem() += ".out";
-    if (run) return run_command(with_precision(load_case(file), *run_precision), arguments, style);
+    const auto compute = [&](const std::function<Case()>& describe) {
+        return run_command(describe, arguments, style);
+    };
+    if (run) return compute([&] { return with_precision(load_case(file), *run_precision); });
     if (pair) {
         arguments.preview = atoms.size() <= 2 ? "curves" : "";
         arguments.hint = "With --out DIR, all the results and a LAMMPS table are written there.";
-        return run_command(pair_case(atoms, !arguments.options.out.empty()), arguments, style);
+        return compute([&] { return pair_case(atoms, !arguments.options.out.empty()); });
     }
-    if (integrate) return run_command(integral_case(integral), arguments, style);
+    if (integrate) return compute([&] { return integral_case(integral); });
     if (spectrum) {
         arguments.hint = "With --out DIR, the whole spectrum is written there.";
-        return run_command(analysis, arguments, style);
+        return compute([&] { return analysis; });
     }
-    if (fft) return run_command(with_precision(transform, *precision), arguments, style);
+    if (fft) return compute([&] { return with_precision(transform, *precision); });
     if (example) return example_command(name);
     if (info) return info_command(name, style);
     std::fputs(app.help().c_str(), stderr);

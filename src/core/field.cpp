@@ -60,8 +60,12 @@ std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& 
             const double im = run.im ? run.im[n] : 0;
             values[run.offset + n] = {re, im};
             if (std::abs(re) <= limit && std::abs(im) <= limit) continue;
-            refuse_value(grid_.describe_point(slab.offset + run.offset + n),
-                         std::isfinite(re) && std::isfinite(im));
+            const auto& [first, shape] = slab.box;
+            const Index row = (run.offset + n) / shape[2];
+            const Index line = (first[0] + row / shape[1]) * grid_.axes[1].points + first[1] + row % shape[1];
+            refuse_value(
+                grid_.describe_point(line * grid_.axes[2].points + first[2] + (run.offset + n) % shape[2]),
+                std::isfinite(re) && std::isfinite(im));
         }
     });
     return values;

@@ -45,4 +45,11 @@ std::vector<Slab> slabs(const Shape& shape, Index points) {
     return result;
 }
 
+std::vector<Slab> slabs_in(const IndexBox& box) {
+    if (volume(box.shape) == 0) return {};
+    std::vector<Slab> result = slabs(box.shape);
+    for (Slab& slab : result) slab.box.first = {box.first[0] + slab.box.first[0], box.first[1], box.first[2]};
+    return result;
+}
+
 }  // namespace undula

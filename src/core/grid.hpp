@@ -50,6 +50,7 @@ struct Grid {
     /// The same without the axes that it lacks.
     std::vector<Index> extents() const;
     Index size() const { return volume(shape()); }
+    IndexBox whole() const { return {.first = {}, .shape = shape()}; }
     double cell_volume() const { return axes[0].spacing() * axes[1].spacing() * axes[2].spacing(); }
     /// The nodes of each axis.
     std::vector<std::vector<double>> nodes() const;
@@ -68,5 +69,7 @@ struct Slab {
 
 /// Cuts a grid into slabs of whole x planes, in order, of about `points` points or else one plane.
 std::vector<Slab> slabs(const Shape& shape, Index points = Index{1} << 20);
+/// The same for a part of a grid. The offsets count from its first point.
+std::vector<Slab> slabs_in(const IndexBox& box);
 
 }  // namespace undula

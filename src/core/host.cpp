@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <fstream>
@@ -43,13 +44,13 @@ std::vector<fs::path> control_groups() {
 
 }  // namespace
 
-int available_threads() {
-    int threads = omp_get_max_threads();
+int available_threads(int core_sharers, int container_sharers) {
+    int threads = omp_get_max_threads() / (std::getenv("OMP_NUM_THREADS") ? 1 : core_sharers);
     for (const fs::path& group : control_groups()) {
         double quota = 0;
         double period = 0;
         if (std::ifstream(group / "cpu.max") >> quota >> period) {
-            threads = std::min(threads, static_cast<int>(std::ceil(quota / period)));
+            threads = std::min(threads, static_cast<int>(std::ceil(quota / period / container_sharers)));
         }
     }
     return std::max(threads, 1);

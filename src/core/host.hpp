@@ -10,7 +10,8 @@
 namespace undula {
 
 /// The cores that this process may use, given its affinity, OMP_NUM_THREADS and its container.
-int available_threads();
+/// It takes its part of those that it shares with other processes.
+int available_threads(int core_sharers = 1, int container_sharers = 1);
 
 /// The bytes that this process could still take, given the machine, its container and its ulimit.
 double available_host_bytes();
@@ -30,11 +31,16 @@ std::vector<double> zeros(Index count, int threads);
 
 class Stopwatch {
 public:
-    double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+    Stopwatch() = default;
+    /// One that has run for so long already.
+    explicit Stopwatch(double seconds) : earlier_(seconds) {}
+
+    double seconds() const { return earlier_ + std::chrono::duration<double>(Clock::now() - start_).count(); }
 
 private:
     using Clock = std::chrono::steady_clock;
     Clock::time_point start_ = Clock::now();
+    double earlier_ = 0;
 };
 
 }  // namespace undula

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "core/team.hpp"
 #include "device/gpu.hpp"
 
 namespace undula {
@@ -30,6 +31,13 @@ public:
     gpu::Context* gpu() const { return gpu_.get(); }
     int threads() const { return threads_; }
     InstructionSet instructions() const { return instructions_; }
+    /// The ranks that share the work, each on a device of its own.
+    const Team& team() const { return team_; }
+    Device shared_by(const Team& team) const {
+        Device device = *this;
+        device.team_ = team;
+        return device;
+    }
     /// Such as "NVIDIA H100" or "8 threads, avx2".
     std::string description() const;
 
@@ -51,6 +59,7 @@ private:
     int threads_;
     InstructionSet instructions_;
     std::shared_ptr<gpu::Context> gpu_;
+    Team team_;
 };
 
 }  // namespace undula

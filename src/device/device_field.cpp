@@ -36,9 +36,9 @@ extern "C" __global__ void kernel({0}* values, const double* xs, const double* y
 )";
 
 template <class Real>
-void upload_real(const Field& field, double t, Buffer<Real>& buffer) {
+void upload_real(const Field& field, const IndexBox& box, double t, Buffer<Real>& buffer) {
     std::vector<Real> own;
-    for (const Slab& slab : slabs(field.grid().shape())) {
+    for (const Slab& slab : slabs_in(box)) {
         const auto values = field.values<Real>(slab, buffer.device().threads(), t);
         own.resize(values.size());
         std::ranges::transform(values, own.begin(),
@@ -57,8 +57,11 @@ std::string sampling_kernel_source(const Formula& formula, const char* real) {
 }
 
 template <class Real>
-Sampler<Real>::Sampler(const Device& device, const Grid& grid, const Formula& formula)
-    : device_(device), field_(grid, "", formula), reads_values_(formula.depends_on(FormulaField::other)) {
+Sampler<Real>::Sampler(const Device& device, const Grid& grid, const IndexBox& box, const Formula& formula)
+    : device_(device),
+      field_(grid, "", formula),
+      box_(box),
+      reads_values_(formula.depends_on(FormulaField::other)) {
     if (!device.gpu()) return;
     kernel_ = &device.gpu()->kernel(
         sampling_kernel_source(formula, std::is_same_v<Real, float> ? "float" : "double"));
@@ -67,46 +70,48 @@ Sampler<Real>::Sampler(const Device& device, const Grid& grid, const Formula& fo
 
 template <class Real>
 void Sampler<Real>::sample(double t, Real* values) const {
-    const auto [nx, ny, nz] = field_.grid().shape();
+    const auto [nx, ny, nz] = box_.shape;
     if (kernel_) {
         const Index threads = ceil_div<Index>(nx, points_per_thread) * ny * nz;
         (*kernel_)({.blocks = ceil_div<Index>(threads, threads_per_block), .threads = threads_per_block},
-                   values, nodes_[0].data(), nodes_[1].data(), nodes_[2].data(), nx, ny, nz, t);
+                   values, nodes_[0].data() + box_.first[0], nodes_[1].data() + box_.first[1],
+                   nodes_[2].data() + box_.first[2], nx, ny, nz, t);
         return;
     }
     const auto supply = [&](Index offset, Index count, double* to) {
         std::copy_n(values + offset, count, to);
     };
     field_.read(
-        {.first = {}, .shape = {nx, ny, nz}}, t, device_.threads(),
+        box_, t, device_.threads(),
         [&](const FieldRun& run) { std::copy_n(run.re, run.count, values + run.offset); },
         reads_values_ ? supply : FormulaField::Supplier());
 }
 
 template <class Real>
-DeviceField<Real>::DeviceField(const Device& device, FieldPointer field, double t, const DeviceField* earlier)
-    : field_(std::move(field)), values_(device, field_ ? field_->grid().size() : 0), time_(t) {
+DeviceField<Real>::DeviceField(const Device& device, FieldPointer field, const IndexBox& box, double t,
+                               const DeviceField* earlier)
+    : field_(std::move(field)), box_(box), values_(device, field_ ? volume(box.shape) : 0), time_(t) {
     if (!field_) return;
     if (earlier && earlier->field_ == field_) {
         device.copy(values_.data(), earlier->values_.data(), values_.size() * sizeof(Real));
         time_ = earlier->time_;
     } else {
-        upload_real(*field_, t, values_);
+        upload_real(*field_, box, t, values_);
     }
-    if (const Formula* formula = field_->moving_formula()) sampler_.emplace(device, field_->grid(), *formula);
+    if (const Formula* formula = field_->moving_formula())
+        sampler_.emplace(device, field_->grid(), box, *formula);
 }
 
 template <class Real>
 const Real* DeviceField<Real>::at(double t) {
     if (!field_ || !field_->moves() || t == time_) return values_.data();
     time_ = NAN;  // in case a function throws
-    const Grid& grid = field_->grid();
     if (sampler_) {
         sampler_->sample(t, values_.data());
     } else {
-        std::vector<Real> staged(values_.device().gpu() ? grid.size() : 0);
+        std::vector<Real> staged(values_.device().gpu() ? values_.size() : 0);
         Real* const to = staged.empty() ? values_.data() : staged.data();
-        field_->read({.first = {}, .shape = grid.shape()}, t, values_.device().threads(),
+        field_->read(box_, t, values_.device().threads(),
                      [&](const FieldRun& run) { std::copy_n(run.re, run.count, to + run.offset); });
         values_.write(0, staged);
     }

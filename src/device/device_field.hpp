@@ -35,19 +35,19 @@ std::vector<std::complex<double>> read_complex(const Buffer<Complex<Real>>& buff
     return values;
 }
 
-/// Fills `buffer` from `first` on with `field` at t = 0. Throws InputError if a value is not finite.
+/// Fills `buffer` from `first` on with a box of `field` at t = 0. Throws InputError if a value is not finite.
 template <class Real>
-void upload(const Field& field, Buffer<Complex<Real>>& buffer, Index first = 0) {
-    for (const Slab& slab : slabs(field.grid().shape())) {
+void upload(const Field& field, const IndexBox& box, Buffer<Complex<Real>>& buffer, Index first = 0) {
+    for (const Slab& slab : slabs_in(box)) {
         write_complex(buffer, first + slab.offset, field.values<Real>(slab, buffer.device().threads()));
     }
 }
 
-/// Computes a real formula at every point of a grid, on the device itself.
+/// Computes a real formula at every point in a box of a grid, on the device itself.
 template <class Real>
 class Sampler {
 public:
-    Sampler(const Device& device, const Grid& grid, const Formula& formula);
+    Sampler(const Device& device, const Grid& grid, const IndexBox& box, const Formula& formula);
 
     /// Where the formula has FormulaField::other, it sees what `values` held before.
     void sample(double t, Real* values) const;
@@ -55,24 +55,27 @@ public:
 private:
     Device device_;
     FormulaField field_;
+    IndexBox box_;
     bool reads_values_;
     std::vector<Buffer<double>> nodes_;  ///< On a GPU, the same bits as the host has.
     gpu::Kernel* kernel_ = nullptr;
 };
 
-/// A real field that follows the clock. A formula that moves is computed on the device itself.
+/// A box of a real field that follows the clock. A formula that moves is computed on the device itself.
 template <class Real>
 class DeviceField {
 public:
     /// `field` may be null. Throws InputError if a value at time `t` is not finite.
     /// If `earlier` holds the same field, its values are taken over: their source may have changed since.
-    DeviceField(const Device& device, FieldPointer field, double t = 0, const DeviceField* earlier = nullptr);
+    DeviceField(const Device& device, FieldPointer field, const IndexBox& box, double t = 0,
+                const DeviceField* earlier = nullptr);
 
     /// The values at time `t`, or null if there is no field.
     const Real* at(double t);
 
 private:
     FieldPointer field_;
+    IndexBox box_;
     Buffer<Real> values_;
     std::optional<Sampler<Real>> sampler_;
     double time_;

@@ -16,8 +16,14 @@ struct Walk {
     Index size;
     unsigned ny;
     unsigned nz;
+    int first[3];
 
-    explicit Walk(const Shape& shape) : size(volume(shape)), ny(shape[1]), nz(shape[2]) {}
+    explicit Walk(const IndexBox& box)
+        : size(volume(box.shape)),
+          ny(box.shape[1]),
+          nz(box.shape[2]),
+          first{static_cast<int>(box.first[0]), static_cast<int>(box.first[1]),
+                static_cast<int>(box.first[2])} {}
 
     int blocks(Index most) const {
         return static_cast<int>(std::min(ceil_div<Index>(size, block_size), most));
@@ -27,7 +33,8 @@ struct Walk {
     __device__ Point point(Offset offset) const {
         const Offset row = offset / nz;
         return {static_cast<Index>(offset),
-                {static_cast<int>(row / ny), static_cast<int>(row % ny), static_cast<int>(offset % nz)}};
+                {first[0] + static_cast<int>(row / ny), first[1] + static_cast<int>(row % ny),
+                 first[2] + static_cast<int>(offset % nz)}};
     }
 
     template <class Visit>
@@ -73,17 +80,17 @@ __global__ void __launch_bounds__(block_size)
 }
 
 template <class Body>
-void for_each(Context& context, const Shape& shape, const Body& body) {
-    const Walk walk(shape);
+void for_each(Context& context, const IndexBox& box, const Body& body) {
+    const Walk walk(box);
     auto* const stream = static_cast<cudaStream_t>(context.stream());
     for_each_kernel<<<walk.blocks(1 << 20), block_size, 0, stream>>>(walk, body);
     context.check_launch();
 }
 
 template <class Body>
-typename Body::Result reduce(Context& context, const Shape& shape, const Body& body) {
+typename Body::Result reduce(Context& context, const IndexBox& box, const Body& body) {
     using Result = typename Body::Result;
-    const Walk walk(shape);
+    const Walk walk(box);
     const int blocks = walk.blocks(1024);  // not a property of the card, so neither is the order of the sums
     std::vector<Result> parts(blocks);
     const std::size_t bytes = parts.size() * sizeof(Result);

@@ -46,9 +46,9 @@ UNDULA_HD int claim_place(int* count) {
 
 namespace gpu {
 template <class Body>
-void for_each(Context& context, const Shape& shape, const Body& body);
+void for_each(Context& context, const IndexBox& box, const Body& body);
 template <class Body>
-typename Body::Result reduce(Context& context, const Shape& shape, const Body& body);
+typename Body::Result reduce(Context& context, const IndexBox& box, const Body& body);
 }  // namespace gpu
 
 namespace cpu {
@@ -57,14 +57,17 @@ namespace cpu {
 inline constexpr Index chunk_size = 4096;
 
 template <class Body>
-void visit_chunk(const Shape& shape, Index chunk, const Body& body) {
+void visit_chunk(const IndexBox& box, Index chunk, const Body& body) {
+    const Shape& shape = box.shape;
+    const int corner[3] = {static_cast<int>(box.first[0]), static_cast<int>(box.first[1]),
+                           static_cast<int>(box.first[2])};
     const Index first = chunk * chunk_size;
     const Index end = std::min(first + chunk_size, volume(shape));
     auto x = static_cast<int>(first / shape[2] / shape[1]);
     auto y = static_cast<int>(first / shape[2] % shape[1]);
     auto z = static_cast<int>(first % shape[2]);
     for (Index offset = first; offset < end; ++offset) {
-        body(Point{.offset = offset, .index = {x, y, z}});
+        body(Point{.offset = offset, .index = {corner[0] + x, corner[1] + y, corner[2] + z}});
         if (++z < shape[2]) continue;
         z = 0;
         if (++y < shape[1]) continue;
@@ -75,14 +78,14 @@ void visit_chunk(const Shape& shape, Index chunk, const Body& body) {
 
 }  // namespace cpu
 
-/// Calls `body(point)` at every point.
+/// Calls `body(point)` at every point. Their indices count from `first`.
 template <class Body>
-void for_each(const Device& device, const Shape& shape, const Body& body) {
+void for_each(const Device& device, const Shape& shape, const Body& body, const Shape& first = {}) {
     if constexpr (gpu::built_in) {
-        if (device.gpu()) return gpu::for_each(*device.gpu(), shape, body);
+        if (device.gpu()) return gpu::for_each(*device.gpu(), {first, shape}, body);
     }
     parallel_for(device.threads(), ceil_div(volume(shape), cpu::chunk_size),
-                 [&](Index chunk, int) { cpu::visit_chunk(shape, chunk, body); });
+                 [&](Index chunk, int) { cpu::visit_chunk({first, shape}, chunk, body); });
 }
 
 /// As many of `threads` as repay waking them for `count` items of roughly `cost` operations each.
@@ -96,7 +99,7 @@ template <class Body>
 void for_each_item(const Device& device, Index count, const Body& body, Index cost) {
     if (count == 0) return;
     if constexpr (gpu::built_in) {
-        if (device.gpu()) return gpu::for_each(*device.gpu(), {1, 1, count}, body);
+        if (device.gpu()) return gpu::for_each(*device.gpu(), {.shape = {1, 1, count}}, body);
     }
     const int threads = threads_for_items(count, cost, device.threads());
     parallel_for(threads, threads, [&](Index share, int) {
@@ -110,7 +113,7 @@ void for_each_item(const Device& device, Index count, const Body& body, Index co
 template <class Body>
 void for_each_item_in_vectors(const Device& device, Index count, const Body& body, Index cost) {
     if constexpr (gpu::built_in) {
-        if (device.gpu() && count > 0) return gpu::for_each(*device.gpu(), {1, 1, count}, body);
+        if (device.gpu() && count > 0) return gpu::for_each(*device.gpu(), {.shape = {1, 1, count}}, body);
     }
     const int threads = threads_for_items(count, cost, device.threads());
     with_vector<double>(device.instructions(), [&]<class V>() {
@@ -124,15 +127,16 @@ void for_each_item_in_vectors(const Device& device, Index count, const Body& bod
 
 /// Calls `body(point, totals)` at every point, and merges the totals in a fixed order.
 template <class Body>
-typename Body::Result reduce(const Device& device, const Shape& shape, const Body& body) {
+typename Body::Result reduce(const Device& device, const Shape& shape, const Body& body,
+                             const Shape& first = {}) {
     using Sums = typename Body::Result;
     if constexpr (gpu::built_in) {
-        if (device.gpu()) return gpu::reduce(*device.gpu(), shape, body);
+        if (device.gpu()) return gpu::reduce(*device.gpu(), {first, shape}, body);
     }
     std::vector<Sums> parts(ceil_div(volume(shape), cpu::chunk_size));
     parallel_for(device.threads(), std::ssize(parts), [&](Index chunk, int) {
         Sums part;
-        cpu::visit_chunk(shape, chunk, [&](const Point& point) { body(point, part); });
+        cpu::visit_chunk({first, shape}, chunk, [&](const Point& point) { body(point, part); });
         parts[chunk] = part;
     });
     Sums total;

@@ -26,7 +26,7 @@ struct OneLane {
 template <class Body>
 void for_each_lane(const Device& device, Index count, Index cost, const Body& body) {
     if constexpr (gpu::built_in) {
-        if (device.gpu()) return gpu::for_each(*device.gpu(), {1, 1, count}, OneLane<Body>{body});
+        if (device.gpu()) return gpu::for_each(*device.gpu(), {.shape = {1, 1, count}}, OneLane<Body>{body});
     }
     const int threads = threads_for_items(count, cost / 4, device.threads());
     with_vector<double>(device.instructions(), [&]<class V>() {

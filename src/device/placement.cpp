@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <cstdlib>
 #include <optional>
 
 #include "core/host.hpp"
@@ -23,13 +24,15 @@ Placement place_on(const Device& device, const Demand& demand) {
     };
     const Footprint footprint = demand.footprint(device);
     std::string shortage;
-    if (device.gpu()) shortage = shortage_of("GPU", footprint.device_bytes, device.gpu()->available_bytes());
-    if (shortage.empty()) shortage = shortage_of("host", footprint.host_bytes, available_host_bytes());
+    if (device.gpu()) shortage = shortage_of("GPU", footprint.device_bytes, available_bytes(device));
+    if (shortage.empty())
+        shortage =
+            shortage_of("host", footprint.host_bytes, available_bytes(Device(1).shared_by(device.team())));
     return {.device = device, .footprint = footprint, .shortage = shortage};
 }
 
-std::size_t gpu_ordinal(std::string_view name) {
-    if (name == "gpu") return 0;
+std::optional<std::size_t> gpu_ordinal(std::string_view name) {
+    if (name == "gpu") return {};
     std::size_t ordinal = 0;
     if (name.starts_with("gpu:")) {
         const char* const last = name.data() + name.size();
@@ -40,21 +43,23 @@ std::size_t gpu_ordinal(std::string_view name) {
         fmt::format("there is no device \"{}\"; choose from auto, cpu, gpu or gpu:N", abridged(name)));
 }
 
-Device open_gpu(std::size_t ordinal, [[maybe_unused]] int threads) {
+Device open_gpu(std::optional<std::size_t> named, [[maybe_unused]] int threads, const Team& team) {
     const gpu::Survey survey = gpu::survey();
-    if constexpr (gpu::built_in) {
-        if (ordinal < survey.cards.size()) return {threads, gpu::open(survey.cards[ordinal])};
-    }
     if (survey.cards.empty()) {
         throw InputError(
             fmt::format("no GPU can be used ({}); choose the device cpu or auto", survey.obstacle));
     }
+    const std::size_t ordinal = named.value_or(team.seat().place % survey.cards.size());
+    if constexpr (gpu::built_in) {
+        if (ordinal < survey.cards.size())
+            return Device(threads, gpu::open(survey.cards[ordinal])).shared_by(team);
+    }
     throw InputError(fmt::format("there is no gpu:{}; the last is gpu:{}", ordinal, survey.cards.size() - 1));
 }
 
-std::optional<Placement> try_gpu(int threads, const Demand& demand) {
+std::optional<Placement> try_gpu(int threads, const Demand& demand, const Team& team) {
     try {
-        return place_on(open_gpu(0, threads), demand);
+        return place_on(open_gpu({}, threads, team), demand);
     } catch (const Error&) {  // there is none, or another process has taken it
         return {};
     }
@@ -62,23 +67,32 @@ std::optional<Placement> try_gpu(int threads, const Demand& demand) {
 
 }  // namespace
 
-int threads_of(const Resources& resources) {
+int threads_of(const Resources& resources, const Seat& seat) {
     if (resources.threads < 0 || resources.threads > max_threads) {
         throw InputError(fmt::format("threads is {}; it must be from 1 to {}, or 0 for all cores",
                                      resources.threads, max_threads));
     }
-    return resources.threads > 0 ? resources.threads : available_threads();
+    return resources.threads > 0 ? resources.threads
+                                 : available_threads(seat.core_sharers, seat.machine_sharers);
 }
 
-Placement place(const Resources& resources, const Demand& demand) {
-    const int threads = threads_of(resources);
+double available_bytes(const Device& device) {
+    const Index ranks = device.team().seat().machine_sharers;
+    if (!device.gpu()) return available_host_bytes() / static_cast<double>(ranks);
+    // A batch system hides the other ranks' cards, and gives each rank its own.
+    const Index cards = ranks == 1 || std::getenv("SLURM_JOB_ID") ? ranks : std::ssize(gpu::survey().cards);
+    return device.gpu()->available_bytes() / static_cast<double>(ceil_div(ranks, cards));
+}
+
+Placement place(const Resources& resources, const Demand& demand, const Team& team) {
+    const int threads = threads_of(resources, team.seat());
     if (resources.device != "auto" && resources.device != "cpu") {
-        return place_on(open_gpu(gpu_ordinal(resources.device), threads), demand);
+        return place_on(open_gpu(gpu_ordinal(resources.device), threads, team), demand);
     }
-    Placement on_cpu = place_on(Device(threads), demand);
-    if (resources.device == "auto" && (demand.gpu_pays || !on_cpu.shortage.empty())) {
-        const auto on_gpu = try_gpu(threads, demand);
-        if (on_gpu && on_gpu->shortage.empty()) return *on_gpu;
+    Placement on_cpu = place_on(Device(threads).shared_by(team), demand);
+    if (resources.device == "auto" && team.any(demand.gpu_pays || !on_cpu.shortage.empty())) {
+        const auto on_gpu = try_gpu(threads, demand, team);
+        if (team.all(on_gpu && on_gpu->shortage.empty())) return *on_gpu;
     }
     return on_cpu;
 }

@@ -30,9 +30,13 @@ struct Placement {
 };
 
 /// The threads that `resources` asks for. Throws InputError if that makes no sense.
-int threads_of(const Resources& resources);
+int threads_of(const Resources& resources, const Seat& seat = {});
+
+/// The part of the free memory on a device that is this rank's.
+double available_bytes(const Device& device);
 
 /// Throws InputError if `resources` makes no sense or names a GPU that is not there.
-Placement place(const Resources& resources, const Demand& demand);
+/// All of a team get the same kind of device, and each a card by its place on its machine.
+Placement place(const Resources& resources, const Demand& demand, const Team& team = {});
 
 }  // namespace undula

@@ -15,8 +15,10 @@ namespace undula {
 
 SharedLibrary::SharedLibrary(std::string file) : file_(std::move(file)) {
     std::vector<std::string> folders{""};
+#if UNDULA_WITH_CUDA
     if (const char* home = std::getenv("CUDA_HOME")) folders.push_back(std::string(home) + "/lib64/");
     folders.insert(folders.end(), {UNDULA_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"});
+#endif
     for (const std::string& folder : folders) {
         handle_ = dlopen((folder + file_).c_str(), RTLD_NOW | RTLD_LOCAL);
         if (handle_) return;

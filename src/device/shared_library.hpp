@@ -4,8 +4,8 @@
 
 namespace undula {
 
-/// A CUDA library, loaded on first use so that the same binary runs where it is missing.
-/// It stays loaded: CUDA's libraries do not survive being unloaded.
+/// A library of CUDA's or MPI's, loaded on first use so that the same binary runs where it is missing.
+/// It stays loaded: they do not survive being unloaded.
 class SharedLibrary {
 public:
     /// Looks on the loader's path, then in the CUDA toolkit. Throws Error if `file` is in neither.

@@ -54,6 +54,16 @@ bool Decay::sources_are_over(Index level) {
     return level > sent_;
 }
 
+void Decay::keep(const io::Archive& archive) {
+    archive("next_look", next_look_);
+    archive("quiet_looks", quiet_looks_);
+    archive("peak", peak_);
+    archive("last", last_);
+    archive("scanned", scanned_);
+    archive("sent", sent_);
+    archive.fixed("signal_peaks", signal_peaks_);
+}
+
 std::string Decay::shortfall() const {
     std::string state = fmt::format("it was at {:.2g} of its peak", last_ / peak_);
     if (last_ <= ratio_ * peak_)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fdtd/sections.hpp"
+#include "io/archive.hpp"
 
 namespace undula::fdtd {
 
@@ -22,6 +23,7 @@ public:
     bool is_over(Index level, double largest);
     /// A warning for a run that ended first.
     std::string shortfall() const;
+    void keep(const io::Archive& archive);
 
 private:
     bool sources_are_over(Index level);

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <vector>
 
-#include "core/host.hpp"
 #include "core/text.hpp"
 #include "device/host_buffer.hpp"
+#include "device/placement.hpp"
 #include "undula/error.hpp"
 
 namespace undula::fdtd {
@@ -16,6 +16,8 @@ namespace {
 
 /// To queue a tile's copies and marks.
 constexpr double tile_seconds = 2e-5;
+/// For ranks to meet and begin an exchange.
+constexpr double exchange_seconds = 5e-5;
 
 class Search {
 public:
@@ -27,8 +29,12 @@ public:
         const auto depth =
             static_cast<int>(std::min<Index>(gear.depth, request_->height.value_or(gear.depth)));
         if (gear.needs_spare && (depth < gear.depth || steps_ < gear.least_steps)) return;
-        weigh(gear,
-              {.height = depth, .width = layout_->line.nodes, .depth = depth, .has_spare = gear.needs_spare});
+        const Index height = layout_->is_shared() ? steps_between_exchanges(gear, depth) : depth;
+        if (gear.needs_spare && layout_->is_shared() && height < gear.least_steps) return;
+        weigh(gear, {.height = height,
+                     .width = layout_->own().size(),
+                     .depth = depth,
+                     .has_spare = gear.needs_spare});
     }
 
     void try_tiles(const Gear& gear, Kind kind, int slack) {
@@ -37,7 +43,7 @@ public:
             if (height < gear.least_steps) continue;
             schedule.height = height;
             if (request_->width) {
-                schedule.width = std::min(*request_->width, layout_->line.nodes);
+                schedule.width = std::min(*request_->width, layout_->own().size());
                 weigh(gear, schedule);
                 continue;
             }
@@ -55,7 +61,19 @@ public:
     const Plan& smallest() const { return *smallest_; }
 
 private:
+    bool has_halos() const { return layout_->is_open(0) || layout_->is_open(1); }
     double limit() const { return std::min(room_->window_bytes, request_->memory.value_or(INFINITY)); }
+
+    /// Deeper halos save exchanges, and repeat more work. The edges that go first must leave a rest to hide
+    /// them.
+    Index steps_between_exchanges(const Gear& gear, Index depth) const {
+        const double balance = std::sqrt(exchange_seconds / (layout_->reach * gear.plane_seconds));
+        const Index unit = gear.needs_spare ? 2 * depth : depth;
+        const Index wanted =
+            request_->height.value_or(ceil_div(static_cast<Index>(std::min(balance, 1e6)) + 1, unit) * unit);
+        const Index tallest = std::clamp<Index>(layout_->own().size() / 4 / layout_->reach, 1, steps_);
+        return std::min(wanted, tallest < unit ? tallest : tallest / unit * unit);
+    }
 
     /// The host's halo is held to the cap too, so that the host never needs more than the grid and a window.
     double bytes(const Schedule& schedule) const {
@@ -68,9 +86,8 @@ private:
     /// Passes go to the spare bank and back, so pairs of them come cheapest. A halo is at most as large as
     /// the grid.
     std::vector<Index> heights(const Gear& gear) const {
-        const Line& line = layout_->line;
         const Index tallest =
-            line.periodic() ? std::clamp<Index>(line.nodes / 2 / layout_->reach, 1, steps_) : steps_;
+            has_halos() ? std::clamp<Index>(layout_->own().size() / 2 / layout_->reach, 1, steps_) : steps_;
         if (request_->height) return {std::min(*request_->height, tallest)};
         const Index unit = gear.needs_spare ? 2 * gear.depth : 1;
         std::vector<Index> heights;
@@ -81,7 +98,7 @@ private:
 
     /// The width that fills the memory, but at least 1, and at most a quarter of the grid.
     Index widest(Schedule schedule) const {
-        Range widths{1, ceil_div<Index>(layout_->line.nodes, 4) + 1};
+        Range widths{1, ceil_div<Index>(layout_->own().size(), 4) + 1};
         while (widths.size() > 1) {
             schedule.width = widths.begin + widths.size() / 2;
             (bytes(schedule) <= limit() ? widths.begin : widths.end) = schedule.width;
@@ -90,11 +107,11 @@ private:
     }
 
     double work_in_sweep(const Gear& gear, const Schedule& schedule, const Sweep& sweep) const {
-        // Work is repeated where two pyramids meet, and where the ends of a periodic axis do.
+        // Work is repeated where two pyramids meet, and in the halos.
         Index seams = schedule.kind == Kind::pyramid ? sweep.tiles() - 1 : 0;
-        if (layout_->line.periodic()) ++seams;
+        if (has_halos()) ++seams;
         const auto height = static_cast<double>(schedule.height);
-        const double planes = static_cast<double>(layout_->line.nodes) +
+        const double planes = static_cast<double>(layout_->own().size()) +
                               static_cast<double>(seams) * layout_->reach * (height - 1);
         const double occupancy =
             static_cast<double>(schedule.width) /
@@ -108,15 +125,16 @@ private:
         double bytes = 0;
         for (const PlaneArray& array : layout_->arrays) {
             if (array.is_state || !state_only)
-                bytes += static_cast<double>(array.planes.size()) * static_cast<double>(array.plane_bytes);
+                bytes += static_cast<double>((array.planes & layout_->share).size()) *
+                         static_cast<double>(array.plane_bytes);
         }
-        return bytes / static_cast<double>(layout_->line.nodes) / room_->link;
+        return bytes / static_cast<double>(layout_->own().size()) / room_->link;
     }
 
     double seconds(const Gear& gear, const Schedule& schedule) const {
         const auto steps = static_cast<double>(steps_);
         if (schedule.kind == Kind::plain)
-            return steps * (static_cast<double>(layout_->line.nodes) * gear.plane_seconds +
+            return steps * (static_cast<double>(layout_->own().size()) * gear.plane_seconds +
                             gear.pass_seconds / gear.depth);
 
         const Sweep sweep(*layout_, schedule, 0, schedule.height);
@@ -129,8 +147,7 @@ private:
                                         static_cast<double>(sweep.tiles()) * tile_seconds);
         // Nothing hides the first tile's arrival or the last one's return. The share of the smaller time
         // stands for jitter, and keeps the choice off the edge where copies begin to show.
-        const double ends =
-            (layout_->line.periodic() ? sweeps : 1) * static_cast<double>(schedule.width) * there_and_back;
+        const double ends = (has_halos() ? sweeps : 1) * static_cast<double>(schedule.width) * there_and_back;
         const double total = schedule.slack == 0
                                  ? work + copies
                                  : std::max(work, copies) + 0.05 * std::min(work, copies) + ends;
@@ -179,9 +196,9 @@ private:
 }  // namespace
 
 Room::Room(const Device& device, const Layout& layout, const Request& request) {
-    if (gpu::Context* const gpu = device.gpu()) {
+    if (device.gpu()) {
         constexpr double reserve = 256 << 20;  // for kernels' code and the driver's rounding
-        window_bytes = gpu->available_bytes() - reserve;
+        window_bytes = available_bytes(device) - reserve;
         // A link's speed depends on the host, and on who else is using it. Small grids do not repay measuring
         // it.
         constexpr Index trial = 64 << 20;
@@ -189,7 +206,7 @@ Room::Room(const Device& device, const Layout& layout, const Request& request) {
         const bool matters = room > 2 * trial && room < 3 * layout.bytes();
         link = matters ? 0.97 * measure_link(device, trial) : 25e9;
     } else {
-        window_bytes = std::max(available_host_bytes() - layout.bytes(), 0.0);
+        window_bytes = std::max(available_bytes(device) - layout.bytes(), 0.0);
         link = 3e9 * std::sqrt(device.threads());
         is_host = true;
     }

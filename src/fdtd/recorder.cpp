@@ -47,6 +47,30 @@ void Recorder::add(std::span<const double> samples, bool is_last, Table& traces)
     }
 }
 
+/// As one array, since there may be a million records.
+void Recorder::keep(const io::Archive& archive) {
+    const std::size_t width = 3 + 2 * options_.frequencies.size();
+    std::vector<double> numbers;
+    numbers.reserve(width * records_.size());
+    for (const Record& record : records_) {
+        numbers.insert(numbers.end(), {record.final, record.peak, record.peak_time});
+        for (const std::complex<double> value : record.spectrum)
+            numbers.insert(numbers.end(), {value.real(), value.imag()});
+    }
+    archive.fixed("records", numbers);
+    archive("level", level_);
+    if (archive.is_saving()) return;
+
+    for (const double* next = numbers.data(); Record& record : records_) {
+        for (double* const number : {&record.final, &record.peak, &record.peak_time}) *number = *next++;
+        for (std::complex<double>& value : record.spectrum) {
+            value = {next[0], next[1]};
+            next += 2;
+        }
+    }
+    row_due_ = level_ == 0 ? 0 : options_.rows.next_after(level_ - 1);
+}
+
 void Recorder::add_block(std::span<const double> samples, Index levels) {
     const Index count = std::ssize(options_.frequencies);
     const double dt = options_.dt;

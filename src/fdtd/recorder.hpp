@@ -6,6 +6,7 @@
 
 #include "core/cadence.hpp"
 #include "core/portable.hpp"
+#include "io/archive.hpp"
 #include "undula/run.hpp"
 
 namespace undula::fdtd {
@@ -34,6 +35,7 @@ public:
         std::vector<std::complex<double>> spectrum;  ///< dt times the sum of u exp(-2 pi i f t).
     };
     const std::vector<Record>& records() const { return records_; }
+    void keep(const io::Archive& archive);
 
 private:
     void add_block(std::span<const double> samples, Index levels);

@@ -13,6 +13,10 @@ struct PlaneArray {
     Range planes;  ///< Those that it exists on: all of them, if x is periodic.
     Index plane_bytes = 0;
     bool is_state = false;  ///< Otherwise steps only read it.
+    /// Where a plane is padded: its rows, the bytes of each that count, and those from one to the next.
+    Index rows = 1;
+    Index row_bytes = plane_bytes;
+    Index pitch_bytes = plane_bytes;
 };
 
 struct Layout {
@@ -20,11 +24,21 @@ struct Layout {
     int reach = 1;  ///< The planes on each side that a step reads.
     std::vector<PlaneArray> arrays;
 
-    /// Sizes are doubles, because an absurd case can overflow 64 bits.
+    Range share{0, far};  ///< The planes that are this rank's, if others have some.
+
+    Range own() const { return share & line.all(); }
+    bool is_shared() const { return own().size() < line.nodes; }
+    /// Whether the grid goes on beyond this rank's planes, at their low (0) or high (1) end.
+    bool is_open(int side) const {
+        return line.periodic() || (side == 0 ? own().begin > 0 : own().end < line.nodes);
+    }
+
+    /// Of this rank's planes. Sizes are doubles, because an absurd case can overflow 64 bits.
     double bytes() const {
         double sum = 0;
         for (const PlaneArray& array : arrays)
-            sum += static_cast<double>(array.planes.size()) * static_cast<double>(array.plane_bytes);
+            sum +=
+                static_cast<double>((array.planes & share).size()) * static_cast<double>(array.plane_bytes);
         return sum;
     }
 };

@@ -32,6 +32,21 @@ std::vector<Box> specimens(const Grid& grid) {
     return boxes;
 }
 
+Box share_of(Box box, const Team& team) {
+    const Share planes = team.share(box[0].size());
+    box[0] = Range{planes.first, planes.end()} + box[0].begin;
+    return box;
+}
+
+/// The smallest box that holds both.
+Box around(const Box& a, const Box& b) {
+    if (a.size() == 0 || b.size() == 0) return a.size() == 0 ? b : a;
+    Box both;
+    for (int axis = 0; axis < 3; ++axis)
+        both[axis] = {std::min(a[axis].begin, b[axis].begin), std::max(a[axis].end, b[axis].end)};
+    return both;
+}
+
 }  // namespace
 
 void read_rows(const Field& field, const Box& box, double t, int threads, const RowConsumer& consume) {
@@ -88,7 +103,7 @@ void check_size(const Field& field, Node first, Index count, const double* value
     field.refuse_value(describe(field.grid(), first), std::isfinite(*bad));
 }
 
-Extremes positive_extremes(const Field& field, bool thorough, int threads) {
+Extremes positive_extremes(const Field& field, bool thorough, int threads, const Team& team) {
     const Grid& grid = field.grid();
     const auto check = [&](double value, const Node& node) {
         if (value > 0 && value <= largest) return;
@@ -103,7 +118,7 @@ Extremes positive_extremes(const Field& field, bool thorough, int threads) {
 
     Extremes found{.least = largest, .most = 0};
     std::mutex mutex;
-    for (const Box& box : thorough ? slabs_of(whole(grid)) : specimens(grid)) {
+    for (const Box& box : thorough ? slabs_of(share_of(whole(grid), team)) : specimens(grid)) {
         read_rows(field, box, 0, threads, [&](Node node, Index count, const double* values) {
             Extremes row{.least = largest, .most = 0};
             for (Index n = 0; n < count; ++n, ++node[last_axis(grid)]) {
@@ -120,29 +135,27 @@ Extremes positive_extremes(const Field& field, bool thorough, int threads) {
             std::atomic_ref(found.most).store(std::max(found.most, row.most));
         });
     }
-    return found;
+    const double least = team.min(found.least);
+    return {.least = least, .most = team.max(found.most)};
 }
 
-Box support(const Field& field, const Box& box, int threads) {
+Box support(const Field& field, const Box& box, int threads, const Team& team) {
     Box found;
     std::mutex mutex;
     const int last = last_axis(field.grid());
-    for (const Box& slab : slabs_of(box)) {
+    for (const Box& slab : slabs_of(share_of(box, team))) {
         read_rows(field, slab, 0, threads, [&](const Node& first, Index count, const double* values) {
             Range used{0, count};
             while (!used.empty() && values[used.begin] == 0) ++used.begin;
             while (!used.empty() && values[used.end - 1] == 0) --used.end;
             if (used.empty()) return;
+            Box row = Box::at(first);
+            row[last] = used + first[last];
             const std::scoped_lock lock(mutex);
-            const bool is_first = found.size() == 0;
-            for (int a = 0; a < 3; ++a) {
-                const Range row = (a == last ? used : Range{0, 1}) + first[a];
-                found[a] = is_first
-                               ? row
-                               : Range{std::min(found[a].begin, row.begin), std::max(found[a].end, row.end)};
-            }
+            found = around(found, row);
         });
     }
+    for (const Box& part : team.each(found)) found = around(found, part);
     return found;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/field.hpp"
+#include "core/team.hpp"
 #include "fdtd/planes.hpp"
 
 namespace undula::fdtd {
@@ -34,9 +35,9 @@ struct Extremes {
 
 /// Throws InputError, naming the first node, if a value is not positive and finite. Unless `thorough`, it
 /// looks at only some parts of a large grid.
-Extremes positive_extremes(const Field& field, bool thorough, int threads);
+Extremes positive_extremes(const Field& field, bool thorough, int threads, const Team& team = {});
 
 /// The smallest box that holds every node of `box` at which the field is not 0.
-Box support(const Field& field, const Box& box, int threads);
+Box support(const Field& field, const Box& box, int threads, const Team& team = {});
 
 }  // namespace undula::fdtd

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "fdtd/rule.hpp"
 
@@ -18,7 +19,7 @@ inline constexpr std::array<const char*, 3> kind_names = {"plain", "pyramid", "s
 
 struct Schedule {
     Kind kind = Kind::plain;
-    Index height = 1;        ///< Steps in a sweep over the grid.
+    Index height = 1;        ///< Steps in a sweep over the grid, after which ranks exchange their halos.
     Index width = 1;         ///< Planes that a tile sends home.
     int depth = 1;           ///< Steps in one pass over the device's memory.
     bool has_spare = false;  ///< Whether the window has a spare bank.
@@ -39,14 +40,17 @@ class Sweep {
 public:
     Sweep(const Layout& layout, const Schedule& schedule, Index level, Index steps);
 
-    /// The planes that are read. On a periodic axis they include a halo of images at both ends.
+    /// The planes that are read. They include a halo at each end where the grid goes on.
     Range planes() const { return domain_.base; }
     Index tiles() const;
     Tile tile(Index n) const;
+    /// A plain sweep in parts: a pyramid at each open end, which completes the `depth` planes there, and last
+    /// the rest. It is one part if the planes are too few for that.
+    std::vector<Trapezoid> edges_first(Index depth) const;
 
 private:
     Schedule schedule_;
-    Index nodes_;
+    Range own_;
     Index reach_;
     Index level_;
     Index steps_;
@@ -60,13 +64,17 @@ struct WindowSize {
     Index spare_planes = 0;  ///< In the spare bank.
     Index piece = 0;         ///< The planes in one copy.
     Range swept;             ///< The planes of the tallest sweep.
+    bool is_periodic = false;
 
     WindowSize(const Layout& layout, const Schedule& schedule);
 
-    /// The planes that `array` has, with the images that a periodic axis adds.
-    Range planes_of(const PlaneArray& array) const { return swept.begin < 0 ? swept : array.planes; }
+    /// The planes that this rank has of `array`, with the halos. Kernels may look at one even if it has none.
+    Range planes_of(const PlaneArray& array) const {
+        const Range present = is_periodic ? swept : swept & array.planes;
+        return present.empty() ? Range{0, 1} + array.planes.begin : present;
+    }
     double bytes(const Layout& layout) const;
-    /// What those images take on the host.
+    /// What the halos take on the host.
     double halo_bytes(const Layout& layout) const;
 };
 

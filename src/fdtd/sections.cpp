@@ -191,8 +191,10 @@ Boundary read_boundary(const Setting& section, const Grid& grid) {
 Timing read_timing(const Setting& section) {
     refuse_both(section, "dt", "courant");
     refuse_both(section, "steps", "t_end");
-    Timing timing{.step_label = section[section["courant"] ? "courant" : "dt"].label(),
-                  .length_label = section[section["t_end"] ? "t_end" : "until_decayed"].label()};
+    Timing timing{
+        .step_label = section[section["courant"] ? "courant" : "dt"].label(),
+        .length_label =
+            section[section["steps"] ? "steps" : (section["t_end"] ? "t_end" : "until_decayed")].label()};
     if (const Setting dt = section["dt"]) timing.dt = dt.positive();
     if (const Setting courant = section["courant"]) timing.courant = courant.positive();
     if (const Setting steps = section["steps"])

@@ -24,7 +24,7 @@ struct Timing {
     std::optional<double> t_end;
     std::optional<double> until_decayed;
     std::string step_label;    ///< Names `dt` or `courant` in messages.
-    std::string length_label;  ///< And `t_end`.
+    std::string length_label;  ///< And `steps` or `t_end`.
 };
 
 struct Source {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 
 #include "undula/error.hpp"
 
@@ -26,6 +27,14 @@ void in_pieces(Range rest, Index size, const std::function<void(const Range&)>& 
     } while (!rest.empty());
 }
 
+/// Calls `use(offset with the padding, offset without, bytes)` for all values of so many planes.
+void each_run(const PlaneArray& array, Index planes, const std::function<void(Index, Index, Index)>& use) {
+    if (array.rows * array.row_bytes == array.plane_bytes) return use(0, 0, planes * array.plane_bytes);
+    for (Index row = 0; row < planes * array.rows; ++row)
+        use(row / array.rows * array.plane_bytes + row % array.rows * array.pitch_bytes,
+            row * array.row_bytes, array.row_bytes);
+}
+
 }  // namespace
 
 void copy_planes(const Device& device, Queue queue, const Layout& layout, const Bank& to, const Bank& from,
@@ -44,7 +53,9 @@ void copy_planes(const Device& device, Queue queue, const Layout& layout, const 
 
 Store::Store(const Device& device, const Layout& layout, const Schedule& schedule)
     : device_(device),
-      home_device_(schedule.kind == Kind::plain ? device : Device(device.threads(), device.instructions())),
+      home_device_(schedule.kind == Kind::plain
+                       ? device
+                       : Device(device.threads(), device.instructions()).shared_by(device.team())),
       layout_(layout),
       schedule_(schedule),
       size_(layout, schedule) {
@@ -66,6 +77,7 @@ Store::Store(const Device& device, const Layout& layout, const Schedule& schedul
     for (int ring = 0; ring < size_.rings; ++ring)
         rings_.push_back(schedule.kind == Kind::plain ? home_ : allocate_bank(size_.planes, false));
     if (schedule.has_spare) spare_ = allocate_bank(size_.spare_planes, true);
+    if (layout.is_shared()) halos_.emplace(home_device_, layout, layout.reach * schedule.height);
 }
 
 Store::~Store() {
@@ -117,23 +129,79 @@ const std::byte* Store::read(std::size_t array, const Range& planes) {
     return staged;
 }
 
+void Store::complete() {
+    if (halos_) halos_->exchange(home_, false);
+    device_.synchronize();
+}
+
+void Store::keep(const io::Archive& archive) {
+    constexpr Index piece_bytes = 16 << 20;
+    int states = 0;
+    for (std::size_t n = 0; n < layout_.arrays.size(); ++n) {
+        const PlaneArray& array = layout_.arrays[n];
+        if (!array.is_state) continue;
+        const Index dense = array.rows * array.row_bytes;
+        const io::Archive::Block block = archive.block(std::to_string(states++), array.planes.size() * dense);
+        if ((array.planes & layout_.share).empty()) continue;
+        in_pieces(array.planes & layout_.share, ceil_div(piece_bytes, array.plane_bytes),
+                  [&](const Range& planes) {
+                      std::vector<std::byte> packed(planes.size() * dense);
+                      if (archive.is_saving()) {
+                          const std::byte* const from = read(n, planes);
+                          each_run(array, planes.size(), [&](Index padded, Index plain, Index bytes) {
+                              std::memcpy(&packed[plain], from + padded, bytes);
+                          });
+                      }
+                      block.keep((planes.begin - array.planes.begin) * dense, packed);
+                      if (archive.is_saving()) return;
+                      write(n, planes, [&](std::byte* to) {
+                          each_run(array, planes.size(), [&](Index padded, Index plain, Index bytes) {
+                              std::memcpy(to + padded, &packed[plain], bytes);
+                          });
+                      });
+                  });
+    }
+    if (!archive.is_saving()) complete();
+}
+
 bool Store::is_locked() const {
     return std::ranges::all_of(host_memory_, &HostBuffer::is_locked);
 }
 
 void Store::advance(Rule& rule, Index level, Index steps) {
-    if (schedule_.kind == Kind::plain) {
+    if (schedule_.kind == Kind::plain && !halos_) {
         const Tile all = Sweep(layout_, schedule_, level, steps).tile(0);
         rule.advance(window_of({.span = all.span}), all.work);
     } else {
         for (Index done = 0; done < steps; done += schedule_.height) {
             const Sweep sweep(layout_, schedule_, level + done, std::min(schedule_.height, steps - done));
+            if (halos_) {
+                advance_beside_neighbours(rule, sweep);
+                continue;
+            }
             if (layout_.line.periodic()) fill_halo(sweep.planes());
             queue_sweep(rule, sweep);
         }
     }
     device_.synchronize();
     visits_.clear();
+}
+
+/// The edges go first, and are on their way while the rest is worked on. Tiles do not hide the exchange, but
+/// their sweeps are long.
+void Store::advance_beside_neighbours(Rule& rule, const Sweep& sweep) {
+    if (schedule_.kind != Kind::plain) {
+        queue_sweep(rule, sweep);
+        device_.synchronize();
+        return halos_->exchange(home_, true);
+    }
+    const Window window = window_of({.span = sweep.planes()});
+    const std::vector<Trapezoid> parts = sweep.edges_first(layout_.reach * schedule_.height);
+    const std::size_t edges = std::max<std::size_t>(parts.size() - 1, 1);
+    for (const Trapezoid& edge : std::span(parts).first(edges)) rule.advance(window, edge);
+    halos_->exchange(home_, true, [&] {
+        if (edges < parts.size()) rule.advance(window, parts.back());
+    });
 }
 
 void Store::fill_halo(const Range& planes) {

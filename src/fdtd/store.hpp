@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "device/host_buffer.hpp"
+#include "fdtd/halos.hpp"
 #include "fdtd/schedule.hpp"
+#include "io/archive.hpp"
 
 namespace undula::fdtd {
 
 /// A grid's arrays, and the traffic that brings them to a rule. Their home is the device under a plain
-/// schedule, and otherwise the host. Between calls, all planes are at home and at one level.
+/// schedule, and otherwise the host. Between calls, all planes are at home and at one level, the halos too.
 class Store {
 public:
     Store(const Device& device, const Layout& layout, const Schedule& schedule);
@@ -21,8 +23,13 @@ public:
 
     /// Sets some planes of an array to what `fill` writes, in host memory, over the zeros that all begin as.
     void write(std::size_t array, const Range& planes, const std::function<void(std::byte*)>& fill);
+    /// Fills the halos, once every rank has written its own planes.
+    void complete();
     /// Some planes of an array in host memory, good until the next call.
     const std::byte* read(std::size_t array, const Range& planes);
+
+    /// The state, without its padding, so that any schedule and any team can load it.
+    void keep(const io::Archive& archive);
 
     const Bank& home() const { return home_; }
     const Device& home_device() const { return home_device_; }
@@ -45,6 +52,7 @@ private:
 
     Bank allocate_bank(Index planes, bool state_only);
     std::byte* staging(Index bytes);
+    void advance_beside_neighbours(Rule& rule, const Sweep& sweep);
     void fill_halo(const Range& planes);
     Visit place(const Sweep& sweep, const Tile& tile, Index n) const;
     Window window_of(const Visit& visit) const;
@@ -63,6 +71,7 @@ private:
     Bank home_;
     std::vector<Bank> rings_;
     Bank spare_;
+    std::optional<Halos> halos_;  ///< If other ranks have planes.
 
     std::deque<Visit> visits_;
     Index sweeps_ = 0;

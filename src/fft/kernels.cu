@@ -3,11 +3,11 @@
 
 namespace undula::gpu {
 
-template void for_each(Context&, const Shape&, const fft::Scale<float>&);
-template void for_each(Context&, const Shape&, const fft::Scale<double>&);
-template void for_each(Context&, const Shape&, const fft::MakeEndsReal<float>&);
-template void for_each(Context&, const Shape&, const fft::MakeEndsReal<double>&);
-template void for_each(Context&, const Shape&, const fft::SwapAxes<float>&);
-template void for_each(Context&, const Shape&, const fft::SwapAxes<double>&);
+template void for_each(Context&, const IndexBox&, const fft::Scale<float>&);
+template void for_each(Context&, const IndexBox&, const fft::Scale<double>&);
+template void for_each(Context&, const IndexBox&, const fft::MakeEndsReal<float>&);
+template void for_each(Context&, const IndexBox&, const fft::MakeEndsReal<double>&);
+template void for_each(Context&, const IndexBox&, const fft::SwapAxes<float>&);
+template void for_each(Context&, const IndexBox&, const fft::SwapAxes<double>&);
 
 }  // namespace undula::gpu

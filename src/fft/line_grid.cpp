@@ -38,24 +38,25 @@ double workspace_values(const Shape& shape, int rank, bool on_gpu, int threads) 
 }
 
 template <class Real>
-LineGrid<Real>::LineGrid(const Device& device, const Shape& shape, int rank)
-    : device_(device), shape_(shape), rank_(rank), workspaces_(device) {
+LineGrid<Real>::LineGrid(const Device& device, const IndexBox& box, int rank, int cut)
+    : device_(device), box_(box), rank_(rank), workspaces_(device) {
     for (int axis = 0; axis < rank; ++axis) {
-        const Lines lines = lines_along(shape, rank, axis);
+        if (axis == cut) continue;
+        const Lines lines = lines_along(shape(), rank, axis);
         const Index stride = view<Real>(axis, nullptr).stride.along;
         if (device.gpu()) {
-            on_gpu_.emplace_back(device, lines, stride == 1);
+            on_gpu_[axis].emplace(device, lines, stride == 1);
         } else {
-            on_cpu_.emplace_back(device, lines, stride);
+            on_cpu_[axis].emplace(device, lines, stride);
         }
     }
 }
 
 template <class Real>
 void LineGrid<Real>::by_planes(const std::function<void(const std::optional<Planes>&)>& passes) const {
-    if (planes_at_once(shape_, rank_, device_.gpu(), device_.threads()) == shape_[0]) return passes({});
-    parallel_for(threads_for(volume(shape_), device_.threads()), shape_[0], [&](Index x, int worker) {
-        passes(Planes{.first = static_cast<int>(x), .count = 1, .worker = worker});
+    if (planes_at_once(shape(), rank_, device_.gpu(), device_.threads()) == shape()[0]) return passes({});
+    parallel_for(threads_for(volume(shape()), device_.threads()), shape()[0], [&](Index x, int worker) {
+        passes(Planes{.first = static_cast<int>(box_.first[0] + x), .count = 1, .worker = worker});
     });
 }
 

@@ -32,10 +32,15 @@ double workspace_values(const Shape& shape, int rank, bool on_gpu, int threads);
 template <class Real>
 class LineGrid {
 public:
-    LineGrid(const Device& device, const Shape& shape, int rank);
+    LineGrid(const Device& device, const Shape& shape, int rank)
+        : LineGrid(device, {.shape = shape}, rank, -1) {}
+    /// On a part of a grid, which has no whole lines along the axis `cut`.
+    LineGrid(const Device& device, const IndexBox& box, int rank, int cut);
 
     const Device& device() const { return device_; }
-    const Shape& shape() const { return shape_; }
+    const IndexBox& box() const { return box_; }
+    const Shape& shape() const { return box_.shape; }
+    Index size() const { return volume(shape()); }
 
     /// Puts what is given for x, y and z into the roles of a pass along `axis`.
     template <class T>
@@ -44,28 +49,33 @@ public:
         return {values[role.along], values[role.major], values[role.minor]};
     }
 
+    /// A view takes the whole grid's indices.
     template <class T>
     LineView<T> view(int axis, T* field) const {
-        return {field, arrange<Index>(axis, {shape_[1] * shape_[2], shape_[2], 1})};
+        const Shape strides{shape()[1] * shape()[2], shape()[2], 1};
+        const Index corner = box_.first[0] * strides[0] + box_.first[1] * strides[1] + box_.first[2];
+        return {field ? field - corner : nullptr, arrange(axis, strides)};
     }
 
     /// Starts compiling a pass's kernel, so that several compile at once. Running it does so otherwise.
     template <class Program>
     void prepare(int axis) {
-        if (device_.gpu()) on_gpu_[axis].prepare(ProgramType::of<Program>());
+        if (device_.gpu()) on_gpu_[axis]->prepare(ProgramType::of<Program>());
     }
 
     template <class Program>
     void run(int axis, const Program& program, const std::optional<Planes>& planes = {}) {
-        Lines lines = lines_along(shape_, rank_, axis);
+        Lines lines = lines_along(shape(), rank_, axis);
+        lines.first_major = static_cast<int>(arrange(axis, box_.first).major);
+        lines.first_minor = static_cast<int>(arrange(axis, box_.first).minor);
         if (planes) {
             lines.first_major = planes->first;
             lines.majors = planes->count;
         }
         if (device_.gpu()) {
-            on_gpu_[axis].run(program, lines);
+            on_gpu_[axis]->run(program, lines);
         } else {
-            on_cpu_[axis].run(program, lines, workspaces_, planes ? planes->worker : std::nullopt);
+            on_cpu_[axis]->run(program, lines, workspaces_, planes ? planes->worker : std::nullopt);
         }
     }
 
@@ -75,13 +85,13 @@ public:
 
     /// The size of a field that holds something only during `by_planes`, and its view there.
     Index scratch_size() const {
-        return planes_at_once(shape_, rank_, device_.gpu(), device_.threads()) * shape_[1] * shape_[2];
+        return planes_at_once(shape(), rank_, device_.gpu(), device_.threads()) * shape()[1] * shape()[2];
     }
     template <class T>
     LineView<T> scratch_view(int axis, T* scratch, const std::optional<Planes>& planes) const {
         LineView<T> result = view(axis, scratch);
         if (scratch && planes && planes->worker) {
-            result.data += *planes->worker * result.stride.major;
+            result.data = scratch + *planes->worker * result.stride.major;
             result.stride.major = 0;
         }
         return result;
@@ -89,10 +99,10 @@ public:
 
 private:
     Device device_;
-    Shape shape_;
+    IndexBox box_;
     int rank_;
-    std::vector<CpuAxis<Real>> on_cpu_;
-    std::vector<GpuAxis<Real>> on_gpu_;
+    std::array<std::optional<CpuAxis<Real>>, 3> on_cpu_;
+    std::array<std::optional<GpuAxis<Real>>, 3> on_gpu_;
     Workspaces workspaces_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "device/trace.hpp"
 #include "gpe/ground_state.hpp"
+#include "gpe/keep.hpp"
 #include "gpe/observer.hpp"
 #include "gpe/stepper.hpp"
 #include "undula/error.hpp"
@@ -42,7 +43,7 @@ public:
     Index steps_until(double t) const override {
         if (!stage_.evolve) throw InputError("the case has no [evolve] table to give the time step dt");
         const double dt = stage_.evolve->dt;
-        if (!(t >= time_ - 1e-10 * dt && (t - origin_) / dt <= max_steps)) {
+        if (!(t >= time_ - (2e-9 * dt + 2e-15 * time_) && (t - origin_) / dt <= max_steps)) {
             throw InputError(fmt::format(
                 "cannot advance from t = {:g} to t = {:g}; time goes forwards, for at most {:g} steps", time_,
                 t, max_steps));
@@ -78,17 +79,20 @@ public:
         device().synchronize();
     }
 
-    void check_finite() override { require_finite(psi_.mass()); }
+    void check_finite() override {
+        if (stepper_) stepper_->bring_home();
+        require_finite(psi_.mass());
+    }
 
-    Relaxation relax(const Search& search, const Listener& listener) override {
+    Relaxation relax(const Search& search, const io::Bookmark& bookmark) override {
         adopt(closed()[0]);
         if constexpr (std::is_same_v<Real, double>) {
-            return gpe::relax(hamiltonian_, psi_, time_, search, listener);
+            return gpe::relax(hamiltonian_, psi_, time_, search, bookmark);
         } else {  // rounding to f32 alone leaves a residual of 1e-5 or more
             Hamiltonian<double> hamiltonian(device(), stage_.grid, stage_.model, time_);
             State<double> psi = hamiltonian.new_state();
             psi.convert(psi_);
-            Relaxation relaxation = gpe::relax(hamiltonian, psi, time_, search, listener);
+            Relaxation relaxation = gpe::relax(hamiltonian, psi, time_, search, bookmark);
             psi_.convert(psi);
             device().synchronize();
             return relaxation;
@@ -105,7 +109,8 @@ public:
     std::vector<Vortex> vortices() override { return vortices_of(closed()); }
 
     double integrate(const Formula& integrand) override {
-        return observer_.integrate(closed(), Sampler<Real>(device(), stage_.grid, integrand), time_);
+        return observer_.integrate(closed(), Sampler<Real>(device(), stage_.grid, psi_.home().box, integrand),
+                                   time_);
     }
 
     Image image(FrameField field, const Grid& grid, const Listener& listener) override {
@@ -150,6 +155,41 @@ public:
         copy.assign(closed());
         check_finite();
         return copy;
+    }
+
+    void keep(const io::Archive& archive) override {
+        if (archive.is_saving()) {
+            settle();
+            check_finite();
+        }
+        stepper_->keep(archive);
+        archive("time", time_);
+        archive("origin", origin_);
+        archive("steps", steps_);
+        finite_at_ = time_;
+        closed_ = nullptr;
+    }
+
+    void keep_shape(const io::Archive& archive) override {
+        Grid grid = stage_.grid;
+        int count = psi_.count();
+        archive("grid", grid);
+        archive("components", count);
+        if (archive.is_saving()) return keep_fields(archive["psi"], grid, closed().values());
+        if (count != psi_.count() || grid.rank != stage_.grid.rank ||
+            most_ranks(grid) < device().team().size())
+            return;
+        const std::vector<double> masses = kept_masses(stage_.model, closed().masses());
+        State<Real> earlier(device(), grid, count);
+        archive("psi", earlier);
+        const std::vector<double> held = kept_masses(stage_.model, earlier.masses());
+        if (!std::ranges::equal(masses, held,
+                                [](double wanted, double had) { return wanted == 0 || had > 0; }))
+            return;
+        replace_with([&](State<Real>& spare) {
+            spare.assign(earlier);
+            spare.normalise(masses);
+        });
     }
 
 private:
@@ -236,6 +276,12 @@ std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device
         return condensate;
     };
     return precision == Precision::f32 ? make(float{}) : make(double{});
+}
+
+std::unique_ptr<Condensate> empty_condensate(const Stage& stage, const Device& device, Precision precision) {
+    const Trace trace("set up");
+    if (precision == Precision::f32) return std::make_unique<CondensateIn<float>>(stage, device, stage.start);
+    return std::make_unique<CondensateIn<double>>(stage, device, stage.start);
 }
 
 std::unique_ptr<Condensate> begin_stage(const Stage& stage, const AnyState& earlier, double t,

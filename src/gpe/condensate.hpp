@@ -32,7 +32,7 @@ public:
     virtual void check_finite() = 0;
 
     /// Replaces the state with the lowest that the search finds under the model as it is now.
-    virtual Relaxation relax(const Search& search, const Listener& listener) = 0;
+    virtual Relaxation relax(const Search& search, const io::Bookmark& bookmark) = 0;
 
     /// Throws RunError if the state is no longer finite. It leaves out the vortices.
     virtual Measurement measure() = 0;
@@ -50,6 +50,13 @@ public:
     /// The same state and time under another model or time step.
     virtual std::unique_ptr<Condensate> under(const Stage& stage) = 0;
     virtual AnyState snapshot() = 0;
+
+    /// The state as it rests between two steps, and its clock. Throws RunError rather than save one that is
+    /// not finite.
+    virtual void keep(const io::Archive& archive) = 0;
+    /// Saves psi with its grid. Loading takes its shape from any grid, if the components are as many, and
+    /// keeps the masses.
+    virtual void keep_shape(const io::Archive& archive) = 0;
 };
 
 /// The shape of a state as users see it: the components first, if there are several.
@@ -58,6 +65,9 @@ Extents extents_of(const Stage& stage);
 /// The state at t = 0. Throws InputError if a field is not finite or psi is zero.
 std::unique_ptr<Condensate> make_condensate(const Problem& problem, const Device& device, Precision precision,
                                             const Listener& listener = {});
+
+/// One that has yet to load its state.
+std::unique_ptr<Condensate> empty_condensate(const Stage& stage, const Device& device, Precision precision);
 
 /// A stage as it begins at time `t`, with `earlier` moved to its grid and given its noise.
 std::unique_ptr<Condensate> begin_stage(const Stage& stage, const AnyState& earlier, double t,

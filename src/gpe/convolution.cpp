@@ -29,31 +29,41 @@ class Pipeline : public Convolution<typename Multiplier::Real> {
 
 public:
     DensitySpectrum<Real> spectrum() const final {
-        return {lines_->view(0, even_.data()), twists_[0].data()};
+        return {slabs_->along(0).view(0, (slabs_->is_shared() ? turned_ : even_).data()), twists_[0].data()};
     }
 
 protected:
-    Pipeline(fft::LineGrid<Real>& lines, int rank, const Padding& padded)
-        : lines_(&lines),
-          rank_(rank),
-          even_(lines.device(), volume(lines.shape())),
-          odd_(lines.device(), padded[1] && rank == 3 ? lines.scratch_size() : 0) {
-        const Shape& shape = lines.shape();
+    Pipeline(fft::SlabGrid<Real>& slabs, const Grid& grid, const Padding& padded)
+        : slabs_(&slabs),
+          lines_(&slabs.lines(fft::Side::home)),
+          rank_(grid.rank),
+          even_(lines_->device(), lines_->size()),
+          odd_(lines_->device(), padded[1] && rank_ == 3 ? lines_->scratch_size() : 0),
+          turned_(lines_->device(), slabs.is_shared() ? slabs.along(0).size() : 0) {
+        fft::LineGrid<Real>& lines = *lines_;
+        const Shape shape = grid.shape();
         twists_.emplace_back(lines.device(), roots<Real>(shape[0], padded[0] ? 4 * shape[0] : 1));
         for (const int a : {1, 2})
             twists_.emplace_back(lines.device(), roots<Real>(padded[a] ? shape[a] : 0, 2 * shape[a]));
-        if (rank > 1) lines.template prepare<MultiplyPass<Multiplier>>(rank - 1);
-        if (rank == 3) lines.template prepare<SplitPass<Real>>(1);
-        if (rank == 3) lines.template prepare<JoinPass<Real>>(1);
+        if (rank_ > 1) lines.template prepare<MultiplyPass<Multiplier>>(rank_ - 1);
+        if (rank_ == 3) lines.template prepare<SplitPass<Real>>(1);
+        if (rank_ == 3) lines.template prepare<JoinPass<Real>>(1);
     }
 
     const fft::LineGrid<Real>& lines() const { return *lines_; }
+
+    /// A table that has `plane` entries for each of this rank's x modes, as the modes' own numbers index it.
+    template <class T>
+    const T* by_x_mode(const Buffer<T>& table, Index plane) const {
+        return table.data() - lines_->box().first[0] * plane;
+    }
 
     /// For two or three axes.
     void convolve_planes(const Multiplier& multiplier) {
         const int last = rank_ - 1;
         const HalfTurn<Real> along_y{twists_[1].data()};
         const HalfTurn<Real> along_last{twists_[last].data()};
+        if (slabs_->is_shared()) slabs_->transposer().turn_back(turned_.data(), even_.data());
         lines_->by_planes([&](const std::optional<fft::Planes>& planes) {
             const auto even = [&](int axis) { return lines_->view(axis, even_.data()); };
             const auto odd = [&](int axis) { return lines_->scratch_view(axis, odd_.data(), planes); };
@@ -63,24 +73,27 @@ protected:
                 lines_->run(last, MultiplyPass<Multiplier>{odd(last), along_last, multiplier, 1}, planes);
             if (rank_ == 3) lines_->run(1, JoinPass<Real>{even(1), odd(1), along_y}, planes);
         });
+        if (slabs_->is_shared()) slabs_->transposer().turn(even_.data(), turned_.data());
     }
 
 private:
+    fft::SlabGrid<Real>* slabs_;
     fft::LineGrid<Real>* lines_;
     int rank_;
     Buffer<Complex<Real>> even_;
     Buffer<Complex<Real>> odd_;  ///< The odd modes along y.
+    Buffer<Complex<Real>> turned_;
     std::vector<Buffer<Complex<Real>>> twists_;
 };
 
 template <class Real>
 class DipolarConvolution final : public Pipeline<DipolarMultiplier<Real>> {
 public:
-    DipolarConvolution(fft::LineGrid<Real>& lines, const Grid& grid, Dipolar term)
-        : Pipeline<DipolarMultiplier<Real>>(lines, grid.rank, CoulombModes(grid, term.boundary).padded),
+    DipolarConvolution(fft::SlabGrid<Real>& slabs, const Grid& grid, Dipolar term)
+        : Pipeline<DipolarMultiplier<Real>>(slabs, grid, CoulombModes(grid, term.boundary).padded),
           term_(std::move(term)),
           modes_(grid, term_.boundary),
-          coulomb_(tabulate_coulomb<Real>(lines.device(), modes_)) {}
+          coulomb_(tabulate_coulomb<Real>(this->lines().device(), modes_)) {}
 
     void convolve(double t) override {
         const auto in_roles = [&](const std::array<double, 3>& values, double factor) {
@@ -89,7 +102,7 @@ public:
                                 static_cast<Real>(factor * v.minor)};
         };
         const auto [nx, ny, nz] = modes_.length;
-        this->convolve_planes({.coulomb = coulomb_.data(),
+        this->convolve_planes({.coulomb = this->by_x_mode(coulomb_, volume(modes_.table_shape()) / nx),
                                .padding = {modes_.padded[2] ? 2 : 1, 1, modes_.padded[1] ? 2 : 1},
                                .length = {nz, nx, ny},
                                .step = in_roles(modes_.step, 1),
@@ -115,15 +128,14 @@ template <class Real>
 Buffer<Complex<Real>> transform_kernel(const Device& device, const Grid& grid, const Field& kernel) {
     const Shape shape = padded_shape(grid);
     const auto [nx, ny, nz] = shape;
-    fft::LineGrid<Real> lines(device, shape, grid.rank);
-    for (int axis = 0; axis < grid.rank; ++axis) lines.template prepare<SplitPass<Real>>(axis);
+    fft::SlabGrid<Real> slabs(device, shape, grid.rank);
+    for (int axis = 0; axis < grid.rank; ++axis) slabs.along(axis).template prepare<SplitPass<Real>>(axis);
 
     const double weight = grid.cell_volume() / static_cast<double>(volume(shape));
-    Buffer<Complex<Real>> table(device, volume(shape));
-    for (const Slab& slab : slabs(shape)) {
+    Buffer<Complex<Real>> table(device, slabs.home().size());
+    for (const Slab& slab : slabs_in(slabs.home().box())) {
         Slab ahead = slab;
         ahead.box.first[0] += nx;
-        ahead.offset += volume(shape);
         const auto negative = kernel.values<Real>(slab, device.threads());
         const auto positive = kernel.values<Real>(ahead, device.threads());
         std::vector<std::complex<double>> folded(slab.size());
@@ -142,19 +154,19 @@ Buffer<Complex<Real>> transform_kernel(const Device& device, const Grid& grid, c
         write_complex(table, slab.offset, folded);
     }
     for (int axis = 0; axis < grid.rank; ++axis)
-        lines.run(axis, SplitPass<Real>{lines.view(axis, table.data())});
-    device.synchronize();  // before the twiddles of `lines` go
+        slabs.run(axis, table.data(), [](const auto& field) { return SplitPass<Real>{field}; });
+    device.synchronize();  // before the twiddles of `slabs` go
     return table;
 }
 
 template <class Real>
 class NonlocalConvolution final : public Pipeline<TableMultiplier<Real>> {
 public:
-    NonlocalConvolution(fft::LineGrid<Real>& lines, const Grid& grid, const Nonlocal& term)
-        : Pipeline<TableMultiplier<Real>>(lines, grid.rank, {true, true, true}),
+    NonlocalConvolution(fft::SlabGrid<Real>& slabs, const Grid& grid, const Nonlocal& term)
+        : Pipeline<TableMultiplier<Real>>(slabs, grid, {true, true, true}),
           grid_(grid),
           strength_(term.strength),
-          table_(transform_kernel<Real>(lines.device(), grid, *term.kernel)) {}
+          table_(transform_kernel<Real>(this->lines().device(), grid, *term.kernel)) {}
 
     void convolve(double t) override {
         const auto strength = static_cast<Real>(strength_.at(t));
@@ -165,7 +177,7 @@ public:
         }
         const auto [nx, ny, nz] = padded_shape(grid_);
         const Across<Index> strides = this->lines().template arrange<Index>(grid_.rank - 1, {ny * nz, nz, 1});
-        this->convolve_planes({.table = {table_.data(), strides},
+        this->convolve_planes({.table = {this->by_x_mode(table_, ny * nz), strides},
                                .minor_padding = grid_.rank == 3 ? 2 : 1,
                                .strength = strength});
     }
@@ -179,42 +191,46 @@ private:
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid,
+std::unique_ptr<Convolution<Real>> make_convolution(fft::SlabGrid<Real>& slabs, const Grid& grid,
                                                     const Dipolar& term) {
-    return std::make_unique<DipolarConvolution<Real>>(lines, grid, term);
+    return std::make_unique<DipolarConvolution<Real>>(slabs, grid, term);
 }
 
 template <class Real>
-std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid,
+std::unique_ptr<Convolution<Real>> make_convolution(fft::SlabGrid<Real>& slabs, const Grid& grid,
                                                     const Nonlocal& term) {
-    return std::make_unique<NonlocalConvolution<Real>>(lines, grid, term);
+    return std::make_unique<NonlocalConvolution<Real>>(slabs, grid, term);
 }
 
-double convolution_values(const Grid& grid, const Model& model, bool on_gpu, int threads) {
-    const Shape shape = grid.shape();
-    const auto even = static_cast<double>(grid.size());
+double convolution_values(const Grid& grid, const Model& model, bool on_gpu, int threads, int ranks) {
+    Shape shape = grid.shape();
+    shape[0] = ceil_div<Index>(shape[0], ranks);
+    const double share = static_cast<double>(shape[0]) / static_cast<double>(grid.axes[0].points);
+    const double copies = ranks > 1 ? 2 : 1;  // one of them turned
+    const double even = copies * static_cast<double>(volume(shape));
     const auto odd = static_cast<double>(
         grid.rank == 3 ? fft::planes_at_once(shape, grid.rank, on_gpu, threads) * shape[1] * shape[2] : 0);
     double values = 0;
     if (model.dipolar) {
         const CoulombModes modes(grid, model.dipolar->boundary);
-        values += even + (modes.padded[1] ? odd : 0) + static_cast<double>(volume(modes.table_shape())) / 2;
+        values +=
+            even + (modes.padded[1] ? odd : 0) + share * static_cast<double>(volume(modes.table_shape())) / 2;
     }
     if (model.nonlocal) {
         const Shape padded = padded_shape(grid);
-        values += even + odd + static_cast<double>(volume(padded)) +
+        values += even + odd + (2 * copies - 1) * share * static_cast<double>(volume(padded)) +
                   fft::workspace_values(padded, grid.rank, on_gpu, threads);
     }
     return values;
 }
 
-template std::unique_ptr<Convolution<float>> make_convolution(fft::LineGrid<float>&, const Grid&,
+template std::unique_ptr<Convolution<float>> make_convolution(fft::SlabGrid<float>&, const Grid&,
                                                               const Dipolar&);
-template std::unique_ptr<Convolution<double>> make_convolution(fft::LineGrid<double>&, const Grid&,
+template std::unique_ptr<Convolution<double>> make_convolution(fft::SlabGrid<double>&, const Grid&,
                                                                const Dipolar&);
-template std::unique_ptr<Convolution<float>> make_convolution(fft::LineGrid<float>&, const Grid&,
+template std::unique_ptr<Convolution<float>> make_convolution(fft::SlabGrid<float>&, const Grid&,
                                                               const Nonlocal&);
-template std::unique_ptr<Convolution<double>> make_convolution(fft::LineGrid<double>&, const Grid&,
+template std::unique_ptr<Convolution<double>> make_convolution(fft::SlabGrid<double>&, const Grid&,
                                                                const Nonlocal&);
 
 }  // namespace undula::gpe

@@ -10,7 +10,7 @@
 #include <memory>
 
 #include "device/buffer.hpp"
-#include "fft/line_grid.hpp"
+#include "fft/slab_grid.hpp"
 #include "gpe/model.hpp"
 #include "gpe/passes.hpp"
 
@@ -21,21 +21,21 @@ class Convolution {
 public:
     virtual ~Convolution() = default;
 
-    /// Where the first pass along x leaves the density, and the last one finds Phi.
+    /// Where the first pass along x leaves the density, and the last one finds Phi. It is turned.
     virtual DensitySpectrum<Real> spectrum() const = 0;
     /// The passes in between.
     virtual void convolve(double t) = 0;
 };
 
 template <class Real>
-std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid,
+std::unique_ptr<Convolution<Real>> make_convolution(fft::SlabGrid<Real>& slabs, const Grid& grid,
                                                     const Dipolar& term);
 
 template <class Real>
-std::unique_ptr<Convolution<Real>> make_convolution(fft::LineGrid<Real>& lines, const Grid& grid,
+std::unique_ptr<Convolution<Real>> make_convolution(fft::SlabGrid<Real>& slabs, const Grid& grid,
                                                     const Nonlocal& term);
 
-/// The memory of the model's convolutions, in complex values.
-double convolution_values(const Grid& grid, const Model& model, bool on_gpu, int threads);
+/// The memory of the model's convolutions on each of so many ranks, in complex values.
+double convolution_values(const Grid& grid, const Model& model, bool on_gpu, int threads, int ranks);
 
 }  // namespace undula::gpe

@@ -15,6 +15,7 @@
 #include "device/for_each.hpp"
 #include "fft/lines.hpp"
 #include "gpe/pointwise.hpp"
+#include "parallel/domain.hpp"
 
 namespace undula::gpe {
 namespace {
@@ -93,6 +94,10 @@ std::vector<double> factors_along(const Axis& axis, bool is_open, const std::vec
     return factors;
 }
 
+IndexBox own_part(const Device& device, const CoulombModes& modes) {
+    return parallel::part_of(modes.table_shape(), 0, device.team());
+}
+
 template <class Real>
 void fill_open(Buffer<Real>& table, const CoulombModes& modes) {
     const Device& device = table.device();
@@ -107,17 +112,17 @@ void fill_open(Buffer<Real>& table, const CoulombModes& modes) {
         }
         factors.emplace_back(device, values);
     }
-    for_each(device, modes.table_shape(),
-             GaussianSum<Real>{.table = table.data(),
-                               .factors = {factors[0].data(), factors[1].data(), factors[2].data()},
-                               .terms = static_cast<int>(gaussians.size())});
+    parallel::for_each(device, own_part(device, modes),
+                       GaussianSum<Real>{.table = table.data(),
+                                         .factors = {factors[0].data(), factors[1].data(), factors[2].data()},
+                                         .terms = static_cast<int>(gaussians.size())});
     device.synchronize();
 }
 
 template <class Real>
 void fill_unpadded(Buffer<Real>& table, const CoulombModes& modes) {
-    for_each(
-        table.device(), modes.table_shape(),
+    parallel::for_each(
+        table.device(), own_part(table.device(), modes),
         CutCoulomb<Real>{.table = table.data(),
                          .x_length = modes.length[0],
                          .step = {modes.step[0], modes.step[1], modes.step[2]},
@@ -149,7 +154,7 @@ std::vector<double> CoulombModes::wave_numbers(int axis) const {
 
 template <class Real>
 Buffer<Real> tabulate_coulomb(const Device& device, const CoulombModes& modes) {
-    Buffer<Real> table(device, volume(modes.table_shape()));
+    Buffer<Real> table(device, volume(own_part(device, modes).shape));
     if (modes.padded[0]) {
         fill_open(table, modes);
     } else {

@@ -27,6 +27,7 @@ struct CoulombModes {
     std::array<double, 3> step{};  ///< Between wave numbers.
 };
 
+/// For this rank's share of the x modes.
 template <class Real>
 Buffer<Real> tabulate_coulomb(const Device& device, const CoulombModes& modes);
 

@@ -39,8 +39,9 @@ void Damper<Real>::restore_masses(State<Real>& psi, const std::vector<double>& f
 template <class Real>
 void Damper<Real>::decay(State<Real>& psi, const Pass& pass, bool is_leading) {
     if (!hamiltonian_->model().loses_mass()) return;
-    for_each(psi.device(), psi.grid().shape(),
-             PointDecay<Real>{psi.components(), flows_->decay(pass), is_leading});
+    Decay<Real> flow = flows_->decay(pass, Side::home);
+    if (flow.absorbed.data) flow.absorbed.data += psi.home().offset;  // points know it by their offsets
+    psi.for_each(PointDecay<Real>{psi.components(), flow, is_leading});
     begin(psi);
 }
 
@@ -52,7 +53,7 @@ void Damper<Real>::mix(State<Real>& psi, const PotentialFlow& kick) const {
         model.coupling->flow(kick.time, std::complex(1.0, -model.damping) * (kick.duration / 2));
     PointMixing<Real> mixing{.state = psi.components(), .rows = {}};
     std::ranges::transform(matrix, mixing.rows, coupling_row<Real>);
-    for_each(psi.device(), psi.grid().shape(), mixing);
+    psi.for_each(mixing);
     restore_masses(psi);
 }
 
@@ -67,7 +68,7 @@ void Damper<Real>::flow(const State<Real>& from, const State<Real>& frozen, Stat
             .duration = rounded<Real>(duration),
             .from = from[j],
             .to = to[j]};
-        found[j] = to.grid().cell_volume() * reduce(to.device(), to.grid().shape(), kick)[0];
+        found[j] = to.grid().cell_volume() * to.reduce(kick)[0];
     }
     restore_masses(to, found);
 }

@@ -20,6 +20,7 @@ public:
     void begin(const State<Real>& psi) { masses_ = kept_masses(hamiltonian_->model(), psi.masses()); }
     void advance(State<Real>& psi, const Pass& pass);
     void restore_masses(State<Real>& psi) const { restore_masses(psi, psi.masses()); }
+    void keep(const io::Archive& archive) { archive("masses", masses_); }
 
 private:
     void restore_masses(State<Real>& psi, const std::vector<double>& found) const;

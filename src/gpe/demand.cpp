@@ -9,23 +9,32 @@
 namespace undula::gpe {
 namespace {
 
-double points_of(const Grid& grid) {
-    return static_cast<double>(grid.size());
-}
-
-/// Counts the memory on the device that does the work, in complex values.
+/// Counts the memory on each device that does the work, in complex values.
 struct Ledger {
     const Problem* problem;
     bool overlap;
     bool is_single;
     bool on_gpu;
     int threads;
+    int ranks;
+
+    /// At most, on either side.
+    double points_of(const Grid& grid) const {
+        double share = 0;
+        for (const Index points : grid.extents())
+            share = std::max(
+                share, static_cast<double>(ceil_div<Index>(points, ranks)) / static_cast<double>(points));
+        return share * static_cast<double>(grid.size());
+    }
 
     double hamiltonian(const Stage& stage) const {
         const Model& model = stage.model;
-        const int real_fields = 1 + (model.has_potential() ? model.count() : 0) + (model.absorber ? 2 : 0);
+        const int sampled = (model.has_potential() ? model.count() : 0) + (model.absorber ? 2 : 0);
+        // Ranks have those on both sides, a turned state, and on the CPU room to pack a field.
+        const int real_fields =
+            1 + sampled + (ranks > 1 ? sampled + 2 * model.count() + (on_gpu ? 0 : 2) : 0);
         return real_fields * points_of(stage.grid) / 2 +
-               convolution_values(stage.grid, model, on_gpu, threads) +
+               convolution_values(stage.grid, model, on_gpu, threads, ranks) +
                fft::workspace_values(stage.grid.shape(), stage.grid.rank, on_gpu, threads);
     }
 
@@ -45,8 +54,9 @@ struct Ledger {
     }
 
     /// Besides the state that it goes into.
-    static double move(const Grid& from, const Grid& to, int components) {
-        return components * points_of(from) + (from == to ? 0 : 2 * std::max(points_of(from), points_of(to)));
+    double move(const Grid& from, const Grid& to, int components) const {
+        return components * points_of(from) +
+               (from == to ? 0 : (ranks > 1 ? 5 : 2) * std::max(points_of(from), points_of(to)));
     }
 
     static double middle_plane(const Grid& grid) {
@@ -57,7 +67,7 @@ struct Ledger {
         const Grid& last = problem->stages.back().grid;
         const int components = stage.model.count();
         const bool has_momenta = std::ranges::count(problem->output.fields, FrameField::momentum_density) > 0;
-        return (has_momenta ? (components + 1) * points_of(last) +
+        return (has_momenta ? (components + (ranks > 1 ? 3 : 1)) * points_of(last) +
                                   fft::workspace_values(last.shape(), last.rank, on_gpu, threads)
                             : 0) +
                (stage.grid == last ? 0 : move(last, stage.grid, components));
@@ -91,7 +101,8 @@ double work_of(const Problem& problem) {
         double kicks =
             1 + (problem.relaxes && &stage == &problem.stages.front() ? 180.0 * problem.search.starts : 0);
         if (stage.evolve) kicks += static_cast<double>(stage.steps()) * kicks_per_step(stage.evolve->order);
-        work += stage.model.count() * points_of(stage.grid) * kicks * (stage.model.has_long_range() ? 4 : 1);
+        work += stage.model.count() * static_cast<double>(stage.grid.size()) * kicks *
+                (stage.model.has_long_range() ? 4 : 1);
     }
     return work;
 }
@@ -110,20 +121,23 @@ Demand demand_of(const Problem& problem, const Resources& resources, bool overla
     const Grid grid = std::ranges::max_element(problem.stages, {}, [](const Stage& stage) {
                           return stage.grid.size();
                       })->grid;
-    const auto [nx, ny, nz] = grid.shape();
-    // Slabs on their way in or out, of which the nonlocal kernel's are four times as large; or the plane in
-    // which vortices are looked for.
-    const double staging =
-        std::max(4 * 16 * std::min(std::max(4.0 * static_cast<double>(ny * nz), 0x1p20), 4 * points_of(grid)),
-                 grid.rank > 1 ? 4 * 16 * static_cast<double>(nx * ny) : 0);
-
-    const auto bytes = [&](bool on_gpu) {
-        return value_bytes * Ledger{&problem, overlap, is_single, on_gpu, threads}.peak();
+    const auto footprint = [=, &problem](const Device& device) {
+        const Ledger ledger{
+            &problem, overlap, is_single, device.gpu() != nullptr, threads, device.team().size()};
+        const auto [nx, ny, nz] = grid.shape();
+        const double own = ledger.points_of(grid);
+        // Slabs on their way in or out, of which the nonlocal kernel's are four times as large; or the plane
+        // in which vortices are looked for.
+        const double staging = 4 * 16 *
+                               std::max(std::min(std::max(4.0 * static_cast<double>(ny * nz), 0x1p20),
+                                                 4.0 * static_cast<double>(grid.size())),
+                                        grid.rank > 1 ? own / static_cast<double>(nz) : 0);
+        const double bytes = value_bytes * ledger.peak();
+        if (!device.gpu()) return Footprint{.host_bytes = bytes + staging};
+        return Footprint{.host_bytes = (ledger.ranks > 1 ? 2 * 16 : value_bytes) * own + staging,
+                         .device_bytes = bytes};
     };
-    const Footprint on_cpu{.host_bytes = bytes(false) + staging};
-    const Footprint on_gpu{.host_bytes = value_bytes * points_of(grid) + staging,
-                           .device_bytes = bytes(true)};
-    return {.footprint = [=](const Device& device) { return device.gpu() ? on_gpu : on_cpu; },
+    return {.footprint = footprint,
             .gpu_pays = grid.size() >= smallest_gpu_grid &&
                         work_of(problem) >= break_even_points * std::sqrt(threads)};
 }

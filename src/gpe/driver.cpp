@@ -69,7 +69,10 @@ GroundState Driver::ground_state(const Listener& listener) {
     Relaxation relaxation;
     try {
         is_searching_ = true;
-        relaxation = condensate_->relax(problem_.search, listener);
+        relaxation =
+            condensate_->relax(problem_.search, {.report = [&](const Progress& progress, const io::Keeper&) {
+                                   return listener.on_progress(progress);
+                               }});
         is_searching_ = false;
     } catch (...) {
         is_searching_ = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <utility>
 #include <vector>
 
 #include "gpe/damping_passes.hpp"
@@ -11,14 +12,12 @@
 namespace undula::gpe {
 
 template <class Real>
-Flows<Real>::Flows(Hamiltonian<Real>& hamiltonian)
-    : hamiltonian_(&hamiltonian),
-      absorbed_(hamiltonian.device(), hamiltonian.model().absorber ? hamiltonian.grid().size() : 0) {
+Flows<Real>::Flows(Hamiltonian<Real>& hamiltonian) : hamiltonian_(&hamiltonian) {
     for (int axis = 0; axis < hamiltonian.grid().rank; ++axis) {
         if (hamiltonian.model().damping > 0) {
-            hamiltonian.lines().template prepare<DampedDriftPass<Real>>(axis);
+            lines(axis).template prepare<DampedDriftPass<Real>>(axis);
         } else {
-            hamiltonian.lines().template prepare<DriftPass<Real>>(axis);
+            lines(axis).template prepare<DriftPass<Real>>(axis);
         }
     }
 }
@@ -47,19 +46,23 @@ Kick<Real> Flows<Real>::kick(const Pass& pass) const {
 }
 
 template <class Real>
-Decay<Real> Flows<Real>::decay(const Pass& pass) {
+Decay<Real> Flows<Real>::decay(const Pass& pass, Side side) {
     if (!pass.kick) return {};
     const double duration = pass.kick->duration;
     const Parameter& loss = hamiltonian_->model().loss;
     if (loss.at(pass.kick->time) < 0)
         throw RunError(fmt::format("{}: the value at t = {:g} is negative", loss.label(), pass.kick->time));
-    if (absorbed_.data() && duration != absorbed_duration_) {
-        for_each(hamiltonian_->device(), hamiltonian_->grid().shape(),
-                 AbsorbedShare<Real>{hamiltonian_->absorber(), duration / 2, absorbed_.data()});
-        absorbed_duration_ = duration;
-    }
-    return {.absorbed = hamiltonian_->lines().template view<const Real>(pass.axis, absorbed_.data()),
-            .loss = static_cast<Real>(loss.at(pass.kick->time) * duration)};
+    Decay<Real> result{.loss = static_cast<Real>(loss.at(pass.kick->time) * duration)};
+    if (!hamiltonian_->model().absorber) return result;
+
+    const fft::LineGrid<Real>& grid = hamiltonian_->lines(side);
+    if (!absorbed_.contains(side)) absorbed_.emplace(side, Absorbed{.share = {grid.device(), grid.size()}});
+    Absorbed& absorbed = absorbed_.at(side);
+    if (std::exchange(absorbed.duration, duration) != duration)
+        for_each(grid.device(), grid.shape(),
+                 AbsorbedShare<Real>{hamiltonian_->absorber(side), duration / 2, absorbed.share.data()});
+    result.absorbed = grid.template view<const Real>(pass.axis, absorbed.share.data());
+    return result;
 }
 
 template <class Real>
@@ -68,10 +71,9 @@ Launch Flows<Real>::drift_all(const AxisFlow& flow, const Components<Real>& from
     const int axis = flow.axis;
     std::vector<Launch> launches(from.count);
     for (int j = 0; j < from.count; ++j) {
-        const DriftPass<Real> pass{
-            .from = hamiltonian_->lines().template view<const Complex<Real>>(axis, from[j]),
-            .to = hamiltonian_->lines().view(axis, to[j]),
-            .drift = drift(flow, j)};
+        const DriftPass<Real> pass{.from = lines(axis).template view<const Complex<Real>>(axis, from[j]),
+                                   .to = lines(axis).view(axis, to[j]),
+                                   .drift = drift(flow, j)};
         launches[j] =
             hamiltonian_->model().damping > 0
                 ? launch(axis,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "gpe/hamiltonian.hpp"
@@ -19,19 +20,28 @@ public:
 
     Hamiltonian<Real>& hamiltonian() const { return *hamiltonian_; }
 
+    /// Where a step's passes along an axis run.
+    Side side_of(int axis) const {
+        const bool is_turned = axis == 0 || (axis == 1 && hamiltonian_->slabs().cut() == 2);
+        return is_turned && hamiltonian_->slabs().is_shared() ? Side::turned : Side::home;
+    }
+    fft::LineGrid<Real>& lines(int axis) const { return hamiltonian_->lines(side_of(axis)); }
+    LineView<const Real> potential(int axis, double t, int component = 0) const {
+        return lines(axis).view(axis, hamiltonian_->potential(t, component, side_of(axis)));
+    }
+
     /// Each is inactive if the pass has no such flow.
     Drift<Real> drift(const std::optional<AxisFlow>& flow, int component = 0) const;
     Kick<Real> kick(const Pass& pass) const;
-    Decay<Real> decay(const Pass& pass);
+    Decay<Real> decay(const Pass& pass) { return decay(pass, side_of(pass.axis)); }
+    Decay<Real> decay(const Pass& pass, Side side);
 
     /// A drift of every component, damped or not.
     Launch drift_all(const AxisFlow& flow, const Components<Real>& from, const Components<Real>& to) const;
 
     template <class Program>
     Launch launch(int axis, const Program& program) const {
-        return [&lines = hamiltonian_->lines(), axis, program](const auto& planes) {
-            lines.run(axis, program, planes);
-        };
+        return [&grid = lines(axis), axis, program](const auto& planes) { grid.run(axis, program, planes); };
     }
 
 private:
@@ -39,8 +49,11 @@ private:
     Drift<Real> drift(int axis, double spread, double shear, int component) const;
 
     Hamiltonian<Real>* hamiltonian_;
-    Buffer<Real> absorbed_;
-    double absorbed_duration_ = 0;
+    struct Absorbed {
+        Buffer<Real> share;
+        double duration = 0;
+    };
+    std::map<Side, Absorbed> absorbed_;
 };
 
 }  // namespace undula::gpe

@@ -1,6 +1,7 @@
 #include "gpe/hamiltonian.hpp"
 
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "gpe/derivative_passes.hpp"
@@ -26,24 +27,39 @@ Hamiltonian<Real>::Hamiltonian(const Device& device, const Grid& grid, Model mod
                                const Hamiltonian* earlier)
     : grid_(grid),
       model_(std::move(model)),
-      lines_(device, grid.shape(), grid.rank),
-      absorber_(device, model_.absorber, t, earlier ? &earlier->absorber_ : nullptr),
-      scratch_(device, grid.size()) {
-    for (int j = 0; j < model_.count(); ++j)
-        potentials_.emplace_back(device,
-                                 shares_potential(model_, j) ? nullptr : model_.components[j].potential, t,
-                                 earlier ? &earlier->potentials_[j] : nullptr);
+      slabs_(device, grid.shape(), grid.rank, turned_cut(grid, model_), model_.count()),
+      home_samples_(sample(Side::home, t, earlier ? &earlier->home_samples_ : nullptr)),
+      scratch_(device, slabs_.room()) {
     if (model_.has_long_range()) {
-        lines_.template prepare<SourcePass<Real>>(0);
-        lines_.template prepare<PotentialPass<Real>>(0);
+        slabs_.along(0).template prepare<SourcePass<Real>>(0);
+        slabs_.along(0).template prepare<PotentialPass<Real>>(0);
     }
-    if (model_.dipolar) convolutions_.push_back(make_convolution(lines_, grid, *model_.dipolar));
-    if (model_.nonlocal) convolutions_.push_back(make_convolution(lines_, grid, *model_.nonlocal));
+    if (model_.dipolar) convolutions_.push_back(make_convolution(slabs_, grid, *model_.dipolar));
+    if (model_.nonlocal) convolutions_.push_back(make_convolution(slabs_, grid, *model_.nonlocal));
 }
 
 template <class Real>
-const Real* Hamiltonian<Real>::potential(double t, int component) {
-    return potentials_[shares_potential(model_, component) ? 0 : component].at(t);
+auto Hamiltonian<Real>::sample(Side side, double t, const Samples* earlier) -> Samples {
+    const IndexBox& box = lines(side).box();
+    Samples found{.potentials = {},
+                  .absorber = {device(), model_.absorber, box, t, earlier ? &earlier->absorber : nullptr}};
+    for (int j = 0; j < model_.count(); ++j)
+        found.potentials.emplace_back(device(),
+                                      shares_potential(model_, j) ? nullptr : model_.components[j].potential,
+                                      box, t, earlier ? &earlier->potentials[j] : nullptr);
+    return found;
+}
+
+template <class Real>
+auto Hamiltonian<Real>::samples(Side side, double t) -> Samples& {
+    if (side == Side::home || !slabs_.is_shared()) return home_samples_;
+    if (!turned_samples_) turned_samples_ = sample(side, t, nullptr);
+    return *turned_samples_;
+}
+
+template <class Real>
+const Real* Hamiltonian<Real>::potential(double t, int component, Side side) {
+    return samples(side, t).potentials[shares_potential(model_, component) ? 0 : component].at(t);
 }
 
 template <class Real>
@@ -89,44 +105,57 @@ Lever<Real> Hamiltonian<Real>::lever(int axis, double factor) const {
 template <class Real>
 void Hamiltonian<Real>::apply_linear(const Complex<Real>* from, Complex<Real>* to, double kinetic,
                                      double rotation) {
-    const auto run = [&](int axis, const std::optional<fft::Planes>& planes) {
+    const auto pass = [&](int axis, const LineView<const Complex<Real>>& field,
+                          const LineView<Complex<Real>>& result) {
         const double k = 2 * pi / grid_.axes[axis].period();
-        lines_.run(axis,
-                   LinearPass<Real>{.field = lines_.view(axis, from),
-                                    .result = lines_.view(axis, to),
-                                    .curvature = static_cast<Real>(kinetic * k * k),
-                                    .lever = lever(axis, (axis == 0 ? k : -k) * rotation),
-                                    .accumulate = axis > 0},
-                   planes);
+        return LinearPass<Real>{.field = field,
+                                .result = result,
+                                .curvature = static_cast<Real>(kinetic * k * k),
+                                .lever = lever(axis, (axis == 0 ? k : -k) * rotation),
+                                .accumulate = axis > 0};
     };
-    run(0, {});
+    slabs_.run(0, from, to, std::bind_front(pass, 0));
     if (grid_.rank == 1) return;
-    lines_.by_planes([&](const std::optional<fft::Planes>& planes) {
-        for (int axis = 1; axis < (kinetic == 0 ? 2 : grid_.rank); ++axis) run(axis, planes);
+    fft::LineGrid<Real>& home = lines();
+    home.by_planes([&](const std::optional<fft::Planes>& planes) {
+        for (int axis = 1; axis < (kinetic == 0 ? 2 : grid_.rank); ++axis)
+            home.run(axis, pass(axis, home.view(axis, from), home.view(axis, to)), planes);
     });
 }
 
 template <class Real>
-const Real* Hamiltonian<Real>::density(const Components<Real>& state) {
-    for_each(device(), grid_.shape(), TotalDensity<Real>{state, scratch()});
+const Real* Hamiltonian<Real>::density(const Components<Real>& state, Side side) {
+    for_each(device(), lines(side).shape(), TotalDensity<Real>{state, scratch()});
     return scratch();
 }
 
 template <class Real>
 const Real* Hamiltonian<Real>::convolve(Terms terms, const Real* source, double t, Real* sum,
-                                        const Real* base) {
-    for (const auto& term : terms) lines_.run(0, SourcePass<Real>{lines_.view(0, source), term->spectrum()});
+                                        const Real* base, Side side) {
+    fft::LineGrid<Real>& along_x = slabs_.along(0);
+    if (!terms.empty() && &along_x != &lines(side)) {
+        Real* const turned = reinterpret_cast<Real*>(slabs_.spare());  // a complex field has room for two
+        Real* const turned_base = base ? turned + along_x.size() : nullptr;
+        slabs_.transposer().turn(source, turned);
+        if (base) slabs_.transposer().turn(base, turned_base);
+        slabs_.transposer().turn_back(convolve(terms, turned, t, turned, turned_base, Side::turned), sum);
+        return sum;
+    }
+    for (const auto& term : terms)
+        along_x.run(0, SourcePass<Real>{along_x.view(0, source), term->spectrum()});
     for (const auto& term : terms) {
         term->convolve(t);
-        lines_.run(0, PotentialPass<Real>{term->spectrum(), lines_.view(0, base), lines_.view(0, sum)});
+        along_x.run(0, PotentialPass<Real>{term->spectrum(), along_x.view(0, base), along_x.view(0, sum)});
         base = sum;
     }
     return base;
 }
 
 template <class Real>
-const Real* Hamiltonian<Real>::long_range(const Components<Real>& state, double t, const Real* base) {
-    return convolutions_.empty() ? base : convolve(convolutions_, density(state), t, scratch(), base);
+const Real* Hamiltonian<Real>::long_range(const Components<Real>& state, double t, const Real* base,
+                                          Side side) {
+    return convolutions_.empty() ? base
+                                 : convolve(convolutions_, density(state, side), t, scratch(), base, side);
 }
 
 template class Hamiltonian<float>;

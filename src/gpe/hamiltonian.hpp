@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "device/device_field.hpp"
-#include "fft/line_grid.hpp"
+#include "fft/slab_grid.hpp"
 #include "gpe/convolution.hpp"
 #include "gpe/mean_field.hpp"
 #include "gpe/model.hpp"
@@ -15,6 +15,8 @@
 #include "gpe/state.hpp"
 
 namespace undula::gpe {
+
+using fft::Side;
 
 template <class Real>
 CouplingRow<Real> coupling_row(const std::array<std::complex<double>, max_components>& entries) {
@@ -32,21 +34,23 @@ public:
     /// again.
     Hamiltonian(const Device& device, const Grid& grid, Model model, double t = 0,
                 const Hamiltonian* earlier = nullptr);
-    Hamiltonian(const Hamiltonian&) = delete;  // the convolutions point at `lines`
+    Hamiltonian(const Hamiltonian&) = delete;  // the convolutions point at `slabs`
     Hamiltonian& operator=(const Hamiltonian&) = delete;
 
-    const Device& device() const { return lines_.device(); }
+    const Device& device() const { return slabs_.home().device(); }
     const Grid& grid() const { return grid_; }
     const Model& model() const { return model_; }
-    fft::LineGrid<Real>& lines() { return lines_; }
+    fft::SlabGrid<Real>& slabs() { return slabs_; }
+    /// Fields are at home unless a side is named.
+    fft::LineGrid<Real>& lines(Side side = Side::home) { return slabs_.lines(side); }
 
     State<Real> new_state() const { return {device(), grid_, model_.count()}; }
-    /// A real field for anyone's passing use.
+    /// A real field on either side, for anyone's passing use.
     Real* scratch() const { return scratch_.data(); }
 
     /// The user's fields, or null.
-    const Real* potential(double t, int component = 0);
-    const Real* absorber() { return absorber_.at(0); }
+    const Real* potential(double t, int component = 0, Side side = Side::home);
+    const Real* absorber(Side side) { return samples(side, 0).absorber.at(0); }
     /// The first component's, with the trap's axes in the order of `roles`.
     LocalTerms<Real> local_terms(const Across<int>& roles, double t) const;
     MeanField<Real> mean_field(const Components<Real>& state, int component, double t,
@@ -60,21 +64,31 @@ public:
     /// Those that the model has: the dipolar one first.
     Terms convolutions() const { return convolutions_; }
     /// The total, in the scratch field.
-    const Real* density(const Components<Real>& state);
+    const Real* density(const Components<Real>& state, Side side = Side::home);
     /// Puts `base` (which may be null) plus the convolutions of `source` into `sum`, which may be the source.
     /// Returns the sum, or without terms `base`.
-    const Real* convolve(Terms terms, const Real* source, double t, Real* sum, const Real* base = nullptr);
+    const Real* convolve(Terms terms, const Real* source, double t, Real* sum, const Real* base = nullptr,
+                         Side side = Side::home);
     /// `base` plus Phi, in the scratch field if the model has long-range terms.
-    const Real* long_range(const Components<Real>& state, double t, const Real* base = nullptr);
+    const Real* long_range(const Components<Real>& state, double t, const Real* base = nullptr,
+                           Side side = Side::home);
 
 private:
+    struct Samples {
+        std::vector<DeviceField<Real>> potentials;  ///< Null where a component has the first one's.
+        DeviceField<Real> absorber;
+    };
+
+    Samples sample(Side side, double t, const Samples* earlier);
+    /// Only kicks need the turned ones, which are made when first asked for.
+    Samples& samples(Side side, double t);
     Ramp<Real> trap(int component, int axis, double t) const;
 
     Grid grid_;
     Model model_;
-    fft::LineGrid<Real> lines_;
-    std::vector<DeviceField<Real>> potentials_;  ///< Null where a component has the first one's.
-    DeviceField<Real> absorber_;
+    fft::SlabGrid<Real> slabs_;
+    Samples home_samples_;
+    std::optional<Samples> turned_samples_;
     Buffer<Real> scratch_;
     std::vector<std::unique_ptr<Convolution<Real>>> convolutions_;
 };

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <iterator>
 #include <memory>
 
 #include "device/device_field.hpp"
-#include "fft/line_grid.hpp"
+#include "fft/slab_grid.hpp"
 #include "gpe/derivative_passes.hpp"
 #include "gpe/projections.hpp"
 #include "gpe/vortices.hpp"
@@ -26,23 +27,45 @@ Axis wave_numbers(const Axis& axis) {
             .upper = step * static_cast<double>(axis.points - negative)};
 }
 
+/// For the first rank: some values of fields that lie one after another, and of whose `size` values each rank
+/// holds a share.
 template <class Real>
-Image image_of(Buffer<Complex<Real>> values) {
-    return [held = std::make_shared<Buffer<Complex<Real>>>(std::move(values))](const Slab& slab) {
-        return read_complex(*held, slab.offset, slab.size());
-    };
+std::vector<std::complex<double>> collect(const Buffer<Complex<Real>>& fields, Index size, const Share& held,
+                                          const Share& wanted) {
+    const Team& team = fields.device().team();
+    if (!team.is_shared()) return read_complex(fields, wanted.first, wanted.count);
+    return parallel::collect(team, {wanted.first % size, wanted.count}, held, [&](Index first, Index count) {
+        return read_complex(fields, wanted.first / size * held.count + first, count);
+    });
+}
+
+template <class Real>
+std::vector<std::complex<double>> collect(const State<Real>& psi, const Share& wanted) {
+    return collect(psi.values(), psi.grid().size(), {psi.home().offset, psi.home().size()}, wanted);
 }
 
 template <class Real>
 Image column_density(const State<Real>& psi, int axis) {
-    const Axis& along = psi.grid().axes[axis];
+    const Shape& shape = psi.home().box.shape;
     Index inner = 1;
-    for (int a = axis + 1; a < 3; ++a) inner *= psi.grid().axes[a].points;
-    Buffer<Complex<Real>> column(psi.device(), psi.values().size() / along.points);
-    for_each(psi.device(), {1, column.size() / inner, inner},
-             ColumnSum<Real>{psi[0], static_cast<int>(along.points), inner, along.spacing(), column.data()});
+    for (int a = axis + 1; a < 3; ++a) inner *= shape[a];
+    const auto column =
+        std::make_shared<Buffer<Complex<Real>>>(psi.device(), psi.values().size() / shape[axis]);
+    const Axis& along = psi.grid().axes[axis];
+    for_each(psi.device(), {1, column->size() / inner, inner},
+             ColumnSum<Real>{psi[0], static_cast<int>(shape[axis]), inner, along.spacing(), column->data()});
     psi.device().synchronize();
-    return image_of(std::move(column));
+    if (axis > 0) {
+        const Share held{psi.home().offset / along.points, psi.home().size() / along.points};
+        return [column, held, size = psi.grid().size() / along.points](const Slab& slab) {
+            return collect(*column, size, held, {slab.offset, slab.size()});
+        };
+    }
+    return [column](const Slab& slab) {
+        std::vector<std::complex<double>> values = read_complex(*column, slab.offset, slab.size());
+        column->device().team().add_up({reinterpret_cast<double*>(values.data()), 2 * values.size()});
+        return values;
+    };
 }
 
 /// Its integral over the wave numbers is the mass.
@@ -50,22 +73,31 @@ template <class Real>
 Image momentum_density(const State<Real>& psi) {
     const Grid& grid = psi.grid();
     const auto [nx, ny, nz] = grid.shape();
-    fft::LineGrid<Real> lines(psi.device(), grid.shape(), grid.rank);
+    fft::SlabGrid<Real> slabs(psi.device(), grid.shape(), grid.rank);
     State<Real> spectrum(psi.device(), grid, 1);
-    Buffer<Complex<Real>> power(psi.device(), psi.values().size());
+    const auto power = std::make_shared<State<Real>>(psi.device(), grid, psi.count());
     for (int j = 0; j < psi.count(); ++j) {
         spectrum.copy_from(psi[j]);
         for (int axis = 0; axis < grid.rank; ++axis)
-            lines.run(axis, SpectralPass<Real>{.field = lines.view(axis, spectrum[0]), .forward = true});
-        for_each(
-            psi.device(), grid.shape(),
-            CentredPower<Real>{.spectrum = spectrum[0],
-                               .points = {static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)},
-                               .factor = std::pow(grid.cell_volume(), 2) / std::pow(2 * pi, grid.rank),
-                               .power = power.data() + j * grid.size()});
+            slabs.run(axis, spectrum[0],
+                      [](const auto& field) { return SpectralPass<Real>{.field = field, .forward = true}; });
+        for_each(psi.device(), psi.home().box.shape,
+                 CentredPower<Real>{.spectrum = spectrum[0],
+                                    .points = {static_cast<int>(ny), static_cast<int>(nz)},
+                                    .factor = std::pow(grid.cell_volume(), 2) / std::pow(2 * pi, grid.rank),
+                                    .power = (*power)[j]});
     }
     psi.device().synchronize();
-    return image_of(std::move(power));
+
+    // The planes are put in order as they are read.
+    return [power, size = grid.size(), shift = (nx + 1) / 2 * ny * nz](const Slab& slab) {
+        const Index field = slab.offset / size * size;
+        const Index first = (slab.offset + shift) % size;
+        const Index count = std::min(slab.size(), size - first);
+        std::vector<std::complex<double>> values = collect(*power, {field + first, count});
+        std::ranges::copy(collect(*power, {field, slab.size() - count}), std::back_inserter(values));
+        return values;
+    };
 }
 
 }  // namespace
@@ -104,7 +136,7 @@ Image image_of(const State<Real>& psi, FrameField field, const Grid& grid, const
     if (field == FrameField::momentum_density) return momentum_density(psi);
     if (field != FrameField::psi && field != FrameField::density) return column_density(psi, axis_of(field));
     return [&psi, field](const Slab& slab) {
-        std::vector<std::complex<double>> values = read_complex(psi.values(), slab.offset, slab.size());
+        std::vector<std::complex<double>> values = collect(psi, {slab.offset, slab.size()});
         if (field == FrameField::density) {
             for (auto& value : values) value = value.real() * value.real() + value.imag() * value.imag();
         }
@@ -116,16 +148,17 @@ template <class Real>
 std::vector<Vortex> vortices_of(const State<Real>& psi) {
     if (psi.grid().rank < 2) return {};
     const auto& [x, y, z] = psi.grid().axes;
-    const Index size = x.points * y.points;
+    const Index rows = psi.home().box.shape[0];
+    const Index size = rows * y.points;
     const Buffer<Complex<Real>> middle(psi.device(), z.points > 1 ? size : 0);
     std::vector<Vortex> all;
     for (int j = 0; j < psi.count(); ++j) {
         if (middle.data())
-            for_each(psi.device(), {x.points, y.points, 1},
+            for_each(psi.device(), {rows, y.points, 1},
                      Slice<Real>{psi[j] + z.points / 2, z.points, middle.data()});
-        const auto plane =
+        auto plane =
             middle.data() ? read_complex(middle, 0, size) : read_complex(psi.values(), j * size, size);
-        for (Vortex vortex : find_vortices(plane, x, y)) {
+        for (Vortex vortex : find_vortices(std::move(plane), x, y, psi.device().team())) {
             vortex.component = j;
             all.push_back(vortex);
         }

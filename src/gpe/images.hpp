@@ -11,7 +11,7 @@
 
 namespace undula::gpe {
 
-/// Gives the values in a slab, whose offset counts on from one component to the next.
+/// Gives the first rank the values in a slab, whose offset counts on from one component to the next.
 using Image = std::function<std::vector<std::complex<double>>(const Slab&)>;
 
 io::FieldLayout layout_of(FrameField field, const Grid& grid, int components, const Units& units);

@@ -2,12 +2,24 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/portable.hpp"
 #include "undula/gpe.hpp"
 
 namespace undula::gpe {
+
+inline constexpr auto named_parts = std::to_array<std::pair<const char*, double EnergyParts::*>>({
+    {"kinetic", &EnergyParts::kinetic},
+    {"potential", &EnergyParts::potential},
+    {"contact", &EnergyParts::contact},
+    {"dipolar", &EnergyParts::dipolar},
+    {"nonlocal", &EnergyParts::nonlocal},
+    {"lhy", &EnergyParts::lhy},
+    {"rotation", &EnergyParts::rotation},
+    {"coupling", &EnergyParts::coupling},
+});
 
 /// The observables, and for each axis how well the grid holds the state.
 struct Measurement {

@@ -14,24 +14,6 @@ namespace {
 
 constexpr double widest_angle = 0.2;
 
-/// Says when neither the residual nor the energy has fallen for long.
-class Patience {
-public:
-    bool is_spent(Index iteration, double residual, double energy, double round_off) {
-        if (residual < 0.9 * residual_ || energy < energy_ - round_off) {
-            residual_ = std::min(residual_, residual);
-            energy_ = std::min(energy_, energy);
-            iteration_ = iteration;
-        }
-        return iteration - iteration_ > 400 + iteration_ / 2;
-    }
-
-private:
-    double residual_ = HUGE_VAL;
-    double energy_ = HUGE_VAL;
-    Index iteration_ = 0;
-};
-
 }  // namespace
 
 Minimiser::Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t)
@@ -45,7 +27,7 @@ Minimiser::Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, doubl
       work_(hamiltonian.new_state()),
       z_(hamiltonian.new_state()),
       weights_(psi.device(), psi.values().size()),
-      long_range_(psi.device(), hamiltonian.model().has_long_range() ? psi.grid().size() : 0),
+      long_range_(psi.device(), hamiltonian.model().has_long_range() ? psi.home().size() : 0),
       groups_(masses_.size()),
       shifts_(psi.count()) {
     prepare(hamiltonian);
@@ -55,14 +37,14 @@ Minimiser::Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, doubl
 
 void Minimiser::prepare(Hamiltonian<double>& hamiltonian) {
     for (int axis = 0; axis < hamiltonian.grid().rank; ++axis) {
-        hamiltonian.lines().prepare<LinearPass<double>>(axis);
-        hamiltonian.lines().prepare<SpectralPass<double>>(axis);
+        hamiltonian.slabs().along(axis).prepare<LinearPass<double>>(axis);
+        hamiltonian.slabs().along(axis).prepare<SpectralPass<double>>(axis);
     }
 }
 
 template <class Body>
 auto Minimiser::integrate(const Body& body) const {
-    auto totals = reduce(psi_->device(), psi_->grid().shape(), body);
+    auto totals = psi_->reduce(body);
     for (double& total : totals.values) total *= psi_->grid().cell_volume();
     return totals;
 }
@@ -75,26 +57,79 @@ Operator Minimiser::operator_on(int component, const State<double>& field, const
 }
 
 Descent Minimiser::descend(double tolerance, Index max_iterations, const Monitor& monitor) {
-    largest_angle_ = widest_angle;
-    Patience patience;
-    double edge_pull = 0;
+    if (!std::exchange(is_loaded_, false)) {
+        course_ = {};
+        largest_angle_ = widest_angle;
+        begin_afresh();
+    }
     std::optional<Verdict> verdict;
-    double residual = begin_afresh();
-    for (Index iteration = 0;; ++iteration) {
-        if (!std::isfinite(residual)) return {Verdict::overflowed, iteration, residual};
-        if (!monitor(residual)) verdict = Verdict::stopped;
+    for (Index& iteration = course_.iteration;; ++iteration) {
+        if (!std::isfinite(residual_)) return {Verdict::overflowed, iteration, residual_};
+        if (!monitor(residual_, true)) verdict = Verdict::stopped;
         if (iteration >= max_iterations) verdict = Verdict::exhausted;
-        if (patience.is_spent(iteration, residual, energy_, round_off())) verdict = Verdict::stalled;
-        if (edge_pull > tolerance / 2 && residual < 10 * edge_pull) verdict = Verdict::adrift;
-        if (iteration > 0 && (verdict || residual <= tolerance)) residual = begin_afresh();
-        if (residual <= tolerance) verdict = Verdict::converged;
-        if (verdict) return {*verdict, iteration, residual};
+        if (has_stalled()) verdict = Verdict::stalled;
+        if (course_.edge_pull > tolerance / 2 && residual_ < 10 * course_.edge_pull)
+            verdict = Verdict::adrift;
+        if (iteration > 0 && (verdict || residual_ <= tolerance)) begin_afresh();
+        if (residual_ <= tolerance) verdict = Verdict::converged;
+        if (verdict) return {*verdict, iteration, residual_};
 
         step();
-        if (iteration % 100 == 99 && residual < 1e-4 * scale_)
-            edge_pull = std::max(edge_pull, settle(tolerance, monitor));
-        residual = take_residual();
+        if (iteration % 100 == 99 && residual_ < 1e-4 * scale_)
+            course_.edge_pull = std::max(course_.edge_pull, settle(tolerance, monitor));
+        take_residual();
     }
+}
+
+bool Minimiser::has_stalled() {
+    if (residual_ < 0.9 * course_.residual || energy_ < course_.energy - round_off()) {
+        course_.residual = std::min(course_.residual, residual_);
+        course_.energy = std::min(course_.energy, energy_);
+        course_.last_gain = course_.iteration;
+    }
+    return course_.iteration - course_.last_gain > 400 + course_.last_gain / 2;
+}
+
+void Minimiser::keep(const io::Archive& archive) {
+    archive("psi", *psi_);
+    archive("linear", linear_);
+    archive("residuals", work_);
+    archive("z", z_);
+    archive("has_direction", has_direction_);
+    if (has_direction_) archive("direction", direction_);
+    keep_fields(archive["weights"], psi_->grid(), weights_);
+    keep_fields(archive["long_range"], psi_->grid(), long_range_);
+    archive("masses", masses_);
+    archive("shifts", shifts_);
+    archive("iteration", course_.iteration);
+    archive("last_gain", course_.last_gain);
+    for (const auto& [name, number] :
+         std::to_array<std::pair<const char*, double*>>({{"edge_pull", &course_.edge_pull},
+                                                         {"lowest_residual", &course_.residual},
+                                                         {"lowest_energy", &course_.energy},
+                                                         {"mass", &mass_},
+                                                         {"energy", &energy_},
+                                                         {"residual", &residual_},
+                                                         {"scale", &scale_},
+                                                         {"largest_angle", &largest_angle_},
+                                                         {"angle", &angle_},
+                                                         {"staleness", &staleness_},
+                                                         {"residual_on_z", &residual_on_z_},
+                                                         {"residual_on_old_z", &residual_on_old_z_},
+                                                         {"residual_on_direction", &residual_on_direction_}}))
+        archive(name, *number);
+    for (int n = 0; Group& each : groups_) {
+        const io::Archive part = archive["groups"][std::to_string(n++)];
+        part("mass", each.mass);
+        part("mu", each.mu);
+        part("along_psi", each.along_psi);
+    }
+    for (int n = 0; Valley& valley : valleys_) {
+        const io::Archive part = archive["valleys"][std::to_string(n++)];
+        part("stiffness", valley.stiffness);
+        part("is_open", valley.is_open);
+    }
+    is_loaded_ = !archive.is_saving();
 }
 
 void Minimiser::step() {
@@ -151,7 +186,7 @@ bool Minimiser::slide(Valley& valley, double goal, const Monitor& monitor) {
         travel += amount;
         begin_afresh();
         for (int n = 0; n < 10; ++n) {
-            if (!monitor(n == 0 ? residual_ : take_residual())) break;
+            if (!monitor(n == 0 ? residual_ : take_residual(), false)) break;
             step();
         }
         if (is_too_far) return false;
@@ -209,7 +244,7 @@ double Minimiser::take_residual() {
                                              .direction = has_direction_ ? direction_[j] : nullptr,
                                              .residual = work_[j],
                                              .z = z_[j],
-                                             .weight = weights_.data() + j * psi_->grid().size()});
+                                             .weight = weights_.data() + j * psi_->home().size()});
         square += sums[Residual::square];
         residual_on_old_z_ += sums[Residual::on_old_z];
         residual_on_direction_ += sums[Residual::on_old_direction];
@@ -229,23 +264,23 @@ void Minimiser::precondition(int component) {
         lengths[a] = static_cast<int>(grid.axes[a].points);
     }
     const int last = grid.rank - 1;
-    const auto run = [&](int axis, bool forward, const std::optional<fft::Planes>& planes) {
-        lines.run(axis,
-                  SpectralPass<double>{.field = lines.view(axis, z_[component]),
-                                       .forward = forward,
-                                       .inverse = !forward || axis == last,
-                                       .shift = shifts_[component],
-                                       .step = lines.arrange(axis, steps),
-                                       .length = lines.arrange(axis, lengths)},
-                  planes);
+    const auto pass = [&](int axis, bool forward, const LineView<Complex<double>>& field) {
+        return SpectralPass<double>{.field = field,
+                                    .forward = forward,
+                                    .inverse = !forward || axis == last,
+                                    .shift = shifts_[component],
+                                    .step = lines.arrange(axis, steps),
+                                    .length = lines.arrange(axis, lengths)};
     };
-    run(0, true, {});
+    Complex<double>* const z = z_[component];
+    hamiltonian_->slabs().run(0, z, std::bind_front(pass, 0, true));
     if (last == 0) return;
     lines.by_planes([&](const std::optional<fft::Planes>& planes) {
-        for (int axis = 1; axis <= last; ++axis) run(axis, true, planes);
-        if (last == 2) run(1, false, planes);
+        for (int axis = 1; axis <= last; ++axis)
+            lines.run(axis, pass(axis, true, lines.view(axis, z)), planes);
+        if (last == 2) lines.run(1, pass(1, false, lines.view(1, z)), planes);
     });
-    run(0, false, {});
+    hamiltonian_->slabs().run(0, z, std::bind_front(pass, 0, false));
 }
 
 /// Polak and Ribiere's, made orthogonal to psi, and begun anew if it does not descend.
@@ -256,7 +291,7 @@ double Minimiser::choose_direction() {
     for (int j = 0; j < psi_->count(); ++j) {
         precondition(j);
         const auto sums = integrate(Reweigh{.z = z_[j],
-                                            .weight = weights_.data() + j * grid.size(),
+                                            .weight = weights_.data() + j * psi_->home().size(),
                                             .factor = shifts_[j] / static_cast<double>(grid.size()),
                                             .residual = work_[j],
                                             .psi = (*psi_)[j]});
@@ -269,14 +304,13 @@ double Minimiser::choose_direction() {
     for (Group& each : groups_) each.along_psi *= beta;
     for (int j = 0; j < psi_->count(); ++j) group(j).along_psi -= psi_on_z[j];
     for (int j = 0; j < psi_->count(); ++j) {
-        for_each(psi_->device(), grid.shape(),
-                 Redirect{.direction = direction_[j],
-                          .beta = beta,
-                          .z = z_[j],
-                          .along_psi = group(j).mass > 0 ? group(j).along_psi / group(j).mass : 0,
-                          .psi = (*psi_)[j],
-                          .sigma = long_range_.data() ? hamiltonian_->scratch() : nullptr,
-                          .accumulate = j > 0});
+        psi_->for_each(Redirect{.direction = direction_[j],
+                                .beta = beta,
+                                .z = z_[j],
+                                .along_psi = group(j).mass > 0 ? group(j).along_psi / group(j).mass : 0,
+                                .psi = (*psi_)[j],
+                                .sigma = long_range_.data() ? hamiltonian_->scratch() : nullptr,
+                                .accumulate = j > 0});
     }
     return beta * residual_on_direction_ - residual_on_z_;
 }
@@ -310,15 +344,15 @@ void Minimiser::advance(double slope) {
 
     for (int j = 0; j < psi_->count(); ++j) {
         const double mass = group(j).mass + step * step * group(j).direction_mass;
-        for_each(psi_->device(), psi_->grid().shape(),
-                 Advance{.step = step,
-                         .factor = mass > 0 ? std::sqrt(masses_[groups_.size() == 1 ? 0 : j] / mass) : 1,
-                         .psi = (*psi_)[j],
-                         .direction = direction_[j],
-                         .linear = linear_[j],
-                         .linear_direction = work_[j],
-                         .long_range = j == 0 ? long_range_.data() : nullptr,
-                         .convolved_sigma = convolved});
+        psi_->for_each(
+            Advance{.step = step,
+                    .factor = mass > 0 ? std::sqrt(masses_[groups_.size() == 1 ? 0 : j] / mass) : 1,
+                    .psi = (*psi_)[j],
+                    .direction = direction_[j],
+                    .linear = linear_[j],
+                    .linear_direction = work_[j],
+                    .long_range = j == 0 ? long_range_.data() : nullptr,
+                    .convolved_sigma = convolved});
     }
 }
 

@@ -24,8 +24,9 @@ struct Operator;
 
 class Minimiser {
 public:
-    /// Told the residual after each iteration; says whether to go on.
-    using Monitor = std::function<bool(double residual)>;
+    /// Told the residual after each iteration, and whether the minimiser could be saved now. It says whether
+    /// to go on.
+    using Monitor = std::function<bool(double residual, bool is_at_rest)>;
 
     /// Starts compiling its kernels.
     static void prepare(Hamiltonian<double>& hamiltonian);
@@ -37,6 +38,8 @@ public:
     Descent descend(double tolerance, Index max_iterations, const Monitor& monitor);
     /// A typical energy per particle in the state, as last seen.
     double energy_scale() const { return scale_; }
+    /// At rest within `descend`. After loading, the next `descend` goes on from there.
+    void keep(const io::Archive& archive);
 
 private:
     /// Of a component, or with coupling of all together.
@@ -53,6 +56,18 @@ private:
         bool is_open = false;  ///< Whether a slide has failed.
     };
 
+    /// Of one call of `descend`.
+    struct Course {
+        Index iteration = 0;
+        double edge_pull = 0;
+        /// The lowest that the residual and the energy have been, and when either last fell.
+        double residual = HUGE_VAL;
+        double energy = HUGE_VAL;
+        Index last_gain = 0;
+    };
+
+    /// Whether neither the residual nor the energy has fallen for long.
+    bool has_stalled();
     void step();
     /// Gives the strongest pull that no slide could end.
     double settle(double tolerance, const Monitor& monitor);
@@ -94,6 +109,8 @@ private:
     Buffer<double> weights_;
     Buffer<double> long_range_;
 
+    Course course_;
+    bool is_loaded_ = false;
     std::vector<Valley> valleys_;
     std::vector<Group> groups_;
     std::vector<double> shifts_;  ///< Alpha, by component.

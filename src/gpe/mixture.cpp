@@ -25,7 +25,7 @@ MixtureKick<Real, Count> mixture_kick(Flows<Real>& flows, const Pass& pass) {
     MixtureKick<Real, Count> kick{.active = true, .rate = first.rate, .first = first.local};
     for (int j = 0; j < Count; ++j) {
         kick.inertia[j] = static_cast<Real>(model.components[j].inertia / model.components[0].inertia);
-        kick.potentials[j] = hamiltonian.lines().view(pass.axis, hamiltonian.potential(t, j));
+        kick.potentials[j] = flows.potential(pass.axis, t, j);
         for (int k = 0; k < Count; ++k) kick.contact[j][k] = static_cast<Real>(model.contact[j][k].at(t));
     }
     return kick;
@@ -35,7 +35,7 @@ template <class Real, int Count>
 Launch kick_some(Flows<Real>& flows, const Components<Real>& psi, const Pass& pass) {
     Hamiltonian<Real>& hamiltonian = flows.hamiltonian();
     const Model& model = hamiltonian.model();
-    fft::LineGrid<Real>& lines = hamiltonian.lines();
+    fft::LineGrid<Real>& lines = flows.lines(pass.axis);
     MixturePass<Real, Count> bare;
     for (int j = 0; j < Count; ++j) bare.fields[j] = lines.view(pass.axis, psi[j]);
 
@@ -47,7 +47,8 @@ Launch kick_some(Flows<Real>& flows, const Components<Real>& psi, const Pass& pa
         if (model.has_long_range()) {
             lines.run(pass.axis, program);
             program = bare;
-            program.long_range = lines.view(pass.axis, hamiltonian.long_range(psi, t));
+            program.long_range =
+                lines.view(pass.axis, hamiltonian.long_range(psi, t, nullptr, flows.side_of(pass.axis)));
         }
         program.mixing_before = mixing<Real, Count>(model, t, lead);
         program.kick = mixture_kick<Real, Count>(flows, pass);
@@ -69,9 +70,9 @@ auto with_count(int count, const Use& use) {
 }  // namespace
 
 template <class Real>
-void prepare_mixture(Hamiltonian<Real>& hamiltonian, int axis) {
-    with_count(hamiltonian.model().count(),
-               [&]<int Count>() { hamiltonian.lines().template prepare<MixturePass<Real, Count>>(axis); });
+void prepare_mixture(Flows<Real>& flows, int axis) {
+    with_count(flows.hamiltonian().model().count(),
+               [&]<int Count>() { flows.lines(axis).template prepare<MixturePass<Real, Count>>(axis); });
 }
 
 template <class Real>
@@ -79,8 +80,8 @@ Launch kick_mixture(Flows<Real>& flows, const Components<Real>& psi, const Pass&
     return with_count(psi.count, [&]<int Count>() { return kick_some<Real, Count>(flows, psi, pass); });
 }
 
-template void prepare_mixture(Hamiltonian<float>&, int);
-template void prepare_mixture(Hamiltonian<double>&, int);
+template void prepare_mixture(Flows<float>&, int);
+template void prepare_mixture(Flows<double>&, int);
 template Launch kick_mixture(Flows<float>&, const Components<float>&, const Pass&);
 template Launch kick_mixture(Flows<double>&, const Components<double>&, const Pass&);
 

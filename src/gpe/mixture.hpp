@@ -7,7 +7,7 @@ namespace undula::gpe {
 
 /// Starts compiling the kick along `axis`.
 template <class Real>
-void prepare_mixture(Hamiltonian<Real>& hamiltonian, int axis);
+void prepare_mixture(Flows<Real>& flows, int axis);
 
 /// The whole of `pass`. With long-range terms, the part up to their convolutions has been run on return.
 template <class Real>

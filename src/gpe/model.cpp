@@ -76,6 +76,14 @@ Matrix<std::complex<double>> Coupling::flow(double t, std::complex<double> durat
     return sum;
 }
 
+int turned_cut(const Grid& grid, const Model& model) {
+    return grid.rank == 3 && model.rotates() && !model.has_long_range() ? 2 : 1;
+}
+
+Index most_ranks(const Grid& grid, int cut) {
+    return std::min({grid.axes[0].points, grid.axes[1].points, grid.axes[cut].points});
+}
+
 void check_confined(const Model& model, double t, double energy_unit) {
     const double rotation = std::abs(model.rotation.at(t));
     const double trap = std::min(std::abs(model.trap[0].at(t)), std::abs(model.trap[1].at(t)));

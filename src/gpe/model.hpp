@@ -98,6 +98,12 @@ struct Model {
 double lowest_kinetic_energy(const Grid& grid, const Component& component);
 double highest_kinetic_energy(const Grid& grid, const Model& model);
 
+/// The axis along which ranks cut the grid for passes along x. With z, all three shears of a rotation are on
+/// one side; a convolution needs x planes anyway.
+int turned_cut(const Grid& grid, const Model& model);
+/// Each needs a plane of its own, at home and turned. A move between grids cuts them along y.
+Index most_ranks(const Grid& grid, int cut = 1);
+
 /// Throws InputError if rotation leaves the model no ground state at time `t`.
 void check_confined(const Model& model, double t, double energy_unit);
 

@@ -11,7 +11,7 @@ namespace undula::gpe {
 template <class Real>
 Observer<Real>::Observer(Hamiltonian<Real>& hamiltonian) : hamiltonian_(&hamiltonian) {
     for (int axis = 0; axis < hamiltonian.grid().rank; ++axis)
-        hamiltonian.lines().template prepare<PowerPass<Real>>(axis);
+        hamiltonian.slabs().along(axis).template prepare<PowerPass<Real>>(axis);
 }
 
 template <class Real>
@@ -36,8 +36,7 @@ Measurement Observer<Real>::measure(const State<Real>& psi, double t) {
     const auto energy_of = [&](typename Hamiltonian<Real>::Terms term) {
         const Real* const phi =
             hamiltonian_->convolve(term, hamiltonian_->density(psi.components()), t, hamiltonian_->scratch());
-        return grid.cell_volume() *
-               reduce(psi.device(), grid.shape(), WeightedMass<Real>{psi.components(), phi})[0] / 2;
+        return grid.cell_volume() * psi.reduce(WeightedMass<Real>{psi.components(), phi})[0] / 2;
     };
     if (model.dipolar) parts.dipolar = energy_of(hamiltonian_->convolutions().first(1));
     if (model.nonlocal) parts.nonlocal = energy_of(hamiltonian_->convolutions().last(1));
@@ -53,10 +52,9 @@ double Observer<Real>::measure_component(const State<Real>& psi, int component, 
                                          Observables& found) {
     using Energies = ComponentEnergies<Real>;
     const auto sums =
-        reduce(psi.device(), psi.grid().shape(),
-               Energies{.psi = psi[component],
-                        .potential = hamiltonian_->mean_field(psi.components(), component, t, nullptr),
-                        .coupling = hamiltonian_->coupling(component, t)});
+        psi.reduce(Energies{.psi = psi[component],
+                            .potential = hamiltonian_->mean_field(psi.components(), component, t, nullptr),
+                            .coupling = hamiltonian_->coupling(component, t)});
     const double cell = psi.grid().cell_volume();
     found.masses.push_back(psi.count() == 1 ? found.mass : cell * sums[Energies::mass]);
     found.parts.potential += cell * sums[Energies::external];
@@ -70,8 +68,7 @@ void Observer<Real>::measure_density(const State<Real>& psi, double t, Measureme
     const Grid& grid = hamiltonian_->grid();
     const Model& model = hamiltonian_->model();
     const auto [nx, ny, nz] = grid.shape();
-    const auto sums = reduce(
-        hamiltonian_->device(), grid.shape(),
+    const auto sums = psi.reduce(
         DensityMoments<Real>{.state = psi.components(),
                              .with_lhy = !model.lhy.is_zero(),
                              .points = {static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)}});
@@ -96,17 +93,17 @@ template <class Real>
 double Observer<Real>::measure_modes(const State<Real>& psi, int component, int axis, Observables& found) {
     using Moments = ModeMoments<Real>;
     const Grid& grid = hamiltonian_->grid();
-    fft::LineGrid<Real>& lines = hamiltonian_->lines();
+    fft::LineGrid<Real>& lines = hamiltonian_->slabs().along(axis);
     const auto length = static_cast<int>(grid.axes[axis].points);
     const Axis& other = grid.axes[axis == 0 ? 1 : 0];
 
-    lines.run(axis, PowerPass<Real>{lines.template view<const Complex<Real>>(axis, psi[component]),
+    lines.run(axis, PowerPass<Real>{lines.view(axis, hamiltonian_->slabs().for_reading(axis, psi[component])),
                                     lines.view(axis, hamiltonian_->scratch())});
-    const auto sums = reduce(hamiltonian_->device(), grid.shape(),
-                             Moments{.power = hamiltonian_->scratch(),
-                                     .axis = axis,
-                                     .length = length,
-                                     .arm = {other.lower, other.spacing()}});
+    const auto sums = parallel::reduce(psi.device(), lines.box(),
+                                       Moments{.power = hamiltonian_->scratch(),
+                                               .axis = axis,
+                                               .length = length,
+                                               .arm = {other.lower, other.spacing()}});
 
     const double k = 2 * pi / grid.axes[axis].period();
     const double weight = grid.cell_volume() / length;  // by Parseval's theorem
@@ -118,19 +115,17 @@ double Observer<Real>::measure_modes(const State<Real>& psi, int component, int 
 
 template <class Real>
 void Observer<Real>::differentiate(Complex<Real>* field, int axis, int order) {
-    fft::LineGrid<Real>& lines = hamiltonian_->lines();
-    lines.run(axis, DerivativePass<Real>{
-                        .field = lines.view(axis, field),
-                        .lowest_k = static_cast<Real>(2 * pi / hamiltonian_->grid().axes[axis].period()),
-                        .order = order});
+    const auto lowest_k = static_cast<Real>(2 * pi / hamiltonian_->grid().axes[axis].period());
+    hamiltonian_->slabs().run(axis, field, [&](const auto& view) {
+        return DerivativePass<Real>{.field = view, .lowest_k = lowest_k, .order = order};
+    });
 }
 
 template <class Real>
 double Observer<Real>::integrate(const State<Real>& psi, const Sampler<Real>& integrand, double t) {
     hamiltonian_->density(psi.components());
     integrand.sample(t, hamiltonian_->scratch());
-    return psi.grid().cell_volume() *
-           reduce(psi.device(), psi.grid().shape(), Sum<Real>{hamiltonian_->scratch()})[0];
+    return psi.grid().cell_volume() * psi.reduce(Sum<Real>{hamiltonian_->scratch()})[0];
 }
 
 template class Observer<float>;

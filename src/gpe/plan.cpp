@@ -38,7 +38,27 @@ std::string method_of(const Problem& problem) {
     return method + (fused ? "fused transforms" : "library FFT on some axes");
 }
 
+/// A search keeps several fields, all in f64.
+double checkpoint_bytes(const Problem& problem, Precision precision) {
+    double most = 0;
+    for (const Stage& stage : problem.stages) {
+        const bool relaxes = problem.relaxes && &stage == &problem.stages.front();
+        const double point_bytes =
+            relaxes ? (problem.search.starts > 1 ? 7 : 6) * 16 : (precision == Precision::f32 ? 8 : 16);
+        most = std::max(most, point_bytes * stage.model.count() * static_cast<double>(stage.grid.size()));
+    }
+    return most;
+}
+
 }  // namespace
+
+Index most_ranks(const Problem& problem) {
+    Index most = problem.stages.front().grid.size();
+    for (const Stage& stage : problem.stages)
+        most = std::min(most, most_ranks(stage.grid, turned_cut(stage.grid, stage.model)));
+    for (const FieldPointer& psi : problem.initial.psi) most = std::min(most, most_ranks(psi->grid()));
+    return most;
+}
 
 Cadences cadences_of(const Problem& problem, const Stage& stage) {
     const Output& output = problem.output;
@@ -92,6 +112,8 @@ io::Plan plan_of(const Problem& problem, const Resources& resources) {
     }
     const io::FrameLayout layout = frame_layout(problem);
     plan.frame_bytes = frames * io::frame_bytes(layout.grid, layout.fields, resources.precision);
+    plan.checkpoint_bytes = checkpoint_bytes(problem, resources.precision) + plan.output_bytes / 3;
+    plan.appends = true;
     return plan;
 }
 

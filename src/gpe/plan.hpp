@@ -16,6 +16,9 @@ struct Cadences {
 };
 
 Cadences cadences_of(const Problem& problem, const Stage& stage);
+/// That can share every one of its grids.
+Index most_ranks(const Problem& problem);
+
 /// All frames are on the last stage's grid.
 io::FrameLayout frame_layout(const Problem& problem);
 io::Plan plan_of(const Problem& problem, const Resources& resources);

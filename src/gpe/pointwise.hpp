@@ -70,9 +70,10 @@ struct AddNoise {
     double deviation;  ///< Of each part.
     std::uint64_t seed;
     int stream;
+    Index first;  ///< The place in the whole grid of the point at offset 0.
 
     UNDULA_HD void operator()(const Point& p) const {
-        Random random(seed, stream, p.offset);
+        Random random(seed, stream, first + p.offset);
         for (int j = 0; j < state.count; ++j) {
             const Complex<double> noise = scaled(random.normals(), deviation);
             state[j][p.offset] =

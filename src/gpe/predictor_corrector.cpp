@@ -8,10 +8,10 @@ namespace undula::gpe {
 template <class Real>
 PredictorCorrector<Real>::PredictorCorrector(Hamiltonian<Real>& hamiltonian)
     : hamiltonian_(&hamiltonian),
-      predicted_(hamiltonian.device(), hamiltonian.grid().size()),
-      rotated_(hamiltonian.device(), hamiltonian.model().rotates() ? hamiltonian.grid().size() : 0) {
+      predicted_(hamiltonian.device(), hamiltonian.lines().size()),
+      rotated_(hamiltonian.device(), hamiltonian.model().rotates() ? hamiltonian.lines().size() : 0) {
     if (!rotated_.data()) return;
-    for (const int axis : {0, 1}) hamiltonian.lines().template prepare<LinearPass<Real>>(axis);
+    for (const int axis : {0, 1}) hamiltonian.slabs().along(axis).template prepare<LinearPass<Real>>(axis);
 }
 
 template <class Real>
@@ -21,15 +21,15 @@ void PredictorCorrector<Real>::advance(Complex<Real>* psi, double start, double 
         Complex<Real>* const frozen = correcting ? predicted_.data() : psi;
         const Real* const potential =
             hamiltonian_->long_range({frozen, predicted_.size()}, t, hamiltonian_->potential(t));
-        for_each(hamiltonian_->device(), hamiltonian_->grid().shape(),
-                 FrozenStep<Real>{.psi = psi,
-                                  .frozen = frozen,
-                                  .q = rotation_term(frozen, t),
-                                  .potential = potential,
-                                  .local = hamiltonian_->local_terms({0, 1, 2}, t),
-                                  .dt = static_cast<Real>(dt),
-                                  .result = correcting ? psi : predicted_.data(),
-                                  .average = correcting});
+        parallel::for_each(hamiltonian_->device(), hamiltonian_->lines().box(),
+                           FrozenStep<Real>{.psi = psi,
+                                            .frozen = frozen,
+                                            .q = rotation_term(frozen, t),
+                                            .potential = potential,
+                                            .local = hamiltonian_->local_terms({0, 1, 2}, t),
+                                            .dt = static_cast<Real>(dt),
+                                            .result = correcting ? psi : predicted_.data(),
+                                            .average = correcting});
     }
 }
 

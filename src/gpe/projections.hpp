@@ -22,18 +22,19 @@ struct ColumnSum {
     }
 };
 
-/// factor |spectrum|^2, with the wave numbers in ascending order.
+/// factor |spectrum|^2, with the wave numbers along y and z in ascending order.
 template <class Real>
 struct CentredPower {
     const Complex<Real>* spectrum;
-    int points[3];
+    int points[2];
     double factor;
     Complex<Real>* power;
 
     UNDULA_HD void operator()(const Point& p) const {
-        Index from = 0;
+        Index from = p.index[0];
         UNDULA_UNROLL
-        for (int a = 0; a < 3; ++a) from = from * points[a] + (p.index[a] + (points[a] + 1) / 2) % points[a];
+        for (int a = 0; a < 2; ++a)
+            from = from * points[a] + (p.index[a + 1] + (points[a] + 1) / 2) % points[a];
         power[p.offset] = {static_cast<Real>(factor * density(spectrum[from])), 0};
     }
 };

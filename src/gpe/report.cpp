@@ -9,17 +9,6 @@
 namespace undula::gpe {
 namespace {
 
-constexpr auto named_parts = std::to_array<std::pair<const char*, double EnergyParts::*>>({
-    {"kinetic", &EnergyParts::kinetic},
-    {"potential", &EnergyParts::potential},
-    {"contact", &EnergyParts::contact},
-    {"dipolar", &EnergyParts::dipolar},
-    {"nonlocal", &EnergyParts::nonlocal},
-    {"lhy", &EnergyParts::lhy},
-    {"rotation", &EnergyParts::rotation},
-    {"coupling", &EnergyParts::coupling},
-});
-
 auto named_moments(const Observables& observables) {
     return std::to_array<std::pair<const char*, std::vector<double>>>(
         {{"center", observables.center}, {"rms", observables.rms}, {"width", observables.width}});

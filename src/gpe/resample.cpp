@@ -5,6 +5,8 @@
 #include <span>
 
 #include "device/buffer.hpp"
+#include "parallel/domain.hpp"
+#include "parallel/transpose.hpp"
 
 namespace undula::gpe {
 namespace {
@@ -41,12 +43,11 @@ Taps taps_at(double x, const Axis& axis, std::span<double> weights) {
 }
 
 template <class Real>
-void resample_along(const Device& device, const Complex<Real>* from, const Grid& grid, int axis,
-                    Complex<Real>* to, const Axis& wanted) {
-    const Axis& old = grid.axes[axis];
+void interpolate(const Device& device, const Complex<Real>* from, const Shape& shape, int axis,
+                 const Axis& old, Complex<Real>* to, const Axis& wanted) {
     const Index width = std::min(old.points, widest);
     Index inner = 1;
-    for (int a = axis + 1; a < 3; ++a) inner *= grid.axes[a].points;
+    for (int a = axis + 1; a < 3; ++a) inner *= shape[a];
 
     for (Index first = 0; first < wanted.points; first += nodes_at_once) {
         const Index count = std::min(nodes_at_once, wanted.points - first);
@@ -57,7 +58,7 @@ void resample_along(const Device& device, const Complex<Real>* from, const Grid&
         });
         const Buffer<Taps> own_taps(device, taps);
         const Buffer<double> own_weights(device, weights);
-        for_each(device, {grid.size() / old.points / inner, count, inner},
+        for_each(device, {volume(shape) / old.points / inner, count, inner},
                  Interpolate<Real>{.from = from,
                                    .to = to + first * inner,
                                    .from_length = static_cast<int>(old.points),
@@ -68,6 +69,20 @@ void resample_along(const Device& device, const Complex<Real>* from, const Grid&
                                    .width = static_cast<int>(width)});
         device.synchronize();
     }
+}
+
+template <class Real>
+void resample_along(const Device& device, const Complex<Real>* from, const Grid& grid, int axis,
+                    Complex<Real>* to, const Grid& next) {
+    const Team& team = device.team();
+    const bool turns = axis == 0 && team.is_shared();
+    const Shape shape = parallel::part_of(grid.shape(), turns ? 1 : 0, team).shape;
+    if (!turns) return interpolate(device, from, shape, axis, grid.axes[axis], to, next.axes[axis]);
+    const Buffer<Complex<Real>> before(device, volume(shape));
+    const Buffer<Complex<Real>> after(device, volume(parallel::part_of(next.shape(), 1, team).shape));
+    parallel::Transposer(device, grid.shape(), 1).turn(from, before.data());
+    interpolate(device, before.data(), shape, axis, grid.axes[axis], after.data(), next.axes[axis]);
+    parallel::Transposer(device, next.shape(), 1).turn_back(after.data(), to);
 }
 
 }  // namespace
@@ -87,8 +102,9 @@ void resample(const Device& device, const Complex<Real>* from, const Grid& old_g
     for (const int axis : axes) {
         Grid next = grid;
         next.axes[axis] = new_grid.axes[axis];
-        Buffer<Complex<Real>> result(device, axis == axes.back() ? 0 : next.size());
-        resample_along(device, from, grid, axis, result.data() ? result.data() : to, next.axes[axis]);
+        Buffer<Complex<Real>> result(
+            device, axis == axes.back() ? 0 : parallel::home_of(next.shape(), device.team()).size());
+        resample_along(device, from, grid, axis, result.data() ? result.data() : to, next);
         held = std::move(result);
         from = held.data();
         grid = next;

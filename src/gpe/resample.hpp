@@ -38,7 +38,7 @@ struct Interpolate {
     }
 };
 
-/// Nodes outside the old box get 0. Both grids have the same rank.
+/// Nodes outside the old box get 0. Both grids have the same rank, and both fields are at home.
 template <class Real>
 void resample(const Device& device, const Complex<Real>* from, const Grid& old_grid, Complex<Real>* to,
               const Grid& new_grid);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/host.hpp"
 #include "core/listener.hpp"
@@ -20,10 +19,11 @@ namespace undula::gpe {
 namespace {
 
 /// A later stage's fields are read only when it begins, which is too late to find a fault in them.
-void check_later_fields(const Problem& problem, Precision precision, int threads) {
+void check_later_fields(const Problem& problem, Precision precision, const Device& device) {
+    const int threads = device.threads();
     for (const Stage& stage : std::span(problem.stages).subspan(1)) {
         for (const FieldPointer& field : stage.model.fields()) {
-            for (const Slab& slab : slabs(field->grid().shape()))
+            for (const Slab& slab : slabs_in(parallel::part_of(field->grid().shape(), 0, device.team())))
                 precision == Precision::f32 ? field->values<float>(slab, threads, stage.start)
                                             : field->values<double>(slab, threads, stage.start);
         }
@@ -43,55 +43,69 @@ public:
         : problem_(&problem),
           device_(device),
           job_(&job),
-          listener_{.on_progress = [&job](const Progress& progress) { return job.report(progress); },
-                    .on_warning = [&job](const std::string& warning) { job.warn(warning); }},
-          condensate_(make_condensate(problem, device, job.resources().precision, listener_)) {
+          listener_{.on_warning = [this](const std::string& warning) { job_->warn(warnings_.emplace_back(warning)); }} {
         for (const Stage& stage : problem.stages) total_steps_ += stage.steps();
-        watchdog_.restart(problem.stages.front());
     }
 
     void execute() {
+        const std::optional<io::Archive> earlier = job_->resumed();
+        if (earlier && earlier->has("evolution")) {
+            keep((*earlier)["evolution"]);
+            job_->begin(frame_layout(*problem_));
+            for (const std::string& warning : warnings_) job_->warn(warning);
+        } else if (!begin()) {
+            return;
+        }
+
+        Record last;
+        for (;; enter(stage_ + 1)) {
+            const bool was_stopped = !evolve();
+            last = record(inspect());
+            write_rows(last);
+            if (was_stopped || stage_ + 1 == problem_->stages.size()) break;
+            if (cadences_of(*problem_, stage()).ends_with_frame) write_frame();
+        }
+        conclude(last);
+        summary().set("mass_drift", last.observables.mass - first_mass_);
+        summary().set("energy_drift", last.observables.energy - first_energy_);
+    }
+
+private:
+    Value& summary() { return job_->summary(); }
+    const Stage& stage() const { return problem_->stages[stage_]; }
+
+    /// All that comes before the first step. Says whether one is to be taken.
+    bool begin() {
+        condensate_ = make_condensate(*problem_, device_, job_->resources().precision, listener_);
+        if (const std::optional<io::Archive> warm = job_->inheritance()) condensate_->keep_shape(*warm);
+        watchdog_.restart(stage());
         // A guess at the ground state need not be resolved, and its noise will not last.
         if (!problem_->relaxes) watchdog_.expect(problem_->initial.noise);
         Record first = record(problem_->relaxes ? condensate_->measure().observables : inspect());
         job_->begin(frame_layout(*problem_));
-
         summary().set("initial", describe(first));
         if (problem_->relaxes) summary().set("ground_state", Value());
         summary().set("final", Value());
 
         const bool goes_on = !problem_->relaxes || relax(first);
-        std::span<const Stage> stages = problem_->stages;
-        if (!stages.front().evolve) stages = stages.subspan(1);
-        if (stages.empty() || !goes_on) {
+        if (!goes_on || !problem_->stages.back().evolve) {
             write_rows(first);
-            return conclude(first);
+            conclude(first);
+            return false;
         }
-        if (stages.size() < problem_->stages.size()) first = record(enter(stages.front()));
+        if (!stage().evolve) first = record(enter(1));
         write_rows(first);
         if (problem_->output.fields_every) write_frame();
-
-        Record last;
-        for (const Stage& stage : stages) {
-            if (stage.start > 0) enter(stage);
-            const bool was_stopped = !evolve(stage);
-            last = record(inspect());
-            write_rows(last);
-            if (was_stopped) break;
-            if (&stage != &stages.back() && cadences_of(*problem_, stage).ends_with_frame) write_frame();
-        }
-        conclude(last);
-        summary().set("mass_drift", last.observables.mass - first.observables.mass);
-        summary().set("energy_drift", last.observables.energy - first.observables.energy);
+        first_mass_ = first.observables.mass;
+        first_energy_ = first.observables.energy;
+        wall_ = {};
+        return true;
     }
-
-private:
-    Value& summary() { return job_->summary(); }
 
     /// Says whether to go on. A state that is no ground state is still written, to be looked at or started
     /// from.
     bool relax(Record& found) {
-        const Relaxation relaxation = condensate_->relax(problem_->search, listener_);
+        const Relaxation relaxation = condensate_->relax(problem_->search, job_->bookmark("search"));
         const Judgement judgement = judge(relaxation, problem_->stages.front(), problem_->units);
         const bool has_converged = relaxation.best().verdict == Verdict::converged;
         found = {judgement.state.observables, integrals()};
@@ -105,11 +119,15 @@ private:
         if (has_converged)
             std::ranges::for_each(watchdog_.inspect(relaxation.best().found, 0), listener_.on_warning);
         std::ranges::for_each(judgement.warnings, listener_.on_warning);
-        return !relaxation.was_stopped;
+        if (relaxation.was_stopped) return false;
+        job_->bequeath([&](const io::Archive& archive) { condensate_->keep_shape(archive); });
+        return true;
     }
 
     /// The last stage's memory is freed before this one's is taken.
-    Observables enter(const Stage& stage) {
+    Observables enter(std::size_t number) {
+        const Stage& stage = problem_->stages[stage_ = number];
+        step_ = 0;
         const AnyState earlier = condensate_->snapshot();
         condensate_.reset();
         condensate_ = begin_stage(stage, earlier, stage.start, listener_);
@@ -119,49 +137,102 @@ private:
     }
 
     /// Says whether to go on. What is due at the step where it ends is left to the caller.
-    bool evolve(const Stage& stage) {
-        const auto [rows, frames, looks, ends_with_frame] = cadences_of(*problem_, stage);
-        const Index total = stage.steps();
+    bool evolve() {
+        const auto [rows, frames, looks, ends_with_frame] = cadences_of(*problem_, stage());
+        const Index total = stage().steps();
+        const io::Keeper keeper = [this](const io::Archive& archive) { keep(archive["evolution"]); };
         const double earlier_seconds = stepping_seconds_;
+        const Index earlier_steps = step_;
         Pace pace;
-        if (steps_ == 0) wall_ = {};
-        for (Index step = 0;;) {
-            const Index row_due = rows.next_after(step);
-            const Index frame_due = frames.next_after(step);
-            const Index look_due = looks.next_after(step);
-            const Index due = std::min({row_due, frame_due, look_due});
-            const Index stop = std::min(due, step + pace.burst());
-            take_steps(stop - step,
-                       stop == total ? stage.evolve->t_end : condensate_->time_after(stop - step),
-                       stop == due);
-            step = stop;
-            pace.record(step, stepping_seconds_ - earlier_seconds);
+        take_steps(0, false);  // which sets the clock of a run whose end has moved
+        // A checkpoint comes before what is due at its step, which may depend on where the run is to end.
+        for (bool goes_on = true;;) {
+            if (step_ == last_whole_step() && stage_ + 1 == problem_->stages.size())
+                job_->leave_checkpoint(keeper);
+            if (step_ == total || !goes_on) return goes_on;
 
-            const bool goes_on =
-                job_->report({.done = steps_, .total = total_steps_, .seconds = wall_.seconds()});
-            if (step == total || !goes_on) return goes_on;
-            if (step == row_due) {
+            const auto is_due = [&](const Cadence& cadence) {
+                return step_ > 0 && cadence.next_after(step_ - 1) == step_;
+            };
+            if (is_due(rows)) {
                 write_rows(record(inspect()));
-            } else if (step == look_due) {
+            } else if (is_due(looks)) {
                 inspect();
-            } else if (step == frame_due || since_check_.seconds() > 2) {
+            } else if (is_due(frames) || device_.team().any(since_check_.seconds() > 2)) {
                 condensate_->check_finite();
                 since_check_ = {};
             }
-            if (step == frame_due) write_frame();
+            if (is_due(frames)) write_frame();
+
+            const Index due =
+                std::min({rows.next_after(step_), frames.next_after(step_), looks.next_after(step_)});
+            const Index stop = std::min({due, step_ + pace.burst(), std::max(last_whole_step(), step_ + 1)});
+            take_steps(stop - step_, stop == due);
+            pace.record(step_ - earlier_steps, device_.team().max(stepping_seconds_ - earlier_seconds));
+            goes_on =
+                job_->report({.done = steps_, .total = total_steps_, .seconds = wall_.seconds()}, keeper);
         }
     }
 
-    void take_steps(Index count, double t, bool for_output) {
+    /// Of this stage: the last that a longer one would take too.
+    Index last_whole_step() const {
+        return stage().steps() -
+               (is_whole_steps(stage().evolve->t_end - stage().start, stage().evolve->dt) ? 0 : 1);
+    }
+
+    void take_steps(Index count, bool for_output) {
         const Stopwatch stopwatch;
+        const double t =
+            step_ + count == stage().steps() ? stage().evolve->t_end : condensate_->time_after(count);
         condensate_->advance_to(t);
         if (for_output) condensate_->settle();
         device_.synchronize();
         stepping_seconds_ += stopwatch.seconds();
+        step_ += count;
         steps_ += count;
         summary().set("steps", steps_);
         summary().set("t", t);
         summary().set("ms_per_step", 1e3 * stepping_seconds_ / static_cast<double>(steps_));
+    }
+
+    void keep(const io::Archive& archive) {
+        archive("stage", stage_);
+        archive("step", step_);
+        std::vector<double> ends;
+        for (const Stage& each :
+             std::span(problem_->stages).first(std::min(stage_ + 1, problem_->stages.size())))
+            ends.push_back(each.evolve ? each.evolve->t_end : 0);
+        if (archive.is_saving()) {
+            archive("ends", ends);
+        } else {
+            check_ends(ends, archive.get<std::vector<double>>("ends"),
+                       archive.get<double>("condensate/time"));
+            condensate_ = empty_condensate(stage(), device_, job_->resources().precision);
+            watchdog_.restart(stage());
+        }
+        archive("condensate", *condensate_);
+        archive("watchdog", watchdog_);
+        archive("warnings", warnings_);
+        archive("warned", warned_);
+        archive("steps", steps_);
+        archive("first_mass", first_mass_);
+        archive("first_energy", first_energy_);
+        archive("stepping_seconds", stepping_seconds_);
+        archive("seconds", wall_);
+    }
+
+    /// A stage's end may move, but not to before the time `t` that the run has reached.
+    void check_ends(const std::vector<double>& ends, const std::vector<double>& earlier, double t) const {
+        const std::size_t moved = std::ranges::mismatch(ends, earlier).in1 - ends.begin();
+        if (moved == ends.size() && moved > stage_) return;
+        const Stage& culprit = problem_->stages[std::min(moved, problem_->stages.size() - 1)];
+        if (moved == stage_ && step_ <= last_whole_step() &&
+            is_whole_steps(t - stage().start, stage().evolve->dt))
+            return;
+        throw InputError(
+            fmt::format("{}.t_end has changed, but the run has reached t = {:g} already; only a stage that "
+                        "it has not left can end elsewhere, and no earlier than that",
+                        culprit.key, t));
     }
 
     void conclude(const Record& last) {
@@ -194,7 +265,9 @@ private:
     }
 
     void warn_once(const std::string& subject, const std::string& warning) {
-        if (warned_.insert(subject).second) job_->warn(warning);
+        if (std::ranges::count(warned_, subject) > 0) return;
+        warned_.push_back(subject);
+        listener_.on_warning(warning);
     }
 
     Value describe(const Record& found) const {
@@ -236,9 +309,14 @@ private:
     Listener listener_;
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
-    std::set<std::string> warned_;
+    std::vector<std::string> warnings_;
+    std::vector<std::string> warned_;  ///< The subjects of those that are given once.
+    std::size_t stage_ = 0;
+    Index step_ = 0;  ///< Within it.
     Index steps_ = 0;
     Index total_steps_ = 0;
+    double first_mass_ = 0;
+    double first_energy_ = 0;
     double stepping_seconds_ = 0;
     Stopwatch wall_;
     Stopwatch since_check_;
@@ -249,11 +327,15 @@ private:
 void run_case(const Case& description, io::Job& job) {
     const Problem problem = read_case(description);
     for (const std::string& warning : warnings_for(problem)) job.warn(warning);
+    if (!job.enlist(most_ranks(problem), problem.stages.front().grid.rank == 1
+                                             ? "the grid has one axis"
+                                             : "each needs a plane of the grid"))
+        return;
     const Device device = job.admit(plan_of(problem, job.resources()));
     if (problem.units.is_laboratory)
         job.summary().set("couplings", describe_couplings(problem.stages.front(), problem.units));
     if (job.is_dry_run()) return;
-    check_later_fields(problem, job.resources().precision, device.threads());
+    check_later_fields(problem, job.resources().precision, device);
     Run(problem, device, job).execute();
 }
 

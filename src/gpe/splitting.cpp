@@ -46,14 +46,14 @@ int kicks_per_step(int order) {
     return static_cast<int>(kick_weights(order).size());
 }
 
-Splitting::Splitting(int rank, const Model& model, const Evolution& evolution)
+Splitting::Splitting(int rank, const Model& model, const Evolution& evolution, bool turns_round)
     : rank_(rank),
       pace_(1, -model.damping),
       // The predictor-corrector treats rotation in its kick.
       rotation_(model.rotates() && evolution.scheme == Scheme::splitting ? std::optional(model.rotation)
                                                                          : std::nullopt),
       // Shears and convolutions both meet the kick along x.
-      alternates_(rank > 1 && !rotation_ && !model.has_long_range()),
+      alternates_(rank > 1 && (!rotation_ || turns_round) && !model.has_long_range()),
       linear_weights_(linear_weights(evolution.order)),
       kick_weights_(kick_weights(evolution.order)) {}
 
@@ -77,7 +77,8 @@ std::vector<AxisFlow> Splitting::drifts(const LinearFlow& flow) const {
         .axis = 0, .spread = spread / pieces / (1.0 + std::cos(angle)), .shear = std::tan(angle / 2.0)};
     const AxisFlow y{.axis = 1, .spread = spread / pieces * std::cos(angle), .shear = -std::sin(angle)};
     for (int piece = 0; piece < pieces; ++piece) result.insert(result.end(), {x, y, x});
-    if (rank_ == 3) result.insert(result.end() - 1, {.axis = 2, .spread = spread});
+    const auto place = alternates_ ? (from_x_ ? result.end() : result.begin()) : result.end() - 1;
+    if (rank_ == 3) result.insert(place, {.axis = 2, .spread = spread});
     return result;
 }
 
@@ -113,6 +114,12 @@ void Splitting::step(double start, double dt, std::deque<Pass>& queue) {
 void Splitting::restart() {
     pending_ = {};
     from_x_ = false;
+}
+
+void Splitting::keep(const io::Archive& archive) {
+    archive("duration", pending_.duration);
+    archive("angle", pending_.angle);
+    archive("from_x", from_x_);
 }
 
 std::vector<int> Splitting::kick_axes() const {

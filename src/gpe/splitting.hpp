@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "gpe/model.hpp"
+#include "io/archive.hpp"
 
 namespace undula::gpe {
 
@@ -52,7 +53,9 @@ int kicks_per_step(int order);
 
 class Splitting {
 public:
-    Splitting(int rank, const Model& model, const Evolution& evolution);
+    /// With `turns_round`, the order of the axes alternates under rotation too. That saves no pass, but it
+    /// halves the transposes between ranks that are cut along z.
+    Splitting(int rank, const Model& model, const Evolution& evolution, bool turns_round = false);
 
     /// Appends a step's passes to `queue`, sharing the last one already there if it can.
     void step(double start, double dt, std::deque<Pass>& queue);
@@ -63,6 +66,8 @@ public:
     std::vector<AxisFlow> closing() const { return drifts(pending_); }
     /// Forgets them, for a state that has been replaced.
     void restart();
+    /// Between steps, with an empty queue.
+    void keep(const io::Archive& archive);
 
     /// The axes along which kicks fall.
     std::vector<int> kick_axes() const;

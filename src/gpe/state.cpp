@@ -33,8 +33,7 @@ template <class Real>
 std::vector<double> State<Real>::masses() const {
     std::vector<double> result(count_);
     for (int j = 0; j < count_; ++j)
-        result[j] = grid_.cell_volume() *
-                    reduce(device(), grid_.shape(), WeightedMass<Real>{components().only(j)})[0];
+        result[j] = grid_.cell_volume() * reduce(WeightedMass<Real>{components().only(j)})[0];
     return result;
 }
 
@@ -51,11 +50,11 @@ void State<Real>::check_mass(const std::string& label) const {
 
 template <class Real>
 void State<Real>::load(int component, const Field& field, const Listener& listener) {
-    if (field.grid() == grid_) return upload(field, values_, component * grid_.size());
+    if (field.grid() == grid_) return upload(field, home_.box, values_, component * home_.size());
     State own(device(), field.grid(), 1);
-    upload(field, own.values_);
+    upload(field, own.home_.box, own.values_);
     resample(device(), own[0], own.grid_, (*this)[component], grid_);
-    const double moved = reduce(device(), grid_.shape(), WeightedMass<Real>{components().only(component)})[0];
+    const double moved = reduce(WeightedMass<Real>{components().only(component)})[0];
     compare_masses(own.mass(), grid_.cell_volume() * moved, field.label(), listener);
 }
 
@@ -65,8 +64,7 @@ void State<Real>::prepare(const Initial& initial, const Listener& listener) {
     check_mass(initial.psi[0]->label());
     if (!initial.vortices.empty()) {
         const Buffer<Core> cores(device(), initial.vortices);
-        for_each(device(), grid_.shape(),
-                 Imprint<Real>{.state = components(),
+        for_each(Imprint<Real>{.state = components(),
                                .x = {grid_.axes[0].lower, grid_.axes[0].spacing()},
                                .y = {grid_.axes[1].lower, grid_.axes[1].spacing()},
                                .cores = cores.data(),
@@ -98,13 +96,12 @@ void State<Real>::assign(const State& other) {
 template <class Real>
 template <class Other>
 void State<Real>::convert(const State<Other>& other) {
-    for (int j = 0; j < count_; ++j)
-        for_each(device(), grid_.shape(), Convert<Other, Real>{other[j], (*this)[j]});
+    for (int j = 0; j < count_; ++j) for_each(Convert<Other, Real>{other[j], (*this)[j]});
 }
 
 template <class Real>
 void State<Real>::scale(int component, std::complex<double> factor) {
-    for_each(device(), grid_.shape(), Product<Real>{(*this)[component], nullptr, rounded<Real>(factor)});
+    for_each(Product<Real>{(*this)[component], nullptr, rounded<Real>(factor)});
 }
 
 template <class Real>
@@ -120,12 +117,12 @@ void State<Real>::normalise(std::span<const double> masses) {
 template <class Real>
 void State<Real>::add(const Noise& noise) {
     if (noise.level == 0) return;
-    const double peak = reduce(device(), grid_.shape(), WeightedMass<Real>{components()})[1];
-    for_each(device(), grid_.shape(),
-             AddNoise<Real>{.state = components(),
+    const double peak = reduce(WeightedMass<Real>{components()})[1];
+    for_each(AddNoise<Real>{.state = components(),
                             .deviation = noise.level * std::sqrt(peak / 2),
                             .seed = noise.seed,
-                            .stream = noise.stream});
+                            .stream = noise.stream,
+                            .first = home_.offset});
 }
 
 template class State<float>;

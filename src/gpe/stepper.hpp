@@ -23,12 +23,19 @@ public:
     void step(double start, double dt);
     /// Runs the passes that are waiting.
     void settle();
+    /// Between steps, ranks may leave the state turned, in their spare field. This puts it back into `psi`.
+    void bring_home() { move(*psi_, Side::home); }
     /// The state at the end of the last step: `copy`, or `psi` itself if no step has been taken.
     State<Real>& close(State<Real>& copy);
     /// Takes `psi` as a fresh state.
     void restart();
+    /// `psi` as it rests in mid-step, and what it lacks of a whole one.
+    void keep(const io::Archive& archive);
 
 private:
+    /// The state that is being worked on, moved to a side if it is not there.
+    Components<Real> move(const State<Real>& state, Side side);
+    Components<Real> psi_for(int axis) { return move(*psi_, flows_.side_of(axis)); }
     void run_queue(bool all);
     void run_together(std::span<const Pass> passes);
     /// For the schemes whose kick shares no pass with a drift.
@@ -37,12 +44,12 @@ private:
     template <bool Decays>
     Launch kick_locally(const Pass& pass);
     Launch kick_long_range(const Pass& pass);
-    Launch drift(const AxisFlow& flow) const {
-        return flows_.drift_all(flow, psi_->components(), psi_->components());
+    Launch drift(const AxisFlow& flow) {
+        const Components<Real> psi = psi_for(flow.axis);
+        return flows_.drift_all(flow, psi, psi);
     }
 
     Hamiltonian<Real>* hamiltonian_;
-    fft::LineGrid<Real>* lines_;
     State<Real>* psi_;
     double t_end_;
     Splitting splitting_;
@@ -50,6 +57,7 @@ private:
     std::optional<PredictorCorrector<Real>> predictor_corrector_;
     std::optional<Damper<Real>> damper_;
     std::deque<Pass> queue_;
+    Side side_ = Side::home;
 };
 
 }  // namespace undula::gpe

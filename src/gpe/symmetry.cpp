@@ -53,13 +53,13 @@ bool is_round(const Grid& grid, const Model& model, double t) {
 
 void Symmetry::apply(Hamiltonian<double>& hamiltonian, double amount, const State<double>& from,
                      State<double>& to) const {
-    fft::LineGrid<double>& lines = hamiltonian.lines();
     const auto per_mode = [&](int along) { return -2 / hamiltonian.grid().axes[along].period(); };
     const auto drift = [&](int along, const Lever<double>& lever, const State<double>& source) {
         for (int j = 0; j < to.count(); ++j)
-            lines.run(along, DriftPass<double>{.from = lines.view<const Complex<double>>(along, source[j]),
-                                               .to = lines.view(along, to[j]),
-                                               .drift = {.active = true, .shear = lever}});
+            hamiltonian.slabs().run(along, source[j], to[j], [&](const auto& before, const auto& after) {
+                return DriftPass<double>{
+                    .from = before, .to = after, .drift = {.active = true, .shear = lever}};
+            });
     };
     if (axis) return drift(*axis, {.by_major = {.start = per_mode(*axis) * amount}}, from);
     const Lever<double> outer = hamiltonian.lever(0, -per_mode(0) * std::tan(amount / 2));

@@ -2,15 +2,17 @@
 #pragma once
 
 #include <complex>
-#include <span>
 #include <vector>
 
 #include "core/grid.hpp"
+#include "core/team.hpp"
 #include "undula/gpe.hpp"
 
 namespace undula::gpe {
 
-/// `plane` is indexed [x, y], and is periodic. The component is left at 0.
-std::vector<Vortex> find_vortices(std::span<const std::complex<double>> plane, const Axis& x, const Axis& y);
+/// `rows` are this rank's share of a periodic plane that is indexed [x, y]. The first rank gets the vortices.
+/// Their component is left at 0.
+std::vector<Vortex> find_vortices(std::vector<std::complex<double>> rows, const Axis& x, const Axis& y,
+                                  const Team& team);
 
 }  // namespace undula::gpe

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "gpe/keep.hpp"
 
 namespace undula::gpe {
 namespace {
@@ -114,14 +115,22 @@ std::vector<std::string> Watchdog::inspect(const Measurement& measurement, doubl
                                    &Watchdog::check_cut,    &Watchdog::check_frozen,   &Watchdog::check_mass,
                                    &Watchdog::check_energy};
     std::vector<std::string> warnings;
-    for (std::size_t n = 0; n < checks.size(); ++n) {
-        if (given_.contains(n)) continue;
+    for (Index n = 0; n < std::ssize(checks); ++n) {
+        if (std::ranges::count(given_, n) > 0) continue;
         if (const std::string warning = (this->*checks[n])(measurement, t); !warning.empty()) {
             warnings.push_back(warning);
-            given_.insert(n);
+            given_.push_back(n);
         }
     }
     return warnings;
+}
+
+void Watchdog::keep(const io::Archive& archive) {
+    archive("needs_margin", needs_margin_);
+    archive("new_noise", new_noise_);
+    archive("noise_density", noise_density_);
+    archive("first", first_);
+    archive("given", given_);
 }
 
 /// The highest of many points of noise is far above their mean.

@@ -2,12 +2,12 @@
 
 #include <array>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "gpe/measurement.hpp"
 #include "gpe/model.hpp"
+#include "io/archive.hpp"
 
 namespace undula::gpe {
 
@@ -26,6 +26,8 @@ public:
     bool has_looked() const { return first_.has_value(); }
     /// The warnings that this measurement calls for, and that no earlier one did.
     std::vector<std::string> inspect(const Measurement& measurement, double t);
+    /// It must have been restarted for the stage.
+    void keep(const io::Archive& archive);
 
 private:
     /// The density, over the peak, from which an edge counts as reached.
@@ -45,7 +47,7 @@ private:
     double new_noise_ = 0;
     double noise_density_ = 0;  ///< The mean, of all noise so far.
     std::optional<Observables> first_;
-    std::set<std::size_t> given_;
+    std::vector<Index> given_;  ///< The checks that have warned.
 };
 
 /// What the case itself calls for, before any work.

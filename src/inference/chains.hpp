@@ -5,6 +5,7 @@
 
 #include "core/dense.hpp"
 #include "inference/moves.hpp"
+#include "io/archive.hpp"
 
 namespace undula::inference {
 
@@ -25,14 +26,18 @@ struct Draws {
     /// The shares of the moves that were taken.
     double leap_rate = 0;
     double walk_rate = 0;
+    double seconds = 0;  ///< With the warm-up.
 };
 
 /// Samples exp(-chi^2/2) times the priors with independent chains, which start around `mean`.
 ///
 /// Between two draws lie `thin` pairs of a leap and a step of a random walk. Leaps cross a nearly normal
 /// posterior at once, and the walk copes with any other. The warm-up fits their `Frame` to the draws of all
-/// chains. `goes_on` is told the draws so far, warm-up included.
+/// chains. The ranks of the device's team share the chains, and the first gets the values.
 Draws sample(Objective& objective, const Sampling& sampling, const std::vector<double>& mean,
-             const Matrix& covariance, const std::function<bool(Index)>& goes_on);
+             const Matrix& covariance, const io::Bookmark& bookmark = {});
+
+/// The draws after the warm-up that each chain had when they were saved.
+Index draws_in(const io::Archive& archive);
 
 }  // namespace undula::inference

@@ -42,6 +42,14 @@ struct Frame {
     }
     void to_z(const double* x, double* z, Index stride) const;
 
+    void keep(const auto& archive) {
+        archive("mean", mean);
+        archive("root", root);
+        archive("width", width);
+        archive("is_bent", is_bent);
+        archive("bend", bend);
+    }
+
 private:
     void to_u(const double* x, Index stride, double* u) const;
 

@@ -5,9 +5,9 @@
 
 namespace undula::gpu {
 
-template void for_each(Context&, const Shape&, const inference::DrawFromBox&);
-template void for_each(Context&, const Shape&, const inference::Sieve&);
-template void for_each(Context&, const Shape&, const inference::Propose&);
-template void for_each(Context&, const Shape&, const inference::Decide&);
+template void for_each(Context&, const IndexBox&, const inference::DrawFromBox&);
+template void for_each(Context&, const IndexBox&, const inference::Sieve&);
+template void for_each(Context&, const IndexBox&, const inference::Propose&);
+template void for_each(Context&, const IndexBox&, const inference::Decide&);
 
 }  // namespace undula::gpu

@@ -40,6 +40,7 @@ struct Move {
     Positions current;
     Positions proposed;
     std::uint64_t seed;
+    Index first_chain;  ///< The number of the one at place 0.
     Index time;
     bool leaps;  ///< Otherwise it is a random walk.
     double walk_size;
@@ -50,7 +51,7 @@ struct Propose {
 
     UNDULA_HD void operator()(const Point& point) const {
         const Index chain = point.offset;
-        Random random(move.seed, chain, 2 * move.time);
+        Random random(move.seed, move.first_chain + chain, 2 * move.time);
         double size = move.walk_size;
         if (move.leaps) {
             double product = 1;
@@ -90,7 +91,8 @@ struct Decide {
         const Index chain = point.offset;
         const double here = penalty(move.current, chain);
         const double there = penalty(move.proposed, chain);
-        const double slack = -2 * logarithm(Random(move.seed, chain, 2 * move.time + 1).uniform());
+        const double slack =
+            -2 * logarithm(Random(move.seed, move.first_chain + chain, 2 * move.time + 1).uniform());
         if (there < HUGE_VAL && !(there > here + slack)) {
             for (int d = 0; d < move.dimensions; ++d) {
                 move.current.x[d * move.stride + chain] = move.proposed.x[d * move.stride + chain];

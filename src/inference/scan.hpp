@@ -10,6 +10,7 @@
 #include "device/buffer.hpp"
 #include "device/for_each.hpp"
 #include "inference/objective.hpp"
+#include "io/archive.hpp"
 
 namespace undula::inference {
 
@@ -32,10 +33,20 @@ struct Scored {
     double point[max_dimensions];
 };
 
+/// What a scan has found.
+struct Tally {
+    Index count = 0;
+    Index failures = 0;        ///< The points without a finite chi^2.
+    std::vector<Scored> best;  ///< The lowest first, and the earlier of two equals.
+
+    void keep(const io::Archive& archive);
+};
+
+/// The ranks of the device's team make the same calls, and each scores a share of the points.
 class Scan {
 public:
     /// The objective must outlive it. It will see at most `count` points.
-    Scan(Objective& objective, Index count, Index keep);
+    Scan(Objective& objective, Index count, Index keep, const Tally& earlier = {});
 
     /// The most that the next `add` may take.
     Index room() const;
@@ -44,24 +55,23 @@ public:
     void add(const Matrix& points);
 
     Index count() const { return count_; }
-    /// The points without a finite chi^2.
-    Index failures() const { return failures_; }
-    /// The lowest first, and the earlier of two equals.
-    std::vector<Scored> best();
+    Tally tally();
 
 private:
-    void sift(Index count);
+    const Team& team() const { return points_.device().team(); }
+    void sift(const Share& own);
     void prune();
 
     Objective* objective_;
     Index keep_;
     Index stride_;
+    Index most_at_once_;  ///< For all ranks together.
     Buffer<double> points_;
     Buffer<double> chi2_;
     Buffer<int> tallies_;
     Buffer<double> passed_;
     Index count_ = 0;
-    Index failures_ = 0;
+    Index failures_ = 0;  ///< This rank's, like the best.
     double bar_ = HUGE_VAL;
     std::vector<Scored> best_;
 };

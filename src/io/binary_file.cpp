@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <system_error>
@@ -35,6 +37,12 @@ BinaryFile BinaryFile::open(const std::filesystem::path& path) {
 BinaryFile BinaryFile::create(const std::filesystem::path& path) {
     std::string name = path.string();
     const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return {descriptor, std::move(name)};
+}
+
+BinaryFile BinaryFile::update(const std::filesystem::path& path) {
+    std::string name = path.string();
+    const int descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
     return {descriptor, std::move(name)};
 }
 
@@ -77,6 +85,18 @@ void BinaryFile::write(Index offset, const void* from, Index bytes) const {
     }
 }
 
+void BinaryFile::resize(Index bytes) const {
+    if (ftruncate(*descriptor_, bytes) != 0) fail("write", errno);
+}
+
+void BinaryFile::sync() const {
+    if (fsync(*descriptor_) != 0 && errno != EINVAL) fail("write", errno);
+}
+
+void BinaryFile::try_lock() const {
+    flock(*descriptor_, LOCK_EX | LOCK_NB);
+}
+
 void BinaryFile::reserve(Index bytes) const {
     if (const int error = posix_fallocate(*descriptor_, 0, bytes); error != 0) fail("write", error);
 }
@@ -87,6 +107,19 @@ std::shared_ptr<std::byte> BinaryFile::map(bool writable) const {
         mmap(nullptr, bytes, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, *descriptor_, 0);
     if (memory == MAP_FAILED) fail("map", errno);
     return {static_cast<std::byte*>(memory), [bytes](std::byte* start) { munmap(start, bytes); }};
+}
+
+double free_bytes(const std::filesystem::path& folder) {
+    std::error_code error;
+    const std::filesystem::space_info space = std::filesystem::space(folder, error);
+    return error || space.capacity == 0 ? HUGE_VAL : static_cast<double>(space.available);
+}
+
+void sync_folder(const std::filesystem::path& path) {
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    fsync(descriptor);
+    close(descriptor);
 }
 
 void release_pages(std::byte* first, Index bytes) {

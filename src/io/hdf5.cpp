@@ -9,6 +9,7 @@
 #include <cctype>
 #include <type_traits>
 
+#include "io/hdf5_driver.hpp"
 #include "undula/error.hpp"
 
 namespace undula::io::hdf5 {
@@ -110,6 +111,14 @@ hid_t with_parents() {
     const Handle links(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(links, 1));
     return H5Pcopy(links);
+}
+
+/// The oldest layout is the one that has no checksums and no flags which a kill could leave wrong.
+hid_t access_through(const std::shared_ptr<OrderedFile>& bytes) {
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST));
+    check(use_driver(access, bytes));
+    return H5Pcopy(access);
 }
 
 }  // namespace
@@ -252,13 +261,30 @@ bool File::recognises(const std::filesystem::path& path) {
 
 File File::open(const std::filesystem::path& path) {
     silence();
-    return File(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), nullptr};
 }
 
 File File::create(const std::filesystem::path& path) {
     silence();
-    // The oldest layout, which is the default, is the one that survives a kill between two flushes.
-    return File(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT));
+    const BinaryFile file = BinaryFile::create(path);
+    file.try_lock();
+    const auto bytes = std::make_shared<OrderedFile>(file);
+    // If the root's heap of names moved to grow, its old place would be used again before the disk knew of that.
+    const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+    check(H5Pset_local_heap_size_hint(creation, 2048));
+    return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, Handle(access_through(bytes))), bytes};
+}
+
+File File::reopen(const std::filesystem::path& path, const Outline& outline, bool for_writing) {
+    silence();
+    const BinaryFile file = BinaryFile::update(path);
+    const auto bytes = std::make_shared<OrderedFile>(file, outline);
+    if (for_writing) {
+        file.try_lock();
+        bytes->roll_back();
+    }
+    return {H5Fopen(path.c_str(), for_writing ? H5F_ACC_RDWR : H5F_ACC_RDONLY, Handle(access_through(bytes))),
+            bytes};
 }
 
 std::vector<std::string> File::datasets() const {
@@ -307,10 +333,7 @@ void File::add_link(const std::string& path, const std::string& target) const {
 
 void File::flush() const {
     check(H5Fflush(id(), H5F_SCOPE_LOCAL));
-}
-
-void skip_cleanup_at_exit() {
-    H5dont_atexit();  // fails only if it comes too late to matter
+    bytes_->flush();
 }
 
 bool is_thread_safe() {

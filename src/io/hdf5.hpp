@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "core/portable.hpp"
+#include "io/ordered_file.hpp"
 
 namespace undula::io::hdf5 {
 
@@ -68,6 +68,8 @@ public:
     static File open(const std::filesystem::path& path);
     /// Fails if there is a file already.
     static File create(const std::filesystem::path& path);
+    /// The file as it was when it gave `outline`. Unless it is to be written, the disk's stays as it is.
+    static File reopen(const std::filesystem::path& path, const Outline& outline, bool for_writing);
 
     /// The paths of all datasets.
     std::vector<std::string> datasets() const;
@@ -78,15 +80,16 @@ public:
     /// Makes it, if it is not there.
     Object group(const std::string& path) const;
     void add_link(const std::string& path, const std::string& target) const;
-    /// After this, what was written survives the process being killed.
+    /// After this, what was written survives the process being killed. Whatever is not flushed is dropped.
     void flush() const;
+    /// For a file that has been flushed. What it describes survives a cut in the power.
+    Outline outline() const { return bytes_->outline(); }
 
 private:
-    using Object::Object;
-};
+    File(std::int64_t id, std::shared_ptr<OrderedFile> bytes) : Object(id), bytes_(std::move(bytes)) {}
 
-/// For a program to call first: HDF5 crashes at exit on a file that a failed write kept it from closing.
-void skip_cleanup_at_exit();
+    std::shared_ptr<OrderedFile> bytes_;  ///< Null if HDF5 reads the disk itself.
+};
 
 /// Whether several threads may use this build of HDF5 at once.
 bool is_thread_safe();

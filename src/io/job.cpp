@@ -63,38 +63,76 @@ Value whole_bytes(double bytes) {
     return bytes < 0x1p62 ? Value(std::llround(bytes)) : Value(bytes);
 }
 
-Job::Job(const Case& description, const RunOptions& options, const std::string& solver)
-    : description_(&description), options_(&options) {
+Job::Job(const Case& description, const RunOptions& options, const std::string& solver,
+         std::span<const Key> keys, Venue venue)
+    : description_(&description),
+      options_(&options),
+      keys_(keys),
+      venue_(std::move(venue)),
+      resources_(options.resources),
+      deadline_(options.max_walltime) {
+    if (options.resume && options.out.empty())
+        throw InputError("a run resumes from its folder; name that with --out");
+    resources_.threads = threads_of(resources_, team().seat());
     result_.summary =
         Value::Table{{"solver", solver}, {"version", version()}, {"format_version", format_version},
                      {"status", {}},     {"device", {}},         {"hardware", {}},
-                     {"precision", {}},  {"seconds", {}},        {"warnings", {}}};
+                     {"ranks", {}},      {"precision", {}},      {"seconds", {}},
+                     {"warnings", {}}};
     set_precision(resources().precision);
 }
 
+bool Job::enlist(Index most, std::string_view because) {
+    if (team().size() <= most) return true;
+    const bool works = team().rank() < most;
+    warn(fmt::format("Only {} of the {} ranks {} used, because {}.", most, team().size(),
+                     most == 1 ? "is" : "are", because));
+    venue_.team = team().split(works ? 0 : 1);
+    if (!works) venue_.team = team().alone();
+    return works;
+}
+
 Device Job::admit(const Plan& plan) {
+    if (plan.checkpoint_bytes > 0) interval_ = Interval(*description_);
     const auto [device, footprint, shortage] =
-        place(resources(), options_->keep_frames ? with_frames(plan) : plan.demand);
+        place(resources(), options_->keep_frames ? with_frames(plan) : plan.demand, team());
+    device_ = device;
     frame_bytes_ = plan.frame_bytes;
-    threads_ = device.threads();
+    checkpoint_bytes_ = writes_files() && interval_.seconds ? plan.checkpoint_bytes : 0;
+    appends_ = plan.appends;
+    is_in_parts_ = plan.is_in_parts;
+    needs_ = needs_of(plan);
     summary().set("device", device.gpu() ? "gpu" : "cpu");
     summary().set("hardware", device.description());
+    summary().set("ranks", team().size());
     summary().set("plan", Value::Table{{"method", plan.method},
                                        {"steps", plan.steps ? Value(*plan.steps) : Value()},
                                        {"host_bytes", whole_bytes(footprint.host_bytes)},
                                        {"device_bytes", whole_bytes(footprint.device_bytes)},
-                                       {"output_bytes", whole_bytes(plan.output_bytes + plan.frame_bytes)}});
+                                       {"output_bytes", whole_bytes(needs_.bytes)},
+                                       {"checkpoint_bytes",
+                                        checkpoint_bytes_ > 0 ? whole_bytes(checkpoint_bytes_) : Value()}});
 
-    const std::filesystem::path& out = options_->out;
-    for (const std::string& obstacle :
-         {shortage, out.empty() ? "" : ResultFolder::obstacle(out, options_->force, needs_of(plan))}) {
+    for (const std::string& obstacle : {shortage, folder_obstacle()}) {
         if (!obstacle.empty()) object(obstacle);
     }
-    if (!options_->dry_run) return device;
+    if (writes_files() && (options_->resume || !is_dry_run())) {
+        identifier_.emplace(*description_, keys_, plan.fields, resources().precision, device);
+        checkpoints_.emplace(options_->out, device);
+        if (options_->resume) look_back();
+    }
+    if (!is_dry_run()) return device;
     for (const FieldPointer& field : plan.fields) {
-        if (field) check_values(*field, field != plan.state, resources().precision, device.threads());
+        if (field && team().is_first())
+            check_values(*field, field != plan.state, resources().precision, device.threads());
     }
     return device;
+}
+
+std::string Job::folder_obstacle() const {
+    if (!writes_files() || !team().is_first()) return {};
+    const bool holds_a_run = options_->resume && ResultFolder::holds_a_run(options_->out);
+    return ResultFolder::obstacle(options_->out, options_->force || holds_a_run, needs_);
 }
 
 void Job::object(const std::string& obstacle) {
@@ -103,15 +141,17 @@ void Job::object(const std::string& obstacle) {
 }
 
 void Job::begin(const FrameLayout& layout) {
-    if (!options_->out.empty())
-        folder_.emplace(options_->out, description_->settings, layout, resources().precision);
-    if (options_->keep_frames) result_.frames = no_frames(layout, resources().precision, frame_bytes_);
     layout_ = layout;
+    team().together([&] {
+        if (writes_files() && team().is_first()) open_folder();
+    });
+    if (options_->keep_frames) result_.frames = no_frames(layout, resources().precision, frame_bytes_);
     has_begun_ = true;
+    since_checkpoint_ = {};
 }
 
 void Job::warn(const std::string& warning) {
-    warnings_.emplace_back(warning);
+    warnings_.push_back(warning);
     if (options_->on_warning) options_->on_warning(warning);
 }
 
@@ -133,9 +173,22 @@ void Job::add_row(const std::string& table, const Row& row) {
 }
 
 void Job::add_frames(std::span<const double> times, const FrameSource& source) {
+    struct Request {
+        std::size_t field = 0;
+        Slab slab;  ///< An empty one is the last.
+    };
+    if (!team().is_first()) {
+        for (Request next; (next = team().of_first(next)).slab.size() > 0;) source(next.field, next.slab);
+        return;
+    }
+    const FrameSource leading = [&](std::size_t field, const Slab& slab) {
+        team().of_first(Request{field, slab});
+        return source(field, slab);
+    };
     write_tables();
-    if (folder_) folder_->write_frames(times, source);
-    append(result_.frames, layout_, times, source);
+    if (folder_) folder_->write_frames(times, leading);
+    append(result_.frames, layout_, times, leading);
+    team().of_first(Request{});
 }
 
 void Job::export_file(const std::string& name, std::string_view text) {
@@ -144,20 +197,27 @@ void Job::export_file(const std::string& name, std::string_view text) {
 
 bool Job::report(const Progress& progress) {
     if (since_tables_.seconds() > 1) write_tables();
-    const bool goes_on = !options_->on_progress || options_->on_progress(progress);
+    // Time that runs out must not cut off work that a resumed run would begin again.
+    const bool goes_on = (!options_->on_progress || options_->on_progress(progress)) &&
+                         (checkpoint_bytes_ > 0 || !deadline_.is_near());
     stopped_ = !goes_on && progress.done < progress.total;
     return goes_on;
 }
 
+bool Job::agree(bool goes_on) {
+    stopped_ = team().any(stopped_);
+    return team().all(goes_on);
+}
+
 void Job::write_tables() {
-    if (folder_) folder_->write_tables(result_.tables, threads_);
+    if (folder_) folder_->write_tables(result_.tables, device_.threads());
     since_tables_ = {};
 }
 
 void Job::conclude(const char* status) {
     summary().set("status", status);
     summary().set("seconds", since_start_.seconds());
-    summary().set("warnings", warnings_);
+    summary().set("warnings", Value::List(warnings_.begin(), warnings_.end()));
 }
 
 Result Job::finish() {

@@ -9,6 +9,7 @@
 #include "core/host.hpp"
 #include "device/placement.hpp"
 #include "io/result_folder.hpp"
+#include "io/resume.hpp"
 #include "undula/run.hpp"
 
 namespace undula::io {
@@ -24,28 +25,63 @@ struct Plan {
     std::vector<std::string> exports;          ///< The names of the files that `Job::export_file` will write.
     std::vector<std::filesystem::path> files;  ///< Those that the case reads, besides its fields.
     std::vector<FieldPointer> fields;          ///< The case's input; null ones are skipped.
-    FieldPointer state;  ///< One of them that must not be zero everywhere, if there is one.
+    FieldPointer state;           ///< One of them that must not be zero everywhere, if there is one.
+    double checkpoint_bytes = 0;  ///< Roughly; 0 if it writes none.
+    /// Whether a resumed run takes the rows and frames up where they were. Otherwise it writes them all
+    /// again.
+    bool appends = false;
+    bool is_in_parts = false;  ///< Whether other runs do its work, each in a folder within its own.
 };
 
 /// A size for the summary.
 Value whole_bytes(double bytes);
 
+/// What the program, or a sweep, adds to a run's options.
+struct Venue {
+    Team team;
+    /// Asked a few times a second: whether to write a checkpoint now, and go on.
+    std::function<bool()> wants_checkpoint;
+    /// Told of checkpoints that are written or read.
+    std::function<void(const std::string&)> on_note;
+    /// For a warm start: where an earlier run has left its state, and where this one leaves its own.
+    std::filesystem::path inheritance;
+    std::filesystem::path bequest;
+};
+
+/// Thrown by `Job::admit` if the folder holds this very run, and it is done.
+struct AlreadyDone : std::exception {
+    explicit AlreadyDone(Value stored) : summary(std::make_shared<Value>(std::move(stored))) {}
+
+    std::shared_ptr<const Value> summary;
+};
+
+/// The calls that mention all ranks are collective. The first rank alone writes.
 class Job {
 public:
-    Job(const Case& description, const RunOptions& options, const std::string& solver);
+    Job(const Case& description, const RunOptions& options, const std::string& solver,
+        std::span<const Key> keys = {}, Venue venue = {});
 
-    const Resources& resources() const { return options_->resources; }
+    const Resources& resources() const { return resources_; }
 
     bool is_dry_run() const { return options_->dry_run; }
     bool may_replace_files() const { return options_->force; }
     bool writes_files() const { return !options_->out.empty(); }
     bool takes_frames() const { return writes_files() || options_->keep_frames; }
 
-    /// The device to work on. Throws InputError if memory or disk fall short, of which a dry run only warns.
+    const Team& team() const { return venue_.team; }
+    /// Leaves the work to the first `most` ranks, and says whether this is one of them. If not, the solver
+    /// returns. All ranks call it.
+    bool enlist(Index most, std::string_view because);
+
+    /// All ranks. The device to work on. Throws InputError if memory or disk fall short, of which a dry run
+    /// only warns.
     Device admit(const Plan& plan);
     /// The same for an obstacle that only the solver knows of.
     void object(const std::string& obstacle);
-    /// Opens the output folder, once all input has been found good.
+    /// What the solver kept in the checkpoint that the run goes on from. It is known after `admit`.
+    std::optional<Archive> resumed() const;
+    /// All ranks. Opens the output folder, once all input has been found good. In a run that `appends`, the
+    /// summary, the tables and the frames are then as they were at that checkpoint.
     void begin(const FrameLayout& layout);
 
     bool has_begun() const { return has_begun_; }
@@ -59,12 +95,28 @@ public:
     void add_row(const std::string& table, const Row& row);
     /// For a solver that fills a table's columns itself. Rows may only be added.
     Table& table(const std::string& name) { return result_.tables[name]; }
+    /// All ranks. Their sources are called alike, and the first one's values are written.
     void add_frame(double t, const FrameSource& source) { add_frames({&t, 1}, source); }
     void add_frames(std::span<const double> times, const FrameSource& source);
     /// Puts a file for another program beside the results.
     void export_file(const std::string& name, std::string_view text);
     /// Returns whether to go on. If not, the solver writes its last state and returns.
     bool report(const Progress& progress);
+    /// All ranks. The same at a moment from which the run could go on, with what `keeper` saves of it. It is
+    /// called if a checkpoint is due, or the run is to stop.
+    bool report(const Progress& progress, const Keeper& keeper);
+    /// All ranks. Whether all of them go on, after work in which each has reported by itself.
+    bool agree(bool goes_on);
+    /// For a solver that knows by other means that it has ended early.
+    void mark_stopped() { stopped_ = true; }
+    /// All ranks. A checkpoint at the end, from which a longer run can go on.
+    void leave_checkpoint(const Keeper& keeper);
+    /// These calls and `resumed()`, for work that the solver keeps under `name`, `beside` whatever else.
+    Bookmark bookmark(const std::string& name, const Keeper& beside = {});
+
+    /// All ranks. For a warm start: what an earlier run has left, if anything, and what this one leaves.
+    std::optional<Archive> inheritance();
+    void bequeath(const Keeper& keeper) const;
 
     /// Writes the summary.
     Result finish();
@@ -72,19 +124,42 @@ public:
     [[noreturn]] void fail(const std::string& reason);
 
 private:
+    std::string folder_obstacle() const;
+    void look_back();
+    ResultFolder::Contents contents() const;
+    void open_folder();
+    void restore_output(const Archive& saved);
+    void checkpoint(const Keeper& keeper);
+    void note(const std::string& text) const;
     void write_tables();
     void conclude(const char* status);
 
     const Case* description_;
     const RunOptions* options_;
+    std::span<const Key> keys_;
+    Venue venue_;
+    Resources resources_;
+    Device device_{1};
     Result result_;
-    Value::List warnings_;
+    std::vector<std::string> warnings_;
     FrameLayout layout_;
+    ResultFolder::Needs needs_;
+    ResultFolder::Claim claim_;
     std::optional<ResultFolder> folder_;
+    std::optional<Identifier> identifier_;
+    std::optional<Checkpoints> checkpoints_;
+    std::optional<Archive> resumed_;
+    Interval interval_;
+    Deadline deadline_;
+    double checkpoint_bytes_ = 0;
+    bool appends_ = false;
+    bool is_in_parts_ = false;
+    bool has_checkpoint_ = false;
+    Stopwatch since_checkpoint_;
+    std::string progress_ = "the start";  ///< Such as "step 200".
     Stopwatch since_start_;
     Stopwatch since_tables_;
     double frame_bytes_ = 0;
-    int threads_ = 1;
     bool has_begun_ = false;
     bool stopped_ = false;
 };

@@ -28,10 +28,64 @@ nlohmann::ordered_json converted(const Value& value, bool names_infinities) {
         for (const Value& item : value.list()) json.push_back(converted(item, names_infinities));
     } else if (value.is_table()) {
         json = nlohmann::ordered_json::object();
-        for (const auto& [key, item] : value.table()) json[key] = converted(item, names_infinities);
+        auto& entries = json.get_ref<nlohmann::ordered_json::object_t&>();
+        for (const auto& [key, item] : value.table())
+            entries.emplace_back(key, converted(item, names_infinities));
     }
     return json;
 }
+
+/// The ordered kind of object takes quadratic time to read many keys, so this builds values as it goes.
+class Builder final : public nlohmann::json::json_sax_t {
+public:
+    Value take() { return std::move(open_.front().items.front()); }
+
+    bool null() override { return add({}); }
+    bool boolean(bool flag) override { return add(flag); }
+    bool number_integer(number_integer_t number) override { return add(number); }
+    bool number_unsigned(number_unsigned_t number) override { return add(number); }
+    bool number_float(number_float_t number, const string_t& /*text*/) override { return add(number); }
+    bool string(string_t& text) override { return add(text); }
+    bool binary(binary_t& /*bytes*/) override { return false; }
+    bool start_object(std::size_t size) override { return start_array(size); }
+    bool start_array(std::size_t /*size*/) override {
+        open_.emplace_back();
+        return open_.size() < 300;
+    }
+    bool key(string_t& text) override {
+        open_.back().keys.push_back(text);
+        return true;
+    }
+    bool end_array() override { return add(close().items); }
+    bool end_object() override {
+        Open done = close();
+        Value::Table table;
+        for (Value& item : done.items) table.push_back({done.keys[table.size()], std::move(item)});
+        return add(std::move(table));
+    }
+    bool parse_error(std::size_t /*place*/, const std::string& /*token*/,
+                     const nlohmann::detail::exception& /*error*/) override {
+        return false;
+    }
+
+private:
+    struct Open {
+        std::vector<std::string> keys;
+        Value::List items;
+    };
+
+    bool add(Value value) {
+        open_.back().items.push_back(std::move(value));
+        return true;
+    }
+    Open close() {
+        Open done = std::move(open_.back());
+        open_.pop_back();
+        return done;
+    }
+
+    std::vector<Open> open_{1};
+};
 
 std::string text_of(const nlohmann::ordered_json& json, int indent) {
     return json.dump(indent > 0 ? indent : -1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -41,6 +95,11 @@ std::string text_of(const nlohmann::ordered_json& json, int indent) {
 
 std::string to_json(const Value& value, int indent) {
     return text_of(converted(value, false), indent);
+}
+
+Value io::from_json(std::string_view text) {
+    Builder builder;
+    return nlohmann::json::sax_parse(text, &builder) ? builder.take() : Value();
 }
 
 std::string io::case_to_json(const Value& settings) {

@@ -1,4 +1,6 @@
 #include "io/result_file.hpp"
+#include "core/array.hpp"
+#include "io/checksum.hpp"
 
 #include <fmt/core.h>
 
@@ -45,6 +47,15 @@ void describe(const hdf5::Dataset& dataset, const std::string& unit, std::size_t
     dataset.set_attribute("position", static_cast<int>(position));
 }
 
+/// Those that are a dataset each.
+std::span<const Column> plain_columns(const Table& table) {
+    return std::span(table.columns).first(table.quantity.empty() ? table.columns.size() : 1);
+}
+
+bool is_in_space(const FrameLayout& layout) {
+    return layout.axes.front() == std::string_view("x");
+}
+
 hdf5::Type type_of(const FieldLayout& field, Precision precision) {
     if (precision == Precision::f32) return field.complex ? hdf5::Type::c32 : hdf5::Type::f32;
     return field.complex ? hdf5::Type::c64 : hdf5::Type::f64;
@@ -80,7 +91,7 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
         for (const FrameAxis& axis : layout.axes_of(field)) dataset.attach(++place, scales.at(axis.name));
         return dataset;
     };
-    if (layout.axes.front() == std::string_view("x")) image_.emplace(file_, layout.grid, "/t");
+    if (is_in_space(layout)) image_.emplace(file_, layout.grid, "/t");
     for (const FieldLayout& field : layout.fields) {
         if (!field.square_for_vtk.empty())
             squares_.emplace(fields_.size(),
@@ -89,6 +100,25 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
             file_.add_link(VtkImage::path_of(field.name), "/" + field.name);
         fields_.push_back(add_field(field.name, field, type_of(field, precision)));
         describe(fields_.back(), field.unit, fields_.size() - 1);
+    }
+}
+
+ResultFile::ResultFile(const std::filesystem::path& path, FrameLayout layout, const Outline& outline,
+                       const std::map<std::string, Table>& tables)
+    : file_(hdf5::File::reopen(path, outline, true)), layout_(std::move(layout)) {
+    for (const auto& [name, table] : tables) {
+        if (table.columns.empty() || table.columns.front().values.empty()) continue;
+        for (const Column& column : plain_columns(table))
+            tables_[name].push_back(file_.dataset(name + "/" + column.name));
+        if (!table.quantity.empty()) tables_[name].push_back(file_.dataset(name + "/" + table.quantity));
+    }
+    if (layout_.fields.empty()) return;
+    times_ = file_.dataset("t");
+    if (is_in_space(layout_)) image_.emplace(file_);
+    for (const FieldLayout& field : layout_.fields) {
+        if (!field.square_for_vtk.empty())
+            squares_.emplace(fields_.size(), file_.dataset(VtkImage::path_of(field.square_for_vtk)));
+        fields_.push_back(file_.dataset(field.name));
     }
 }
 
@@ -105,8 +135,7 @@ std::vector<hdf5::Dataset> ResultFile::add_table(const std::string& name, const 
             dataset.attach(0, datasets.front());
         }
     };
-    for (const Column& column :
-         std::span(table.columns).first(table.quantity.empty() ? table.columns.size() : 1))
+    for (const Column& column : plain_columns(table))
         add(column.name, column.unit, {0},
             {std::clamp<Index>(std::ssize(column.values), rows_per_chunk, 1 << 16)});
     if (table.quantity.empty()) return datasets;
@@ -125,7 +154,7 @@ std::vector<hdf5::Dataset> ResultFile::add_table(const std::string& name, const 
 void ResultFile::write_rows(const std::string& name, const Table& table, std::size_t first) {
     if (!tables_.contains(name)) tables_[name] = add_table(name, table);
     const std::vector<hdf5::Dataset>& datasets = tables_[name];
-    for (std::size_t n = 0; n < (table.quantity.empty() ? datasets.size() : 1); ++n)
+    for (std::size_t n = 0; n < plain_columns(table).size(); ++n)
         datasets[n].append(std::span(table.columns[n].values).subspan(first));
     if (table.quantity.empty()) return;
 
@@ -170,7 +199,8 @@ void ResultFile::write_frames(std::span<const double> times, const FrameSource& 
     if (!times_) return;
     const Index frame = times_->shape()[0];
     for (std::size_t n = 0; n < fields_.size(); ++n) write_field(n, frame, std::ssize(times), source);
-    times_->append(times);  // last, so that a frame with a time is whole
+    file_.flush();  // so that a frame with a time is whole
+    times_->append(times);
     if (image_) image_->set_frames(frame + std::ssize(times));
 }
 
@@ -183,6 +213,23 @@ std::optional<Index> complete_frames(const hdf5::File& file) {
                         format_version));
     }
     return std::ranges::count(file.datasets(), "t") > 0 ? file.dataset("t").shape().at(0) : 0;
+}
+
+std::uint64_t witness_of(const hdf5::File& file) {
+    std::uint64_t sum = 0;
+    for (const std::string& path : file.datasets()) {
+        const hdf5::Dataset dataset = file.dataset(path);
+        const hdf5::Extent shape = dataset.shape();
+        if (product(shape) == 0) continue;
+        hdf5::Extent first = shape;
+        hdf5::Extent count(shape.size(), 1);
+        for (Index& index : first) index /= 2;
+        first.front() = shape.front() - 1;
+        count.back() = std::min<Index>(shape.back() - first.back(), 1024);
+        const std::vector<std::complex<double>> values = dataset.read(first, count);
+        sum += checksum(0, std::as_bytes(std::span(values)));
+    }
+    return sum;
 }
 
 }  // namespace undula::io

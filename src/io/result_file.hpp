@@ -20,6 +20,9 @@ inline constexpr int format_version = 1;
 class ResultFile {
 public:
     ResultFile(const std::filesystem::path& path, const FrameLayout& layout, Precision precision);
+    /// Takes the file back to `outline`, at which it held `tables`, to go on writing it.
+    ResultFile(const std::filesystem::path& path, FrameLayout layout, const Outline& outline,
+               const std::map<std::string, Table>& tables);
 
     void set_attribute(const std::string& name, const std::string& text) const {
         file_.set_attribute(name, text);
@@ -28,6 +31,7 @@ public:
     void write_rows(const std::string& name, const Table& table, std::size_t first);
     void write_frames(std::span<const double> times, const FrameSource& source);
     void flush() const { file_.flush(); }
+    const hdf5::File& file() const { return file_; }
 
 private:
     std::vector<hdf5::Dataset> add_table(const std::string& name, const Table& table) const;
@@ -44,5 +48,8 @@ private:
 
 /// If `file` is a result of ours, how many frames it holds in full. Throws InputError if its format is newer.
 std::optional<Index> complete_frames(const hdf5::File& file);
+
+/// A checksum of the latest values in each dataset, by which a file is known again.
+std::uint64_t witness_of(const hdf5::File& file);
 
 }  // namespace undula::io

@@ -7,11 +7,16 @@
 #include <utility>
 #include <vector>
 
+#include "io/archive.hpp"
+#include "io/identity.hpp"
 #include "io/result_file.hpp"
 #include "io/table.hpp"
 #include "undula/run.hpp"
 
 namespace undula::io {
+
+/// Where a run of a sweep leaves its ground state for the next.
+inline constexpr const char* warm_start_name = "warm_start.bin";
 
 /// The files of one run. Whatever a call has written survives a later failure or a kill.
 class ResultFolder {
@@ -26,9 +31,32 @@ public:
     /// Why results cannot go to `path`, or nothing if they can. It changes nothing on disk.
     static std::string obstacle(const std::filesystem::path& path, bool force, const Needs& needs);
 
-    /// Replaces any result in `path`. Throws InputError if nothing can be written there, or another run is.
-    ResultFolder(std::filesystem::path path, const Value& settings, const FrameLayout& layout,
-                 Precision precision);
+    /// Keeps other runs out of a folder while it lives.
+    using Claim = std::shared_ptr<void>;
+    /// Makes the folder. Throws InputError if nothing can be written there, or another run is.
+    static Claim claim(const std::filesystem::path& path);
+    /// Removes a result's files, and those of a sweep's runs.
+    static void clear(const std::filesystem::path& path, bool with_checkpoints);
+    /// A result's `case`, `inputs` and `summary`, as far as they can be read.
+    static Value record_in(const std::filesystem::path& path);
+
+    struct Contents {
+        Identity identity;
+        FrameLayout layout;
+        Precision precision;
+        std::vector<std::string> outputs;  ///< As in `Needs`.
+    };
+    /// In a folder that has been cleared. Throws InputError.
+    ResultFolder(std::filesystem::path path, const Contents& contents);
+    /// Takes the files back to what they were at `save`, when they held `tables`. Throws InputError, and
+    /// changes nothing, if result.h5 is another file now.
+    ResultFolder(std::filesystem::path path, const Contents& contents, const Archive& saved, const std::map<std::string, Table>& tables,
+                 int threads);
+    /// Whether a run has begun there.
+    static bool holds_a_run(const std::filesystem::path& path);
+    static bool has_file(const std::filesystem::path& path);
+    /// Waits until the disk has the frames so far.
+    void save(const Archive& archive) const;
 
     /// Writes the rows that are new since the last call.
     void write_tables(const std::map<std::string, Table>& tables, int threads);
@@ -42,15 +70,14 @@ private:
         std::size_t rows = 0;
     };
 
+    void describe(const Contents& contents);
     /// Runs `write` on result.h5, if the disk has room for `bytes` more.
     void update_file(double bytes, const std::function<void()>& write);
 
     std::filesystem::path path_;
-    std::shared_ptr<void> claim_;  ///< Keeps other runs out of the folder.
     double frame_bytes_;
     ResultFile file_;
     std::map<std::string, WrittenTable> tables_;
-    std::string exports_;  ///< Their names, each followed by a slash.
 };
 
 }  // namespace undula::io

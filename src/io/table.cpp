@@ -22,7 +22,7 @@ void append(Table& table, const Row& row) {
 
 CsvFile::CsvFile(std::filesystem::path path, const Table& table) : path_(std::move(path)), out_(path_) {
     for (const Column& column : table.columns) {
-        const std::string title = column.name + " [" + column.unit + "]";
+        const std::string title = column.unit.empty() ? column.name : column.name + " [" + column.unit + "]";
         if (title.find_first_of(",\"") == std::string::npos) {
             out_ << title;
         } else {

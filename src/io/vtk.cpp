@@ -11,9 +11,10 @@ std::string inside(const std::string& path) {
 
 }  // namespace
 
+VtkImage::VtkImage(const hdf5::File& file) : steps_(file.group(inside("Steps"))) {}
+
 /// VTK runs its first index fastest, so its axes are ours in reverse, and `Direction` turns them back.
-VtkImage::VtkImage(const hdf5::File& file, const Grid& grid, const std::string& times)
-    : steps_(file.group(inside("Steps"))) {
+VtkImage::VtkImage(const hdf5::File& file, const Grid& grid, const std::string& times) : VtkImage(file) {
     std::array<Index, 6> extent{};
     std::array<double, 3> origin{};
     std::array<double, 3> spacing{1, 1, 1};

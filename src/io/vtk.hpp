@@ -14,6 +14,8 @@ public:
 
     /// `times` is the path of the frames' times.
     VtkImage(const hdf5::File& file, const Grid& grid, const std::string& times);
+    /// The one that the file has.
+    explicit VtkImage(const hdf5::File& file);
 
     /// Where a real field of the image belongs, or a link to one. It is indexed (t, x, y, z).
     static std::string path_of(const std::string& field);

@@ -64,6 +64,33 @@ Tangent<Parts> Curve::at(double distance) const {
             {parts[0].slope, parts[1].slope, parts[2].slope, parts[3].slope}};
 }
 
+void Curve::pack(std::vector<double>& numbers) const {
+    const auto add = [&](std::span<const double> some) {
+        numbers.insert(numbers.end(), some.begin(), some.end());
+    };
+    add({{static_cast<double>(series_.size()), charges_}});
+    add(misses_);
+    add(edges_);
+    for (const auto& parts : series_) std::ranges::for_each(parts, add);
+}
+
+Curve Curve::unpack(std::span<const double>& numbers) {
+    const auto take = [&](std::span<double> some) {
+        std::ranges::copy(numbers.first(some.size()), some.begin());
+        numbers = numbers.subspan(some.size());
+    };
+    std::array<double, 2> head{};
+    take(head);
+    Curve curve;
+    curve.series_.resize(static_cast<std::size_t>(head[0]));
+    curve.edges_.resize(curve.series_.size() + 1);
+    curve.charges_ = head[1];
+    take(curve.misses_);
+    take(curve.edges_);
+    for (auto& parts : curve.series_) std::ranges::for_each(parts, take);
+    return curve;
+}
+
 double Curve::sum_rule_miss() const {
     return std::abs(std::ranges::max(misses_, {}, [](double miss) { return std::abs(miss); }));
 }

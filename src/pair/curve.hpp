@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "core/chebyshev.hpp"
@@ -33,6 +34,9 @@ public:
     /// Integrates the slopes inwards, from where they have died away. `panels` are in order, from 0 on.
     /// The arguments that follow are the products of the nuclear charges and of the net charges.
     Curve(const std::vector<Panel>& panels, double nuclei, double charges);
+    /// As numbers that can go to another rank. `unpack` takes them from the front of `numbers`.
+    void pack(std::vector<double>& numbers) const;
+    static Curve unpack(std::span<const double>& numbers);
 
     Tangent<Parts> at(double distance) const;
     /// Those of the panels. Beyond the last, only the net charges are felt.
@@ -43,10 +47,12 @@ public:
     double sum_rule_miss() const;
 
 private:
+    Curve() = default;
+
     std::vector<double> edges_;
     std::vector<std::array<Series, 4>> series_;
     std::array<double, 4> misses_{};
-    double charges_;
+    double charges_ = 0;
 };
 
 }  // namespace undula::pair

@@ -5,8 +5,8 @@
 
 namespace undula::gpu {
 
-template void for_each(Context&, const Shape&, const pair::FindSlopes&);
-template void for_each(Context&, const Shape&, const pair::SumStrands<pair::CoulombIntegrand>&);
-template void for_each(Context&, const Shape&, const pair::SumStrands<pair::GasIntegrand>&);
+template void for_each(Context&, const IndexBox&, const pair::FindSlopes&);
+template void for_each(Context&, const IndexBox&, const pair::SumStrands<pair::CoulombIntegrand>&);
+template void for_each(Context&, const IndexBox&, const pair::SumStrands<pair::GasIntegrand>&);
 
 }  // namespace undula::gpu

@@ -44,6 +44,7 @@ class Potential {
 public:
     Potential(Curve curve, const Model& model) : curve_(std::move(curve)), model_(model) {}
 
+    const Curve& curve() const { return curve_; }
     Tangent<Parts> parts(double distance) const { return model_.apply(curve_.at(distance), distance); }
     Tangent<double> operator()(double distance) const;
     /// The product of the net charges.

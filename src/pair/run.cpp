@@ -80,22 +80,25 @@ public:
         return true;
     }
 
+    /// The ranks take the pairs in turn, since neighbours cost alike. The first gets all the curves.
     bool solve_curves(std::span<const Couple> couples) {
-        const Index batch = device_.gpu() ? 2048 : 16 * device_.threads();
+        const Team& team = device_.team();
+        const Index total = std::ssize(couples);
+        const Index batch = team.size() * team.min<Index>(device_.gpu() ? 2048 : 16 * device_.threads());
         const Stopwatch stopwatch;
-        for (Index first = 0; first < std::ssize(couples); first += batch) {
-            const std::span<const Couple> some =
-                couples.subspan(first, std::min<Index>(batch, std::ssize(couples) - first));
-            std::vector<Solved> found = solve(some);
-            doubt_tables(some, found);
-            for (std::size_t n = 0; n < some.size(); ++n)
-                solution_.curves.emplace(some[n], std::move(found[n]));
-            const Progress progress{.done = first + std::ssize(some),
-                                    .total = std::ssize(couples),
-                                    .seconds = stopwatch.seconds(),
-                                    .unit = "pair"};
-            if (progress.done < progress.total && !job_->report(progress)) return false;
+        for (Index first = 0; first < total; first += batch) {
+            const Index end = std::min(first + batch, total);
+            std::vector<Couple> own;
+            for (Index n = first + team.rank(); n < end; n += team.size()) own.push_back(couples[n]);
+            std::vector<Solved> found = solve(own);
+            doubt_tables(own, found);
+            gather(own, found);
+            const Progress progress{
+                .done = end, .total = total, .seconds = stopwatch.seconds(), .unit = "pair"};
+            if (end < total && !job_->agree(job_->report(progress))) return false;
         }
+        table_error_ = team.max(table_error_);
+        table_depth_error_ = team.max(table_depth_error_);
         if (table_error_ > problem_->tolerance)
             job_->warn(
                 fmt::format("The rows of a density table fix U at these distances only to about {:.0e} Ha{}; "
@@ -109,47 +112,75 @@ public:
 
     /// If it ends early, it reports what it has, with NaN at the other distances.
     bool solve_uniformly() {
+        const Team& team = device_.team();
+        const Index distances = std::ssize(problem_->distances);
+        const Index total = std::ssize(problem_->pairs) * distances;
         const Stopwatch stopwatch;
-        const Index total = std::ssize(problem_->pairs) * std::ssize(problem_->distances);
+        Index place = team.rank();
         IntegrateOptions options = *problem_->uniform;
         options.atol = problem_->tolerance / magnification(problem_->model);
         options.on_progress = [&](const Progress&) {
-            return job_->report({.done = std::ssize(solution_.uniform_parts),
-                                 .total = total,
-                                 .seconds = stopwatch.seconds(),
-                                 .unit = "distance"});
+            return job_->report(
+                {.done = place, .total = total, .seconds = stopwatch.seconds(), .unit = "distance"});
         };
-        Index evaluations = 0;
-        for (const Couple& couple : problem_->pairs) {
-            double& error = solution_.uniform_errors.emplace_back();
-            for (const double distance : problem_->distances) {
-                try {
-                    const UniformParts found =
-                        integrate_uniformly(solution_.densities, *profiles_, couple, distance,
-                                            problem_->model.correlation, options);
-                    solution_.uniform_parts.push_back(
-                        problem_->model.apply({found.parts, {}}, distance).value);
-                    error = std::max(error, found.error * magnification(problem_->model));
-                    evaluations += found.evaluations;
-                } catch (const quadrature::Halt& halt) {
-                    solution_.uniform_parts.resize(total, {NAN, NAN, NAN, NAN});
-                    solution_.uniform_errors.resize(problem_->pairs.size(), NAN);
-                    report_pairs(*problem_, solution_, device_.threads(), *job_);
-                    if (halt.outcome() == quadrature::Outcome::stopped) return false;
-                    throw RunError(
-                        fmt::format("{} at {:g} bohr: {}. Raise quadrature.tolerance or "
-                                    "quadrature.max_evaluations, or use the rule gauss",
-                                    problem_->name_of(couple), distance, halt.what()));
-                }
-            }
+
+        std::vector<std::pair<Index, UniformParts>> own;
+        std::string failure;
+        try {
+            for (; place < total; place += team.size())
+                own.emplace_back(place, integrate_uniformly(solution_.densities, *profiles_,
+                                                            problem_->pairs[place / distances],
+                                                            problem_->distances[place % distances],
+                                                            problem_->model.correlation, options));
+        } catch (const quadrature::Halt& halt) {
+            if (halt.outcome() != quadrature::Outcome::stopped)
+                failure = fmt::format(
+                    "{} at {:g} bohr: {}. Raise quadrature.tolerance or quadrature.max_evaluations, or use "
+                    "the rule gauss",
+                    problem_->name_of(problem_->pairs[place / distances]),
+                    problem_->distances[place % distances], halt.what());
         }
-        job_->summary().set("evaluations", evaluations);
-        return true;
+
+        solution_.uniform_parts.assign(total, {NAN, NAN, NAN, NAN});
+        solution_.uniform_errors.assign(problem_->pairs.size(), NAN);
+        Index evaluations = 0;
+        for (const auto& [n, found] : team.gather(std::move(own))) {
+            solution_.uniform_parts[n] =
+                problem_->model.apply({found.parts, {}}, problem_->distances[n % distances]).value;
+            double& error = solution_.uniform_errors[n / distances];
+            error = std::fmax(error, found.error * magnification(problem_->model));
+            evaluations += found.evaluations;
+        }
+        if (job_->agree(place >= total)) {
+            job_->summary().set("evaluations", evaluations);
+            return true;
+        }
+        if (team.is_first()) report_pairs(*problem_, solution_, device_.threads(), *job_);
+        if (!failure.empty()) throw RunError(failure);
+        return false;
     }
 
     const Solution& solution() const { return solution_; }
 
 private:
+    void gather(std::span<const Couple> couples, std::span<const Solved> solved) {
+        struct Label {
+            Couple couple;
+            double error;
+            std::optional<Well> well;
+        };
+        std::vector<Label> labels;
+        std::vector<double> numbers;
+        for (const auto& [potential, error, well] : solved) {
+            labels.push_back({couples[labels.size()], error, well});
+            potential.curve().pack(numbers);
+        }
+        numbers = device_.team().gather(std::move(numbers));
+        std::span<const double> rest = numbers;
+        for (const auto& [couple, error, well] : device_.team().gather(std::move(labels)))
+            solution_.curves.emplace(couple, Solved{{Curve::unpack(rest), problem_->model}, error, well});
+    }
+
     /// Throws RunError at a curve that misses the tolerance, unless a table's rows are the cause.
     std::vector<Solved> solve(std::span<const Couple> couples) const {
         const Model& model = problem_->model;
@@ -218,7 +249,8 @@ void run_case(const Case& description, io::Job& job) {
 
     job.begin({});
     Run run(problem, device, job);
-    if (!run.solve_atoms() || !run.solve_curves(couples) || (problem.uniform && !run.solve_uniformly()))
+    if (!job.agree(run.solve_atoms()) || !run.solve_curves(couples) ||
+        (problem.uniform && !run.solve_uniformly()) || !job.team().is_first())
         return;
     report_pairs(problem, run.solution(), device.threads(), job);
     if (problem.lammps) report_lammps(problem, run.solution(), device.threads(), job);

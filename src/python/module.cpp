@@ -5,6 +5,7 @@
 
 #include "cli/program.hpp"
 #include "core/embedded.hpp"
+#include "io/duration.hpp"
 #include "io/field_reader.hpp"
 #include "io/grid_reader.hpp"
 #include "io/hdf5.hpp"
@@ -128,13 +129,15 @@ void bind_runs(nb::module_& module) {
         });
     module.def("run", [](const Case& description, const Resources& resources,
                          const std::optional<std::filesystem::path>& out, bool force, bool dry_run,
-                         nb::handle observer) {
+                         bool resume, const std::optional<std::string>& max_walltime, nb::handle observer) {
         run_case(description,
                  {.resources = resources,
                   .out = out.value_or(""),
                   .force = force,
                   .dry_run = dry_run,
-                  .keep_frames = !out},
+                  .keep_frames = !out,
+                  .resume = resume,
+                  .max_walltime = max_walltime ? io::duration_of(*max_walltime, "max_walltime") : 0},
                  observer);
     });
     module.def("examples", [] {

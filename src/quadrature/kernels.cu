@@ -4,8 +4,8 @@
 
 namespace undula::gpu {
 
-template void for_each(Context&, const Shape&, const quadrature::PlaceNodes&);
-template void for_each(Context&, const Shape&, const quadrature::ReadLines&);
-template void for_each(Context&, const Shape&, const quadrature::JudgeRegions&);
+template void for_each(Context&, const IndexBox&, const quadrature::PlaceNodes&);
+template void for_each(Context&, const IndexBox&, const quadrature::ReadLines&);
+template void for_each(Context&, const IndexBox&, const quadrature::JudgeRegions&);
 
 }  // namespace undula::gpu

@@ -9,6 +9,7 @@
 #include "device/simd.hpp"
 #include "fft/library_plan.hpp"
 #include "io/hdf5.hpp"
+#include "parallel/mpi.hpp"
 #include "undula/run.hpp"
 
 namespace undula {
@@ -31,14 +32,15 @@ Value describe_installation() {
 
     info.set("libraries.fftw", fft::fftw_library_version());
     info.set("libraries.hdf5", io::hdf5::library_version());
+    const auto version_or_why_not = [](std::string (*library_version)()) -> std::string {
+        try {
+            return library_version();
+        } catch (const Error& error) {
+            return error.what();
+        }
+    };
+    info.set("libraries.mpi", version_or_why_not(parallel::mpi_version));
     if constexpr (gpu::built_in) {
-        const auto version_or_why_not = [](std::string (*library_version)()) -> std::string {
-            try {
-                return library_version();
-            } catch (const Error& error) {
-                return error.what();
-            }
-        };
         info.set("gpu.kernel_cache", KernelCache::default_folder().string());
         info.set("libraries.nvrtc", version_or_why_not(gpu::compiler_version));
         info.set("libraries.cufft", version_or_why_not(fft::cufft_library_version));

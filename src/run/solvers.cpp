@@ -19,10 +19,11 @@ namespace undula {
 
 std::span<const Solver> solvers() {
     static constexpr std::array all{
-        Solver{.name = "gpe", .keys = gpe::keys, .run = gpe::run_case},
-        Solver{.name = "wave", .keys = wave::keys, .run = wave::run_case},
-        Solver{.name = "scattering", .keys = scattering::keys, .run = scattering::run_case},
-        Solver{.name = "pair", .keys = pair::keys, .run = pair::run_case},
+        Solver{.name = "gpe", .keys = gpe::keys, .run = gpe::run_case, .is_shared = true},
+        Solver{.name = "wave", .keys = wave::keys, .run = wave::run_case, .is_shared = true},
+        Solver{
+            .name = "scattering", .keys = scattering::keys, .run = scattering::run_case, .is_shared = true},
+        Solver{.name = "pair", .keys = pair::keys, .run = pair::run_case, .is_shared = true},
         Solver{.name = "integrate", .keys = integral::keys, .run = integral::run_case},
         Solver{.name = "spectrum", .keys = spectrum::keys, .run = spectrum::run_case},
         Solver{.name = "fft", .keys = transform::keys, .run = transform::run_case},

@@ -12,6 +12,7 @@ struct Solver {
     const char* name;
     std::span<const io::Key> (*keys)();
     void (*run)(const Case& description, io::Job& job);
+    bool is_shared = false;  ///< Whether it runs on all ranks, or leaves out some itself.
 };
 
 std::span<const Solver> solvers();

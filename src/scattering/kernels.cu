@@ -10,13 +10,14 @@
 
 namespace undula::gpu {
 
-template void for_each(Context&, const Shape&, const scattering::TabulateChiral&);
-template void for_each(Context&, const Shape&, const scattering::AssembleLu&);
-template void for_each(Context&, const Shape&, const scattering::ReadLu&);
-template void for_each(Context&, const Shape&, const scattering::RadialPhases&);
-template void for_each(Context&, const Shape&, const scattering::EvaluateCurve&);
-template void for_each(Context&, const Shape&, const OneLane<scattering::Score<scattering::LowRank>>&);
-template void for_each(Context&, const Shape&, const OneLane<scattering::Score<scattering::Solved<double>>>&);
+template void for_each(Context&, const IndexBox&, const scattering::TabulateChiral&);
+template void for_each(Context&, const IndexBox&, const scattering::AssembleLu&);
+template void for_each(Context&, const IndexBox&, const scattering::ReadLu&);
+template void for_each(Context&, const IndexBox&, const scattering::RadialPhases&);
+template void for_each(Context&, const IndexBox&, const scattering::EvaluateCurve&);
+template void for_each(Context&, const IndexBox&, const OneLane<scattering::Score<scattering::LowRank>>&);
+template void for_each(Context&, const IndexBox&,
+                       const OneLane<scattering::Score<scattering::Solved<double>>>&);
 
 }  // namespace undula::gpu
 

@@ -14,6 +14,7 @@ constexpr double gpu_start_seconds = 0.3;
 struct Estimate {
     double gpu_work = 0;  ///< Seconds that a GPU would take off the CPU.
     double table_values = 0;
+    double kept_values = 0;  ///< In a checkpoint.
     double working_bytes = 2e8;
     std::vector<std::string> methods;
     std::vector<std::string> tables;
@@ -71,6 +72,7 @@ void add_scan(const Problem& problem, Estimate& estimate) {
     if (!waits_for_file) estimate.gpu_work += seconds * count;
     estimate.table_values += kept * static_cast<double>(scan.free.size() + 3);
     estimate.working_bytes += std::min(400 * count, 2e8) + 600 * kept;
+    estimate.kept_values += kept * static_cast<double>(scan.free.size() + 2);
     estimate.methods.emplace_back("scan");
     estimate.tables.emplace_back("scan");
 }
@@ -86,6 +88,7 @@ void add_posterior(const Problem& problem, int threads, Estimate& estimate) {
     const double draws = chains * static_cast<double>(sampling.draws);
     estimate.table_values += draws * static_cast<double>(free.size() + 4);
     estimate.working_bytes += 56 * draws * std::min<double>(threads, free.size());
+    estimate.kept_values += draws * static_cast<double>(free.size() + 1) + 3000;
     estimate.methods.emplace_back("Markov chains");
     estimate.tables.emplace_back("posterior");
 }
@@ -116,7 +119,8 @@ io::Plan plan_of(const Problem& problem, int threads) {
                        .gpu_pays = estimate.gpu_work > gpu_start_seconds * threads},
             .output_bytes = 28 * estimate.table_values,
             .tables = estimate.tables,
-            .files = problem.inputs};
+            .files = problem.inputs,
+            .checkpoint_bytes = 8 * estimate.kept_values};
 }
 
 }  // namespace undula::scattering

@@ -50,16 +50,17 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"fit.max_iterations", "500", ""},
     {"scan.file", "", "A table of samples, with a column for each coupling"},
     {"scan.ranges.*", "", "Or `[lower, upper]` for each coupling to draw evenly"},
-    {"scan.count", "required with ranges", "Up to 10¹⁰"},
+    {"scan.count", "required with ranges", "Up to 10¹⁰", true},
     {"scan.seed", "0", ""},
     {"scan.keep", "100", "How many of the best samples go to the table, up to 10⁶"},
     {"posterior.free", "`fit.free`", "The couplings to sample"},
     {"posterior.priors.*", "flat", "`{ normal = [mean, sd] }` or `{ uniform = [lower, upper] }`"},
     {"posterior.chains", "64", ""},
-    {"posterior.draws", "1000", "For each chain, after the warm-up"},
+    {"posterior.draws", "1000", "For each chain, after the warm-up", true},
     {"posterior.warmup", "1000, or 32,000 over all chains", "Draws that tune the moves and are thrown away"},
     {"posterior.thin", "1", "Pairs of moves between two draws"},
     {"posterior.seed", "0", ""},
+    io::checkpoint_key,
 });
 
 Kinematics read_masses(const Setting& section) {

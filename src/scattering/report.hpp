@@ -12,12 +12,24 @@ namespace undula::scattering {
 /// A longer list is in the tables alone.
 inline constexpr std::size_t longest_summary_list = 1000;
 
+struct ScanState {
+    inference::Tally tally;
+    double seconds = 0;
+
+    void keep(const io::Archive& archive) {
+        archive("tally", tally);
+        archive("seconds", seconds);
+    }
+};
+
 // Each returns whether to go on, and throws RunError if its result has not converged.
 
 /// Puts the fitted couplings into the problem.
 bool report_fit(Problem& problem, const Device& device, io::Job& job);
-bool report_scan(const Problem& problem, const Device& device, io::Job& job);
-bool report_posterior(const Problem& problem, const Device& device, io::Job& job);
+/// These two are shared by all ranks. The scan goes on from `state`, which the posterior's checkpoints keep
+/// too.
+bool report_scan(const Problem& problem, const Device& device, io::Job& job, ScanState& state);
+bool report_posterior(const Problem& problem, const Device& device, io::Job& job, ScanState& scan);
 /// The potential beside each row of the data.
 void report_data(const Problem& problem, const Device& device, io::Job& job);
 /// Phases, thresholds, bound states and observables. The energies move from the problem into the table.

@@ -135,31 +135,26 @@ Value summary_of(const inference::Draws& draws, const std::vector<inference::Mar
 
 }  // namespace
 
-bool report_posterior(const Problem& problem, const Device& device, io::Job& job) {
+bool report_posterior(const Problem& problem, const Device& device, io::Job& job, ScanState& scan) {
     PosteriorRequest request = in_frame_order(*problem.posterior);
     const inference::Sampling& sampling = request.sampling;
     Model model = problem.model(request.free);
     const Fit mode = best_fit(problem, model, {.priors = sampling.priors, .threads = device.threads()}, job);
-    if (mode.minimum.outcome == inference::Minimum::Outcome::stopped) return false;
+    if (!job.agree(mode.minimum.outcome != inference::Minimum::Outcome::stopped)) return false;
     if (!can_start_from(mode, sampling.priors))
         throw RunError("the posterior's peak was not found: " + trouble_of(mode, model, "give priors"));
     cut_priors_to_limits(request);
 
-    const Stopwatch stopwatch;
     model.chiral = model.chiral.with(model.free, mode.minimum.values);
     const auto likelihood = resolve(model, probes_around(mode.minimum, request), device).solver;
-    bool goes_on = true;
     inference::Draws draws = inference::sample(
-        *likelihood, sampling, mode.minimum.values, mode.minimum.covariance, [&](Index done) {
-            return goes_on = job.report({.done = done,
-                                         .total = sampling.warmup + sampling.draws,
-                                         .seconds = stopwatch.seconds(),
-                                         .unit = "draw"});
-        });
-    if (draws.count < 4) return false;
+        *likelihood, sampling, mode.minimum.values, mode.minimum.covariance,
+        job.bookmark("posterior", [&](const io::Archive& archive) { archive("scan", scan); }));
+    const bool goes_on = draws.count == sampling.draws;
+    if (draws.count < 4 || !job.team().is_first()) return goes_on;
     const double moves = 2 * static_cast<double>(sampling.warmup + draws.count) *
                          static_cast<double>(sampling.thin * sampling.chains);
-    const double rate = moves / stopwatch.seconds();
+    const double rate = moves / draws.seconds;
     const double error = audit(*likelihood, probes_among(draws));
 
     const std::vector<Coupling>& free = problem.posterior->free;

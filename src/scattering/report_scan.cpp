@@ -7,38 +7,48 @@
 
 namespace undula::scattering {
 
-bool report_scan(const Problem& problem, const Device& device, io::Job& job) {
+bool report_scan(const Problem& problem, const Device& device, io::Job& job, ScanState& state) {
     const ScanRequest& request = *problem.scan;
-    const Stopwatch stopwatch;
+    const Stopwatch stopwatch(state.seconds);
     const auto [likelihood, error] = resolve(problem.model(request.free), request.probes, device);
-    inference::Scan scan(*likelihood, request.count, request.keep);
+    inference::Scan scan(*likelihood, request.count, request.keep, state.tally);
     std::optional<SampleFile> file;
     if (const auto* path = std::get_if<std::filesystem::path>(&request.source)) file.emplace(*path);
-    bool goes_on = true;
-    while (goes_on && scan.count() < request.count) {
-        const Index count = std::min(scan.room(), request.count - scan.count());
+    const auto read = [&](Index most) {
+        Matrix samples = file->read(std::min<Index>(most, 1 << 18));
+        if (samples.rows() == 0) throw RunError("the file of samples has become shorter during the scan");
+        return samples;
+    };
+    for (Index skipped = 0; file && skipped < scan.count();) skipped += read(scan.count() - skipped).rows();
+
+    const io::Keeper keeper = [&](const io::Archive& archive) {
+        archive.put("scan", ScanState{scan.tally(), stopwatch.seconds()});
+    };
+    for (bool goes_on = true; goes_on && scan.count() < request.count;) {
+        const Index size = std::min(scan.room(), request.count - scan.count());
         if (file) {
-            const Matrix samples = file->read(std::min<Index>(count, 1 << 18));
-            if (samples.rows() == 0) throw RunError("the file of samples has become shorter during the scan");
-            scan.add(samples);
+            scan.add(read(size));
         } else {
-            scan.add(std::get<inference::Box>(request.source), count);
+            scan.add(std::get<inference::Box>(request.source), size);
         }
         goes_on = job.report(
-            {.done = scan.count(), .total = request.count, .seconds = stopwatch.seconds(), .unit = "sample"});
+            {.done = scan.count(), .total = request.count, .seconds = stopwatch.seconds(), .unit = "sample"},
+            keeper);
+        if (scan.count() == request.count) job.leave_checkpoint(keeper);
     }
-    const std::vector<inference::Scored> best = scan.best();
-    const double rate = static_cast<double>(scan.count()) / stopwatch.seconds();
+
+    if (scan.count() > state.tally.count) state = {scan.tally(), stopwatch.seconds()};
+    const auto& [count, failures, best] = state.tally;
+    const double rate = static_cast<double>(count) / state.seconds;
     job.summary().set(
-        "scan", Value::Table{{"count", scan.count()},
-                             {"failures", scan.failures()},
+        "scan", Value::Table{{"count", count},
+                             {"failures", failures},
                              {"path", path_of(likelihood->model())},
                              {"samples_per_s", rate},
                              {"phases_per_s", rate * static_cast<double>(likelihood->phases_per_sample())},
                              {"best", {}}});
     if (best.empty()) throw RunError("no sample of the scan has a finite chi2");
-    if (scan.failures() > 0)
-        job.warn(fmt::format("{} samples have no finite chi2, and are left out.", scan.failures()));
+    if (failures > 0) job.warn(fmt::format("{} samples have no finite chi2, and are left out.", failures));
 
     Table& table = job.table("scan");
     table.columns = {{"rank", "1", {}}, {"sample", "1", {}}, {"chi2", "1", {}}};
@@ -58,7 +68,7 @@ bool report_scan(const Problem& problem, const Device& device, io::Job& job) {
     const double worst = worse(error, audit(*likelihood, leaders));
     job.summary().set("scan.mesh", describe_mesh(likelihood->rule(), worst));
     judge_mesh("scan's samples", worst, problem.mesh, job);
-    return goes_on;
+    return count == request.count;
 }
 
 }  // namespace undula::scattering

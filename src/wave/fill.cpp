@@ -28,10 +28,10 @@ public:
     Filler(const Scheme& scheme, fdtd::Store& store, int threads)
         : scheme_(&scheme), store_(&store), threads_(threads) {}
 
-    /// Calls `use` for each slab of an array that covers `box` in each of its planes.
+    /// Calls `use` for each slab of this rank's part of an array that covers `box` in each of its planes.
     void write(std::size_t array, Box box, Index pitch,
                const std::function<void(const Block<Real>&)>& use) const {
-        box[0] = scheme_->layout.arrays[array].planes;
+        box[0] = scheme_->layout.arrays[array].planes & scheme_->layout.share;
         const Index stride = scheme_->layout.arrays[array].plane_bytes / scheme_->value_bytes;
         for (const Box& slab : fdtd::slabs_of(box))
             store_->write(array, slab[0], [&](std::byte* bytes) {
@@ -115,6 +115,7 @@ void fill(const Scheme& scheme, fdtd::Store& store, int threads) {
             filler.sample(*problem.sources[profile.source].profile, 0, profile.box, block);
         });
     }
+    store.complete();
 }
 
 template void fill<float>(const Scheme&, fdtd::Store&, int);

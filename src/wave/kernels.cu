@@ -5,9 +5,9 @@
 
 namespace undula::gpu {
 
-template void for_each(Context&, const Shape&, const wave::Gather<float>&);
-template void for_each(Context&, const Shape&, const wave::Gather<double>&);
-template Totals<1, 1> reduce(Context&, const Shape&, const wave::Largest<float>&);
-template Totals<1, 1> reduce(Context&, const Shape&, const wave::Largest<double>&);
+template void for_each(Context&, const IndexBox&, const wave::Gather<float>&);
+template void for_each(Context&, const IndexBox&, const wave::Gather<double>&);
+template Totals<1, 1> reduce(Context&, const IndexBox&, const wave::Largest<float>&);
+template Totals<1, 1> reduce(Context&, const IndexBox&, const wave::Largest<double>&);
 
 }  // namespace undula::gpu

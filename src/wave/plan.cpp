@@ -55,7 +55,7 @@ Plan plan_on_gpu(const Scheme& scheme, const Device& device, Index batch, std::o
 
 Index Plan::burst(Index steps, double seconds) const {
     const bool is_plain = schedule.kind == fdtd::Kind::plain;
-    const Index unit = is_plain ? 2 * schedule.depth : schedule.height;
+    const Index unit = is_plain ? std::max<Index>(2 * schedule.depth, schedule.height) : schedule.height;
     const double rate = steps == 0 ? 0 : static_cast<double>(steps) / seconds;
     const auto wanted = static_cast<Index>((is_plain ? 0.25 : 2) * rate);
     return std::min(std::max<Index>(wanted / unit, 1) * unit, batch);
@@ -79,18 +79,16 @@ Plan plan_for(const Scheme& scheme, const Device& device) {
     const double exchange = 8 * static_cast<double>(plan.batch) * static_cast<double>(channels(scheme));
     plan.footprint.host_bytes =
         scheme.layout.bytes() + staging + exchange + 2 * table_bytes(scheme, plan.bricks);
-    if (device.gpu()) {
-        plan.footprint.device_bytes = plan.window_bytes;
-        plan.footprint.host_bytes += fdtd::WindowSize(scheme.layout, plan.schedule).halo_bytes(scheme.layout);
-    } else if (plan.schedule.kind != fdtd::Kind::plain) {
-        plan.footprint.host_bytes += plan.window_bytes;
-    }
+    const double halos = fdtd::WindowSize(scheme.layout, plan.schedule).halo_bytes(scheme.layout);
+    if (device.gpu()) plan.footprint.device_bytes = plan.window_bytes;
+    const bool has_tiles_on_host = !device.gpu() && plan.schedule.kind != fdtd::Kind::plain;
+    plan.footprint.host_bytes += has_tiles_on_host ? plan.window_bytes : halos;
     return plan;
 }
 
 Demand demand_of(const Scheme& scheme, const Resources& resources, double output_bytes) {
     // Starting a GPU takes about a second, and a few microseconds go into each of its passes.
-    const auto planes = static_cast<double>(scheme.lines[0].nodes);
+    const auto planes = static_cast<double>(scheme.layout.own().size());
     const double step_seconds = planes * cpu_gear(scheme, threads_of(resources)).plane_seconds;
     return {.footprint =
                 [&scheme, output_bytes](const Device& device) {

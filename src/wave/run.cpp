@@ -40,7 +40,7 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
                   .steps = scheme.steps,
                   .demand = demand_of(scheme, resources, 16 * traced + 1000 * summarised),
                   .output_bytes = 32 * traced + 250 * summarised,
-                  .tables = {"traces"},
+                  .tables = {"traces", "receivers", "spectra"},
                   .fields = {problem.speed, problem.initial}};
     if (problem.output.has_frames) {
         const Shape shape = problem.grid.shape();
@@ -49,6 +49,13 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
         plan.output_bytes += 8 * static_cast<double>(shape[0] + shape[1] + shape[2]);
     }
     for (const fdtd::Source& source : problem.sources) plan.fields.push_back(source.profile);
+    for (const fdtd::PlaneArray& array : scheme.layout.arrays) {
+        if (array.is_state)
+            plan.checkpoint_bytes +=
+                static_cast<double>(array.planes.size()) * static_cast<double>(array.rows * array.row_bytes);
+    }
+    plan.checkpoint_bytes += 8 * traced + 16 * summarised;
+    plan.appends = true;
     return plan;
 }
 
@@ -75,44 +82,70 @@ public:
         if (!field_->is_locked())
             job_->warn(
                 "The system would not page-lock the grid, so copies to the GPU are slow; raise `ulimit -l`.");
+        const std::optional<io::Archive> earlier = job_->resumed();
+        if (earlier) keep(*earlier, decay_);
+        if (earlier) job_->summary().set("steps", field_->level());
         job_->begin(frame_layout(scheme_->problem));
-        if (!scheme_->probes.empty()) job_->table("traces") = empty_traces(*scheme_);
-        if (scheme_->problem.output.fields_every) write_frame();
+        if (!earlier) {
+            if (!scheme_->probes.empty()) job_->table("traces") = empty_traces(*scheme_);
+            if (scheme_->problem.output.fields_every) write_frame();
+            wall_ = {};
+        }
         evolve();
 
         record(field_->samples(), true);
         const fdtd::Survey survey = field_->survey();
-        job_->summary().set("final", Value::Table{{"sum_squares", survey.sum_squares},
-                                                  {"max_abs", survey.max_abs},
-                                                  {"checksum", fmt::format("{:016x}", survey.checksum)}});
-        check_magnitude(survey.max_abs);
+        job_->summary().set("final", Value::Table{{"sum_squares", survey.sum_squares()},
+                                                  {"max_abs", survey.max_abs()},
+                                                  {"checksum", fmt::format("{:016x}", survey.checksum())}});
+        check_magnitude(survey.max_abs());
         report_receivers(*scheme_, recorder_, *job_);
         write_frame();
     }
 
 private:
     void evolve() {
-        const Stopwatch wall;
-        bool decayed = decay_ && decay_->is_over(0, look());
+        const Team& team = job_->team();
+        const double earlier_seconds = seconds_;
+        bool decayed = false;
         bool goes_on = true;
-        while (goes_on && !decayed && field_->level() < scheme_->steps) {
+        for (const Index first = field_->level();;) {
+            // A checkpoint comes before what is due at its step, which may depend on where the run is to end.
             const Index level = field_->level();
-            const Index frame_due = frames_.next_after(level);
-            const Index look_due = std::min(decay_ ? decay_->next_look() : scheme_->steps, scheme_->steps);
-            const Index stop =
-                std::min({frame_due, look_due, level + field_->plan().burst(level, wall.seconds())});
-            step_to(stop);
+            const bool is_last = level == scheme_->steps;
+            const io::Keeper keeper = [this, decay = decay_](const io::Archive& archive) mutable {
+                keep(archive, decay);
+            };
+            decayed = decay_ && (is_last || level == decay_->next_look()) && decay_->is_over(level, look());
+            if (level > first)
+                goes_on = job_->report(
+                    {.done = level, .total = decayed ? level : scheme_->steps, .seconds = wall_.seconds()},
+                    keeper);
+            if (decayed || is_last) job_->leave_checkpoint(keeper);
+            if (decayed || is_last || !goes_on) break;
 
-            decayed = decay_ && stop == look_due && decay_->is_over(stop, look());
-            goes_on = job_->report(
-                {.done = stop, .total = decayed ? stop : scheme_->steps, .seconds = wall.seconds()});
-            if (!goes_on || decayed || stop == scheme_->steps) break;
-            if (stop == frame_due || since_look_.seconds() > 1 + 50 * look_seconds_) look();
-            if (stop == frame_due) write_frame();
+            const bool is_frame_due = level > 0 && frames_.next_after(level - 1) == level;
+            if (is_frame_due || team.any(since_look_.seconds() > 1 + 50 * look_seconds_)) look();
+            if (is_frame_due) write_frame();
+            const Index burst = field_->plan().burst(level - first, seconds_ - earlier_seconds);
+            step_to(std::min({frames_.next_after(level), decay_ ? decay_->next_look() : scheme_->steps,
+                              level + team.min(burst)}));
         }
         if (!decay_) return;
         job_->summary().set("decayed", decayed);
-        if (!decayed && goes_on) job_->warn(decay_->shortfall());
+        if (!decayed && field_->level() == scheme_->steps) job_->warn(decay_->shortfall());
+    }
+
+    void keep(const io::Archive& archive, std::optional<fdtd::Decay>& decay) {
+        archive("field", *field_);
+        if (field_->level() > scheme_->steps)
+            throw InputError(
+                fmt::format("{}: the run would end at step {}, but it has reached step {} already",
+                            scheme_->problem.timing.length_label, scheme_->steps, field_->level()));
+        archive("recorder", recorder_);
+        if (decay) archive("decay", *decay);
+        archive("stepping_seconds", seconds_);
+        archive("seconds", wall_);
     }
 
     /// In f32, digits are lost well above the smallest normal number, since a step adds small changes.
@@ -168,6 +201,7 @@ private:
     fdtd::Recorder recorder_;
     std::optional<fdtd::Decay> decay_;
     double seconds_ = 0;  ///< Spent stepping.
+    Stopwatch wall_;
     Stopwatch since_look_;
     double look_seconds_ = 0;
 };
@@ -175,7 +209,9 @@ private:
 }  // namespace
 
 void run_case(const Case& description, io::Job& job) {
-    Scheme scheme = discretise(read_case(description), job.resources(), job.is_dry_run());
+    Problem problem = read_case(description);
+    if (!job.enlist(most_ranks(problem), "each needs as many x planes as the scheme's order")) return;
+    Scheme scheme = discretise(std::move(problem), job.resources(), job.is_dry_run(), job.team());
     const Device device = job.admit(plan_of(scheme, job.resources()));
     report_scheme(scheme, job);
     if (job.is_dry_run()) return report_plan(scheme, plan_for(scheme, device), job);

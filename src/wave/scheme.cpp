@@ -119,12 +119,12 @@ void add_layers(Scheme& scheme) {
 
 /// Each is stored on the box in which it is not zero, or on a periodic x axis on that box's rows and
 /// columns of every plane.
-void add_profiles(Scheme& scheme, int threads) {
+void add_profiles(Scheme& scheme, int threads, const Team& team) {
     const auto& sources = scheme.problem.sources;
     for (const bool hard : {false, true}) {
         for (int n = 0; n < std::ssize(sources); ++n) {
             if (!sources[n].profile || sources[n].hard != hard) continue;
-            const Box box = fdtd::support(*sources[n].profile, scheme.free_nodes(), threads);
+            const Box box = fdtd::support(*sources[n].profile, scheme.free_nodes(), threads, team);
             if (box.size() == 0) continue;
             scheme.profiles.push_back(
                 {.source = n, .box = box, .array = add_array(scheme, box[0], box.plane_size(), false)});
@@ -220,7 +220,11 @@ double stability_limit(const Grid& grid, int order, double speed) {
     return grid.axes[0].spacing() / (speed * std::sqrt(steepest.at(order / 2 - 1) * sum));
 }
 
-Scheme discretise(Problem problem, const Resources& resources, bool hurry) {
+Index most_ranks(const Problem& problem) {
+    return std::max<Index>(problem.boundary.lines(problem.grid)[0].nodes / problem.order, 1);
+}
+
+Scheme discretise(Problem problem, const Resources& resources, bool hurry, const Team& team) {
     const int threads = threads_of(resources);
     Scheme scheme{.problem = std::move(problem),
                   .value_bytes = resources.precision == Precision::f32 ? 4 : 8};
@@ -229,19 +233,25 @@ Scheme discretise(Problem problem, const Resources& resources, bool hurry) {
     scheme.lines = scheme.problem.boundary.lines(grid);
     scheme.pitch = fdtd::pitch_for(scheme.lines[2].nodes, grid.rank, scheme.reach, scheme.value_bytes);
 
-    scheme.layout = {.line = scheme.lines[0], .reach = scheme.reach};
+    const Share planes = team.share(scheme.lines[0].nodes);
+    scheme.layout = {.line = scheme.lines[0], .reach = scheme.reach, .share = {planes.first, planes.end()}};
     const Index plane = fdtd::spread_plane(scheme.lines[1].nodes * scheme.pitch, scheme.value_bytes);
-    for (int level = 0; level < 2; ++level) add_array(scheme, scheme.lines[0].all(), plane, true);
+    for (int level = 0; level < 2; ++level) {
+        fdtd::PlaneArray& u = scheme.layout.arrays[add_array(scheme, scheme.lines[0].all(), plane, true)];
+        u.rows = scheme.lines[1].nodes;
+        u.row_bytes = scheme.lines[2].nodes * scheme.value_bytes;
+        u.pitch_bytes = scheme.pitch * scheme.value_bytes;
+    }
     scheme.is_sampled = grid.size() > largest_field_read_in_a_hurry &&
-                        (hurry || scheme.layout.bytes() > available_host_bytes());
+                        team.any(hurry || scheme.layout.bytes() > available_bytes(Device(1).shared_by(team)));
 
-    scheme.speed = fdtd::positive_extremes(*scheme.problem.speed, !scheme.is_sampled, threads);
+    scheme.speed = fdtd::positive_extremes(*scheme.problem.speed, !scheme.is_sampled, threads, team);
     scheme.dt = choose_dt(scheme.problem, scheme.speed.most);
     scheme.steps = count_steps(scheme);
     scheme.signals = sample_signals(scheme);
     if (!scheme.is_uniform()) add_array(scheme, scheme.lines[0].all(), plane, false);
     add_layers(scheme);
-    if (!scheme.is_sampled) add_profiles(scheme, threads);
+    if (!scheme.is_sampled) add_profiles(scheme, threads, team);
     add_points(scheme);
     return scheme;
 }

@@ -73,7 +73,10 @@ Real rounded_down(double positive) {
 
 /// Reads the speed and the profiles, and throws InputError if they or the time step will not do. In a
 /// `hurry`, and where the host cannot hold the grid anyway, large fields are only sampled.
-Scheme discretise(Problem problem, const Resources& resources, bool hurry = false);
+Scheme discretise(Problem problem, const Resources& resources, bool hurry = false, const Team& team = {});
+
+/// Each needs planes enough for its neighbours' halos.
+Index most_ranks(const Problem& problem);
 
 /// The time step at which the shortest wave on the grid turns unstable.
 double stability_limit(const Grid& grid, int order, double speed);

@@ -10,6 +10,7 @@
 
 #include "device/trace.hpp"
 #include "fdtd/store.hpp"
+#include "parallel/domain.hpp"
 #include "undula/error.hpp"
 #include "wave/fill.hpp"
 #include "wave/gather.hpp"
@@ -43,17 +44,17 @@ public:
         stage_.begin_batch(level_, steps);
         store_.advance(*rule_, level_, steps);
         level_ += steps;
-        return stage_.samples(steps);
+        if (!team().is_shared()) return stage_.samples(steps);
+        return gathered_ = gathered(stage_.samples(steps));
     }
 
     /// Plane by plane, since the grid may be on a GPU.
     std::vector<double> samples() override {
         const auto& lines = scheme_.lines;
         std::map<Index, std::vector<std::pair<const Probe*, int>>> taps_on;
-        for (const Probe& probe : scheme_.probes) {
+        for (const Probe& probe : own_probes()) {
             for (int i = 0; i < probe.taps[0].count; ++i)
-                taps_on[lines[0].fold(probe.anchor[0] + probe.taps[0].first + i).node].emplace_back(&probe,
-                                                                                                    i);
+                taps_on[held_as(probe.anchor[0] + probe.taps[0].first + i)].emplace_back(&probe, i);
         }
         std::vector<std::array<double, 2 * fdtd::max_reach>> shares(scheme_.probes.size());
         for (const auto& [x, taps] : taps_on) {
@@ -69,18 +70,23 @@ public:
             }
         }
         std::vector<double> values(shares.size());
-        for (const Probe& probe : scheme_.probes)
+        for (const Probe& probe : own_probes())
             values[probe.number] = probe.across_planes([&](int i) { return shares[probe.number][i]; });
-        return values;
+        return gathered(values);
     }
 
     void read(const Slab& slab, std::span<double> values) override {
-        const Range wanted = Range{0, slab.box.shape[0]} + slab.box.first[0];
+        if (!team().is_shared()) return read_own(slab.box, values);
         const Index plane_size = slab.box.shape[1] * slab.box.shape[2];
-        scheme_.lines[0].each_period(wanted, [&](const Range& nodes, Index shift) {
-            unpack(planes(nodes), values.subspan((nodes.begin + shift - wanted.begin) * plane_size,
-                                                 nodes.size() * plane_size));
-        });
+        const IndexBox own = own_nodes();
+        const auto read_part = [&](Index first, Index count) {
+            std::vector<double> part(count * plane_size);
+            read_own({{own.first[0] + first, 0, 0}, {count, own.shape[1], own.shape[2]}}, part);
+            return part;
+        };
+        std::ranges::copy(parallel::collect(team(), {slab.box.first[0], slab.box.shape[0]},
+                                            {own.first[0], own.shape[0]}, read_part),
+                          values.begin());
     }
 
     DeviceArray snapshot() override {
@@ -105,12 +111,14 @@ public:
         const Trace trace("measure");
         fdtd::Survey survey;
         std::vector<double> values;
-        for (const Slab& slab : slabs(scheme_.problem.grid.shape())) {
+        for (const Slab& slab : slabs_in(own_nodes())) {
             values.resize(slab.size());
-            read(slab, values);
-            survey.add(slab.offset, values, stage_.device().threads());
+            read_own(slab.box, values);
+            survey.add(slab.box.first[0] * slab.box.shape[1] * slab.box.shape[2], values,
+                       stage_.device().threads());
         }
-        check_finite(survey.max_abs);
+        survey = team().sum(survey);
+        check_finite(survey.max_abs());
         return survey;
     }
 
@@ -118,17 +126,72 @@ public:
         const Trace trace("measure");
         const Planes<Real> u = store_.home()[level_ & 1].template as<Real>();
         const auto& lines = scheme_.lines;
+        const Range own = scheme_.layout.own();
         double largest = 0;
-        for (const Slab& slab : slabs({lines[0].nodes, lines[1].nodes, lines[2].nodes}, Index{1} << 28)) {
-            const auto totals = reduce(store_.home_device(), slab.box.shape,
-                                       Largest<Real>{u[slab.box.first[0]], u.stride, scheme_.pitch});
+        for (const Slab& slab : slabs({own.size(), lines[1].nodes, lines[2].nodes}, Index{1} << 28)) {
+            const auto totals =
+                reduce(store_.home_device(), slab.box.shape,
+                       Largest<Real>{u[own.begin + slab.box.first[0]], u.stride, scheme_.pitch});
             check_finite(totals[0]);
             largest = std::max(largest, totals[1]);
         }
-        return largest;
+        return team().max(largest);
+    }
+
+    void keep(const io::Archive& archive) override {
+        if (archive.is_saving()) largest();
+        archive("level", level_);
+        archive("arrays", store_);
     }
 
 private:
+    const Team& team() const { return stage_.device().team(); }
+
+    /// Of the user's grid. The last rank has a plane that repeats the first in its halo.
+    IndexBox own_nodes() const {
+        const Range own = scheme_.layout.own();
+        IndexBox box = scheme_.problem.grid.whole();
+        box.first[0] = own.begin;
+        box.shape[0] = (own.end == scheme_.lines[0].nodes ? box.shape[0] : own.end) - own.begin;
+        return box;
+    }
+
+    /// The plane that has the values of a place within reach of this rank's.
+    Index held_as(Index place) const {
+        return (team().is_shared() ? scheme_.lines[0].stored(place) : scheme_.lines[0].fold(place)).node;
+    }
+
+    std::span<const Probe> own_probes() const {
+        const Range places = probes_on(scheme_, scheme_.layout.own());
+        return std::span(scheme_.probes).subspan(places.begin, places.size());
+    }
+
+    /// Each level's value at every receiver, from the rank that has its anchor.
+    std::vector<double> gathered(std::span<const double> samples) const {
+        const std::size_t count = scheme_.probes.size();
+        if (count == 0) return {};
+        std::vector<double> own;
+        for (const Probe& probe : own_probes()) {
+            for (std::size_t n = probe.number; n < samples.size(); n += count) own.push_back(samples[n]);
+        }
+        const std::vector<double> all = team().gather(std::move(own));
+        std::vector<double> ordered(all.size());
+        for (auto next = all.begin(); const Probe& probe : scheme_.probes) {
+            for (std::size_t n = probe.number; n < all.size(); n += count) ordered[n] = *next++;
+        }
+        return ordered;
+    }
+
+    void read_own(const IndexBox& box, std::span<double> values) {
+        const Range wanted = Range{0, box.shape[0]} + box.first[0];
+        const Index plane_size = box.shape[1] * box.shape[2];
+        scheme_.lines[0].each_period(wanted, [&](const Range& nodes, Index shift) {
+            unpack(
+                planes(Range{0, nodes.size()} + held_as(nodes.begin + shift)),
+                values.subspan((nodes.begin + shift - wanted.begin) * plane_size, nodes.size() * plane_size));
+        });
+    }
+
     const Real* planes(const Range& range) {
         return reinterpret_cast<const Real*>(store_.read(level_ & 1, range));
     }
@@ -169,6 +232,7 @@ private:
     std::unique_ptr<fdtd::Rule> rule_;
     fdtd::Store store_;
     Index level_ = 0;
+    std::vector<double> gathered_;
 };
 
 }  // namespace
@@ -184,6 +248,7 @@ std::unique_ptr<Wavefield> make_wavefield(Scheme scheme, Plan plan, const Device
 
 std::unique_ptr<Wavefield> make_wavefield(Scheme scheme, const Device& device) {
     Plan plan = plan_for(scheme, device);
+    plan.schedule.height = device.team().min(plan.schedule.height);  // any lower one does as well
     return make_wavefield(std::move(scheme), std::move(plan), device);
 }
 

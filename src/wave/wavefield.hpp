@@ -6,11 +6,13 @@
 
 #include "device/device_array.hpp"
 #include "fdtd/survey.hpp"
+#include "io/archive.hpp"
 #include "wave/plan.hpp"
 
 namespace undula::wave {
 
 /// The state of a wave problem, in either precision and under any schedule. Looking at it changes no bit.
+/// If ranks share it, all make each call, and the first gets the samples and the values.
 class Wavefield {
 public:
     virtual ~Wavefield() = default;
@@ -33,6 +35,8 @@ public:
     virtual fdtd::Survey survey() = 0;
     /// The largest size of u. Throws RunError if it is not finite.
     virtual double largest() = 0;
+    /// It throws so rather than save such a field.
+    virtual void keep(const io::Archive& archive) = 0;
 };
 
 /// Takes the memory, and sets up levels 0 and -1. Throws InputError if a field is not finite.

@@ -28,7 +28,7 @@ TEST_P(Devices, SampleAMovingFormulaAsTheHostDoes) {
     const Formula formula(every_operation,
                           {.variables = FormulaField::variables(3, true), .constants = {{"third", 3}}});
     const Device on = device();
-    DeviceField<double> field(on, std::make_shared<FormulaField>(grid, "f", formula));
+    DeviceField<double> field(on, std::make_shared<FormulaField>(grid, "f", formula), grid.whole());
 
     for (const double t : {0.0, 0.7, 0.0}) {
         std::vector<double> found(grid.size());

@@ -53,9 +53,9 @@ TEST_P(Inference, AScanKeepsJustTheBestPoints) {
         if (point[0] <= 1) all.emplace_back(banana.at(point[0], point[1]), n);
     }
     std::ranges::sort(all);
-    EXPECT_EQ(scan.failures(), count - std::ssize(all));
-    EXPECT_NEAR(static_cast<double>(scan.failures()) / count, 0.25, 0.012);  // four standard errors
-    const std::vector<Scored> best = scan.best();
+    EXPECT_EQ(scan.tally().failures, count - std::ssize(all));
+    EXPECT_NEAR(static_cast<double>(scan.tally().failures) / count, 0.25, 0.012);  // four standard errors
+    const std::vector<Scored> best = scan.tally().best;
     ASSERT_EQ(best.size(), 50);
     for (std::size_t n = 0; n < best.size(); ++n) EXPECT_EQ(std::pair(best[n].chi2, best[n].number), all[n]);
 }
@@ -65,8 +65,7 @@ TEST_P(Inference, ChainsFindTheMomentsOfANarrowBanana) {
     Matrix covariance(2, 2);
     covariance(0, 0) = 1;
     covariance(1, 1) = 1e-4;
-    const Draws draws =
-        sample(banana, {.seed = 4, .priors = {{}, {}}}, {0, 0}, covariance, [](Index) { return true; });
+    const Draws draws = sample(banana, {.seed = 4, .priors = {{}, {}}}, {0, 0}, covariance);
     const Marginal x = summarise(draws.values[0], draws.chains);
     const Marginal y = summarise(draws.values[1], draws.chains);
     ASSERT_GT(y.ess, 20000);

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from undula._case import FilePath, to_integer
 from undula._errors import InputError
-from undula._pictures import condensate, pair, scattering, spectrum, wave
+from undula._pictures import condensate, pair, scattering, spectrum, sweep, wave
 from undula._pictures.movie import write_movie
 from undula._pictures.style import STYLE
 from undula._result import Result
@@ -35,7 +35,7 @@ def plot(
     result: Result, folder: FilePath | None, *, movie: bool, frame: int | None, format: str
 ) -> Iterator[tuple[str, Figure | None, Path | None]]:
     """Yields each picture's name, its figure and its file, and last the movie's."""
-    solver = _SOLVERS.get(result.summary["solver"])
+    solver = sweep if "sweep" in result.summary else _SOLVERS.get(result.summary["solver"])
     if solver is None:
         raise InputError(
             f'a result of "{result.summary["solver"]}" is all in its summary, and has no picture'

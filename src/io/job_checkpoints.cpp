@@ -1,0 +1,185 @@
+// The part of a job that outlasts its process: checkpoints, and going on from them.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/text.hpp"
+#include "io/job.hpp"
+
+namespace undula {
+
+void keep(const io::Archive& archive, Column& column) {
+    archive("name", column.name);
+    archive("unit", column.unit);
+    archive("values", column.values);
+}
+
+void keep(const io::Archive& archive, Table& table) {
+    archive("columns", table.columns);
+    archive("quantity", table.quantity);
+    archive("member", table.member);
+}
+
+}  // namespace undula
+
+namespace undula::io {
+namespace {
+
+/// A run that has not asked for checkpoints leaves none at its end that is larger.
+constexpr double largest_unasked_checkpoint = 0x1p31;
+
+void keep_tables(const Archive& archive, std::map<std::string, Table>& tables) {
+    std::vector<std::string> names;
+    names.reserve(tables.size());
+    for (const auto& [name, table] : tables) names.push_back(name);
+    archive("names", names);
+    for (const std::string& name : names) archive["tables"](name, tables[name]);
+}
+
+}  // namespace
+
+void Job::note(const std::string& text) const {
+    if (venue_.on_note) venue_.on_note(text);
+}
+
+void Job::look_back() {
+    const std::filesystem::path& out = options_->out;
+    if (!team().of_first<int>(team().is_first() && ResultFolder::holds_a_run(out))) return;
+    if (team().is_first() && !is_dry_run()) claim_ = ResultFolder::claim(out);
+    Past past = io::look_back(out, *checkpoints_, *identifier_, team(), is_in_parts_);
+    if (is_dry_run()) return;
+    if (past.summary) throw AlreadyDone(std::move(*past.summary));
+    resumed_ = std::move(past.checkpoint);
+    has_checkpoint_ = resumed_.has_value();
+    if (!past.warning.empty()) warn(past.warning);
+}
+
+std::optional<Archive> Job::resumed() const {
+    return resumed_ ? std::optional((*resumed_)["solver"]) : std::nullopt;
+}
+
+ResultFolder::Contents Job::contents() const {
+    return {.identity = identifier_->identity(), .layout = layout_, .precision = resources().precision, .outputs = needs_.outputs};
+}
+
+void Job::open_folder() {
+    const std::filesystem::path& out = options_->out;
+    const bool has_looked_back = claim_ != nullptr;
+    if (!has_looked_back) {
+        claim_ = ResultFolder::claim(out);
+        // Another run may have come and gone since this one was admitted.
+        if ((!options_->force || options_->resume) && ResultFolder::holds_a_run(out))
+            throw InputError(fmt::format(
+                "another run has written to {} meanwhile; choose another folder with --out", out.string()));
+    }
+    if (resumed_) {
+        const Archive saved = (*resumed_)["job"];
+        since_start_ = Stopwatch(saved.get<double>("seconds") + since_start_.seconds());
+        saved("progress", progress_);
+        if (appends_) restore_output(saved);
+        note(fmt::format("going on from {}", progress_));
+    }
+    if (!folder_) {
+        ResultFolder::clear(out, !has_looked_back);
+        folder_.emplace(out, contents());
+    }
+    checkpoints_->tidy();
+
+    const double room = free_bytes(out) - needs_.bytes;
+    if (!resumed_ && checkpoint_bytes_ > 0 && 2 * checkpoint_bytes_ > room)
+        warn(fmt::format(
+            "Two checkpoints take {}, and the disk has {} to spare; a long run will fill it. Make room, "
+            "or set output.checkpoint_every to \"never\".",
+            describe_bytes(2 * checkpoint_bytes_), describe_bytes(room)));
+}
+
+void Job::restore_output(const Archive& saved) {
+    const std::filesystem::path& out = options_->out;
+    keep_tables(saved, result_.tables);
+    if (ResultFolder::has_file(out))
+        folder_.emplace(out, contents(), saved["file"],
+                        result_.tables, device_.threads());
+    for (const auto earlier = saved.get<Value>("summary"); const auto& [key, value] : earlier.table()) {
+        if (!summary().find(key)) summary().set(key, value);
+    }
+    if (!folder_ && !layout_.fields.empty())
+        warn("The folder had lost its result.h5, so the new one lacks any frame from before the checkpoint.");
+}
+
+void Job::checkpoint(const Keeper& keeper) {
+    const Stopwatch stopwatch;
+    write_tables();
+    checkpoints_->add(checkpoint_bytes_, [&](const Archive& archive) {
+        keeper(archive["solver"]);
+        const Archive own = archive["job"];
+        own.put("version", std::string(version()));
+        own.put("case", identifier_->identity().settings);
+        own.put("inputs", identifier_->identity().inputs);
+        own.put("progress", progress_);
+        own("seconds", since_start_);
+        if (!appends_ || !folder_) return;
+        own("summary", summary());
+        keep_tables(own, result_.tables);
+        folder_->save(own["file"]);
+    });
+    has_checkpoint_ = true;
+    since_checkpoint_ = {};
+    deadline_.expect_checkpoint(stopwatch.seconds());
+}
+
+bool Job::report(const Progress& progress, const Keeper& keeper) {
+    const bool is_asked = venue_.wants_checkpoint && venue_.wants_checkpoint();
+    const bool is_wanted = report(progress);
+    const bool goes_on = team().all(is_wanted && (checkpoint_bytes_ == 0 || !deadline_.is_near()));
+    stopped_ = !goes_on && progress.done < progress.total;
+    progress_ = fmt::format("{} {}", progress.unit, progress.done);
+    if (checkpoint_bytes_ == 0) return goes_on;
+    const bool is_told = team().any(is_asked);
+    const bool is_due = team().any(since_checkpoint_.seconds() >= interval_.seconds);
+    if (progress.done < progress.total && (is_told || is_due || !goes_on)) {
+        checkpoint(keeper);
+        if (is_told || !goes_on) note(fmt::format("{} holds {}", checkpoints_->latest().string(), progress_));
+    }
+    return goes_on;
+}
+
+Bookmark Job::bookmark(const std::string& name, const Keeper& beside) {
+    const std::optional<Archive> earlier = resumed();
+    const auto placed = [name, beside](const Keeper& keeper) -> Keeper {
+        return [=](const Archive& archive) {
+            if (beside) beside(archive);
+            keeper(archive[name]);
+        };
+    };
+    return {.report = [=, this](const Progress& progress,
+                                const Keeper& keeper) { return report(progress, placed(keeper)); },
+            .leave = [=, this](const Keeper& keeper) { leave_checkpoint(placed(keeper)); },
+            .earlier = earlier && earlier->has(name) ? std::optional((*earlier)[name]) : std::nullopt};
+}
+
+void Job::leave_checkpoint(const Keeper& keeper) {
+    const bool is_asked =
+        interval_.is_given || options_->resume || options_->max_walltime > 0 || has_checkpoint_;
+    if (checkpoint_bytes_ == 0 || (!is_asked && checkpoint_bytes_ > largest_unasked_checkpoint)) return;
+    // The results come first.
+    const double spare = free_bytes(options_->out) - std::min(frame_bytes_, checkpoint_bytes_);
+    if (team().of_first<int>(spare > 1.1 * checkpoint_bytes_ + (1 << 20))) return checkpoint(keeper);
+    warn("The disk has no room for a last checkpoint, so this run cannot be extended from its end.");
+}
+
+std::optional<Archive> Job::inheritance() {
+    if (venue_.inheritance.empty()) return {};
+    try {
+        return Archive::open(venue_.inheritance, device_);
+    } catch (const RunError& damage) {
+        warn(fmt::format("{} is damaged ({}), so this run starts cold.", venue_.inheritance.string(),
+                         damage.what()));
+        return {};
+    }
+}
+
+void Job::bequeath(const Keeper& keeper) const {
+    if (!venue_.bequest.empty()) Archive::save(venue_.bequest, device_, keeper);
+}
+
+}  // namespace undula::io

@@ -1,0 +1,69 @@
+// The bytes under an HDF5 file that must outlive a kill, a full disk or a cut in the power.
+//
+// Data are only ever added to such a file, but its structure (indices, headers and heaps) changes in place.
+// Those changes are held back until a flush, and then made in an order that keeps the file readable at every
+// moment. And a copy of the structure, which is small, takes the file back to what it was.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/binary_file.hpp"
+
+namespace undula::io {
+
+/// The structure of a file at some moment.
+struct Outline {
+    Index length = 0;
+    std::vector<Index> places;  ///< An offset and a size for each piece.
+    std::vector<std::byte> bytes;
+
+    void keep(const auto& archive) {
+        archive("length", length);
+        archive("places", places);
+        archive("bytes", bytes);
+    }
+};
+
+class OrderedFile {
+public:
+    explicit OrderedFile(BinaryFile file) : file_(std::move(file)) {}
+    /// Reads as the file did at `outline`. It stays as it is until `roll_back`.
+    OrderedFile(BinaryFile file, const Outline& outline);
+
+    Index length() const { return length_; }
+    void lengthen(Index length) { length_ = std::max(length_, length); }
+
+    void read(Index offset, std::span<std::byte> bytes) const;
+    /// These two do not throw: after a failure the disk keeps the file as it was last flushed.
+    void write_data(Index offset, std::span<const std::byte> bytes);
+    /// Changes are made in the order of their `turn`.
+    void write_structure(Index offset, std::span<const std::byte> bytes, int turn);
+
+    /// Throws RunError if anything could not be written.
+    void flush();
+    void roll_back();
+    /// Of a file that has been flushed. It waits until the disk has all of it.
+    Outline outline() const;
+
+private:
+    struct Change {
+        int turn = 0;
+        std::vector<std::byte> bytes;
+    };
+
+    void apply_changes();
+    void extend();
+
+    BinaryFile file_;
+    Index length_ = 0;
+    std::map<Index, Index> structure_;  ///< The size of the piece at each offset.
+    std::map<Index, Change> changes_;
+    std::string failure_;
+};
+
+}  // namespace undula::io

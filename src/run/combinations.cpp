@@ -1,0 +1,165 @@
+#include "run/combinations.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "core/text.hpp"
+
+namespace undula {
+namespace {
+
+constexpr Index max_runs = 100'000;
+
+struct Amount {
+    double number = 0;
+    std::string unit;
+};
+
+/// A number, or text such as "92 a0".
+std::optional<Amount> amount_of(const Value& value) {
+    if (value.is_number()) return Amount{value.number(), ""};
+    if (!value.is_text()) return {};
+    const std::string& text = value.text();
+    Amount amount;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount.number);
+    amount.unit = text.substr(std::min(text.find_first_not_of(' ', end - text.data()), text.size()));
+    const bool is_unit = amount.unit.empty() || amount.unit.find_first_of("+-*/^(") != 0;
+    return error == std::errc{} && is_unit ? std::optional(amount) : std::nullopt;
+}
+
+bool is_range(const Value& value) {
+    return value.is_table() && value.find("from") && !value.at("from").is_list() &&
+           !value.at("from").is_table();
+}
+
+/// Its ends and its step may share a unit.
+Value::List values_in_range(const io::Setting& setting, const Value& range) {
+    const std::string unit = amount_of(range.at("from")).value_or(Amount{}).unit;
+    if (unit.empty()) {
+        Value::List values;
+        for (const double number : setting.values(max_runs))
+            values.push_back(std::abs(number) < 1e15 && number == std::round(number)
+                                 ? Value(std::llround(number))
+                                 : Value(number));
+        return values;
+    }
+    const std::array units{Unit{unit.c_str(), 1}};
+    Value::List values;
+    for (const double number : setting.measured_in(1, units).values(max_runs))
+        values.emplace_back(fmt::format("{} {}", number, unit));
+    return values;
+}
+
+}  // namespace
+
+Combinations::Combinations(const Case& description)
+    : base_{.settings = Value::Table{}, .folder = description.folder} {
+    Value::Table rest = description.settings.table();
+    std::erase_if(rest, [](const Value::Entry& entry) { return entry.key == "sweep"; });
+    base_.settings = std::move(rest);
+    base_.settings.set_origin(description.settings.origin());
+
+    const io::Setting root(description);
+    const io::Setting section = root["sweep"];
+    if (!section.is_table()) section.fail("write the heading [sweep], with its keys below it");
+    read(section, description.settings.at("sweep"), "");
+    if (keys_.empty()) section.fail("it names no key; add a line such as \"model.contact\" = [1, 2, 5]");
+    for (const Key& key : keys_) {
+        if (std::ssize(key.values) > max_runs / count_)
+            section.fail(fmt::format("the limit is {} runs", max_runs));
+        count_ *= std::ssize(key.values);
+    }
+    starts_warm_ = section["warm_start"].flag();
+    if (starts_warm_ && !root["ground_state"] &&
+        std::ranges::none_of(keys_, [](const Key& key) { return key.path.starts_with("ground_state"); }))
+        section["warm_start"].fail(
+            "it starts from the last ground state, and the case has no [ground_state]");
+}
+
+/// TOML makes tables of a dotted key that has no quotes, as --set does. A key that comes twice keeps its last
+/// list.
+void Combinations::read(const io::Setting& setting, const Value& value, const std::string& path) {
+    if (path == "warm_start") return;
+    if (value.is_table() && !is_range(value)) {
+        for (std::size_t n = 0; const auto& [name, part] : setting.entries())
+            read(part, value.table()[n++].value, path.empty() ? name : path + "." + name);
+        return;
+    }
+    if (path == "solver" || path.starts_with("sweep")) setting.fail("this cannot be swept");
+    if (!setting.is_list() && !is_range(value))
+        setting.fail(path.find('.') == std::string::npos && value.is_flag()
+                         ? suggestion(path, {"warm_start"})
+                         : "give a list of values: [1, 2.5], or { from = 1, to = 3, count = 5 }");
+    Key key{path, is_range(value) ? values_in_range(setting, value)
+                                  : (value.attachment() ? value.attachment()->to_list() : value.list())};
+    if (key.values.empty()) setting.fail("the list is empty");
+    for (Value& item : key.values) {
+        if (item.origin().empty()) item.set_origin(value.origin());
+    }
+    const auto earlier = std::ranges::find(keys_, path, &Key::path);
+    (earlier == keys_.end() ? keys_.emplace_back() : *earlier) = std::move(key);
+}
+
+std::vector<std::size_t> Combinations::places_of(Index number) const {
+    std::vector<std::size_t> places(keys_.size());
+    for (std::size_t k = keys_.size(); k-- > 0; number /= std::ssize(keys_[k].values))
+        places[k] = number % std::ssize(keys_[k].values);
+    return places;
+}
+
+Value::Table Combinations::values_of(Index number) const {
+    Value::Table values;
+    for (const std::size_t place : places_of(number))
+        values.push_back({keys_[values.size()].path, keys_[values.size()].values[place]});
+    return values;
+}
+
+Case Combinations::case_of(Index number) const {
+    Case description = base_;
+    for (const auto& [path, value] : values_of(number)) {
+        try {
+            description.settings.set(path, value);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("sweep.{}: {}", abridged(path), error.what()));
+        }
+    }
+    return description;
+}
+
+std::string Combinations::folder_of(Index number) const {
+    return fmt::format("{:0{}}", number, std::max<std::size_t>(std::to_string(count_ - 1).size(), 3));
+}
+
+std::string Combinations::name_of(Index number) const {
+    std::vector<std::string> parts;
+    for (const auto& [path, value] : values_of(number))
+        parts.push_back(fmt::format("{} = {}", abridged(path), abridged(to_json(value))));
+    return fmt::format("run {} ({})", folder_of(number), listing(parts, ", "));
+}
+
+std::vector<Column> Combinations::columns() const {
+    std::vector<Column> columns;
+    for (const auto& [path, values] : keys_) {
+        const std::optional<Amount> first = amount_of(values.front());
+        const bool are_numbers = first && std::ranges::all_of(values, [&](const Value& value) {
+                                     const std::optional<Amount> amount = amount_of(value);
+                                     return amount && amount->unit == first->unit;
+                                 });
+        const std::size_t k = columns.size();
+        Column& column =
+            columns.emplace_back(Column{path, are_numbers ? first->unit : "place in the list", {}});
+        for (Index number = 0; number < count_; ++number) {
+            const std::size_t place = places_of(number)[k];
+            column.values.push_back(are_numbers ? amount_of(values[place])->number
+                                                : static_cast<double>(place));
+        }
+    }
+    return columns;
+}
+
+}  // namespace undula

@@ -1,0 +1,34 @@
+// What a sweep says of its runs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/job.hpp"
+#include "run/combinations.hpp"
+
+namespace undula {
+
+/// What the sweep keeps of one run's summary.
+struct Outcome {
+    Index number = 0;
+    std::string status;  ///< Empty if it has not begun.
+    std::string failure;
+    Value::List warnings;
+    Value::Table setting;  ///< What it ran on.
+    Value::Table numbers;  ///< By their dotted paths.
+    double output_bytes = 0;
+    bool was_done = false;  ///< Before this call.
+};
+
+Outcome outcome_of(Index number, const Value& summary);
+
+/// For the way between ranks.
+Value to_value(const Outcome& outcome);
+Outcome outcome_from(const Value& value);
+
+/// The summary's `sweep` and `runs`, and the table `sweep`. Throws RunError if all have ended, and some
+/// failed.
+void report_sweep(const Combinations& runs, const std::vector<Outcome>& outcomes, io::Job& job);
+
+}  // namespace undula
