@@ -1,8 +1,8 @@
 """Strong scaling over MPI ranks, beside threads on the same cores, and the cost of a checkpoint.
 
-    python3 bench/ranks.py build/bin/undula [--device gpu] [--cores 1,2,4,8,16] [--only NAME]
+    python3 bench/ranks.py build/bin/undula [--device gpu] [--cores 1,2,4,8,16] [--only NAME] [--traffic]
 
-The contenders take turns, and each figure is the best of three runs. It is the program's own time for its steps.
+The contenders take turns, and each figure is the best of three runs, by the program's own clock.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ solver = "wave"
 grid = { points = [512, 512, 512], box = [[0, 511], [0, 511], [0, 511]] }
 medium.speed = 1
 time.steps = 96
-source = [{ position = [250, 250, 250], signal = { ricker = 0.03 } }]
+source = [{ position = [250, 250, 250], signal = "sin(t/3)" }]
 output = { fields = [], checkpoint_every = "never" }
 """
 CASES = {
@@ -44,12 +44,28 @@ class Program:
         self.command = [str(path.resolve()), "run", "case.toml", "--force", "--json", "--device", device]
         self.folder = folder
 
-    def summary(self, case: str, assignments: list[str], ranks: int, threads: int) -> dict[str, Any]:
+    def summary(
+        self,
+        case: str,
+        assignments: list[str],
+        ranks: int,
+        threads: int,
+        settings: dict[str, str] | None = None,
+    ) -> dict[str, Any]:
         (self.folder / "case.toml").write_text(case)
         launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
         sets = [word for assignment in assignments for word in ("--set", assignment)]
-        command = [*(launcher if ranks > 1 else []), *self.command, "--threads", str(threads), "--quiet", *sets]
-        return dict(json.loads(subprocess.check_output(command, cwd=self.folder)))
+        command = [
+            *(launcher if ranks > 1 else []),
+            *self.command,
+            "--threads",
+            str(threads),
+            "--quiet",
+            *sets,
+        ]
+        return dict(
+            json.loads(subprocess.check_output(command, cwd=self.folder, env=os.environ | (settings or {})))
+        )
 
     def step_ms(self, name: str, ranks: int, threads: int) -> float:
         summary = self.summary(*CASES[name], ranks, threads)
@@ -69,6 +85,26 @@ def scaling(program: Program, name: str, cores: list[int], rounds: int) -> None:
         )
 
 
+def traffic(program: Program, name: str) -> None:
+    """What the second of four ranks sends in a step, as Open MPI counts it: the difference of two runs."""
+    case, assignments = CASES[name]
+
+    def sent(steps: int) -> int:
+        length = f"time.steps={steps}" if case is WAVE else f"evolve.t_end={steps / 1000}"
+        counting = {"enable": "2", "enable_output": "3", "filename": "sent"}
+        settings = {f"OMPI_MCA_pml_monitoring_{key}": value for key, value in counting.items()}
+        program.summary(case, [*assignments, length], 4, 1, settings)
+        lines = (program.folder / "sent.1.prof").read_text().splitlines()
+        return sum(int(line.split()[3]) for line in lines if line.startswith("E"))
+
+    # Both runs end on the same side, and after whole exchanges of halos.
+    steps = 24 if case is WAVE else 4
+    print(
+        f"{name:20} 4 ranks: each sends {(sent(2 * steps) - sent(steps)) / steps / 1e6:.2f} MB a step",
+        flush=True,
+    )
+
+
 def checkpoint_cost(program: Program, ranks: int, rounds: int) -> None:
     """A run of one step leaves one checkpoint."""
 
@@ -78,21 +114,29 @@ def checkpoint_cost(program: Program, ranks: int, rounds: int) -> None:
 
     turns = [(seconds("never"), seconds("10min")) for _ in range(rounds)]
     cost = min(with_one for _, with_one in turns) - min(without for without, _ in turns)
-    print(f"checkpoint, {ranks} ranks: {cost:.2f} s, which is {100 * cost / 600:.3f} % of ten minutes", flush=True)
+    print(
+        f"checkpoint, {ranks} ranks: {cost:.2f} s, which is {100 * cost / 600:.3f} % of ten minutes",
+        flush=True,
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--cores", default=",".join(str(2**n) for n in range(len(os.sched_getaffinity(0)).bit_length())))
+    parser.add_argument(
+        "--cores", default=",".join(str(2**n) for n in range(len(os.sched_getaffinity(0)).bit_length()))
+    )
     parser.add_argument("--only", action="append", choices=[*CASES, "checkpoint"])
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--traffic", action="store_true", help="count bytes in place of time")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=".") as folder:
         program = Program(options.program, options.device, Path(folder))
         for name in options.only or [*CASES, "checkpoint"]:
-            if name in CASES:
+            if name in CASES and options.traffic:
+                traffic(program, name)
+            elif name in CASES:
                 scaling(program, name, [int(count) for count in options.cores.split(",")], options.rounds)
             else:
                 for ranks in (1, 2):

@@ -100,7 +100,15 @@ class Transform:
     def __call__(self, array: Any, inverse: bool, /) -> NDArray[Any] | GpuMemory: ...
 
 def run(
-    case: Case, resources: Resources, out: _Path | None, force: bool, dry_run: bool, resume: bool, max_walltime: str | None, observer: object, /
+    case: Case,
+    resources: Resources,
+    out: _Path | None,
+    force: bool,
+    dry_run: bool,
+    resume: bool,
+    max_walltime: str | None,
+    observer: object,
+    /,
 ) -> None: ...
 def sample(case: Case, /) -> _Reals:
     """The case's `field` on its `grid`, whose box includes both ends."""

@@ -108,7 +108,9 @@ def run(
     try:
         with collector:
             limit = None if max_walltime is None else str(max_walltime)
-            core.run(description, resources, folder, bool(force), bool(dry_run), bool(resume), limit, collector)
+            core.run(
+                description, resources, folder, bool(force), bool(dry_run), bool(resume), limit, collector
+            )
     except BaseException as error:
         if collector.result is not None:
             error.result = result()  # type: ignore[attr-defined]

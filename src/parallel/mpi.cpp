@@ -7,6 +7,7 @@
 
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
@@ -44,6 +45,7 @@ struct Mpi {
     Send* send = library.function<Send>("MPI_Isend");
     Send* receive = library.function<Send>("MPI_Irecv");
     Gather* gather_all = library.function<Gather>("MPI_Iallgather");
+    int (*barrier)(Handle, Handle*) = library.function<int(Handle, Handle*)>("MPI_Ibarrier");
     Test* test_all = library.function<Test>("MPI_Testall");
 };
 
@@ -78,22 +80,23 @@ public:
     int rank() const override { return rank_; }
     int size() const override { return size_; }
 
-    /// MPI's own wait would keep a core busy for as long as another rank works.
     void gather_all(const void* own, void* all, int bytes) override {
         Handle request = nullptr;
         mpi_->gather_all(own, bytes, mpi_->byte, all, bytes, mpi_->byte, communicator_, &request);
-        for (const Stopwatch waited; !are_done(*mpi_, {&request, 1});) {
-            if (waited.seconds() > 0.05) std::this_thread::sleep_for(std::chrono::microseconds(200));
-        }
+        finish(*mpi_, {&request, 1}, 0.05);
     }
 
+    /// A rank that left at once might still owe acknowledgements, which move only within MPI's calls. Its
+    /// peers would wait for them through all its next work, so all leave together.
     Flight start(std::span<const Message> sends, std::span<const Message> receives) override {
         const auto requests = std::make_shared<std::vector<Handle>>();
         post(mpi_->receive, receives, *requests);
         post(mpi_->send, sends, *requests);
-        return {requests.get(), [mpi = mpi_, requests](void*) {
-                    while (!are_done(*mpi, *requests)) {
-                    }
+        return {requests.get(), [mpi = mpi_, communicator = communicator_, requests](void*) {
+                    finish(*mpi, *requests);
+                    Handle barrier = nullptr;
+                    mpi->barrier(communicator, &barrier);
+                    finish(*mpi, {&barrier, 1});
                 }};
     }
 
@@ -104,12 +107,15 @@ public:
     }
 
 private:
-    /// If they are not, it lets a rank on the same core have its turn.
-    static bool are_done(const Mpi& mpi, std::span<Handle> requests) {
-        int done = 0;
-        mpi.test_all(static_cast<int>(requests.size()), requests.data(), &done, nullptr);
-        if (done == 0) std::this_thread::yield();
-        return done != 0;
+    /// MPI's own wait would keep the core from any rank that shares it. After `patience` seconds this one
+    /// naps.
+    static void finish(const Mpi& mpi, std::span<Handle> requests, double patience = HUGE_VAL) {
+        const Stopwatch waited;
+        for (int done = 0;; std::this_thread::yield()) {
+            mpi.test_all(static_cast<int>(requests.size()), requests.data(), &done, nullptr);
+            if (done != 0) return;
+            if (waited.seconds() > patience) std::this_thread::sleep_for(std::chrono::microseconds(200));
+        }
     }
 
     void post(Mpi::Send* function, std::span<const Message> messages, std::vector<Handle>& requests) const {

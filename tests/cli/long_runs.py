@@ -146,8 +146,12 @@ def output_of(folder):
     return found
 
 
-def assert_same(found, wanted, tolerance=0):
+def assert_same(found, wanted, tolerance=0, ignoring=()):
     """Within `tolerance` of the largest value of each array, or of 1."""
+    found, wanted = (
+        {name: value for name, value in each.items() if not any(word in name for word in ignoring)}
+        for each in (found, wanted)
+    )
     assert found.keys() == wanted.keys(), found.keys() ^ wanted.keys()
     for name, value in wanted.items():
         if isinstance(value, str | None):

@@ -14,14 +14,26 @@ from long_runs import CALIBRATION, CLOUD, STAGES, WAVE, assert_same, output_of, 
 pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="there is no mpirun")
 
 # Open MPI's search for networks takes longer than these runs.
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+MPIRUN = [
+    "mpirun",
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--mca",
+    "pml",
+    "ob1",
+    "--mca",
+    "btl",
+    "self,vader",
+]
 MPIRUN += ["--mca", "odls_base_sigkill_timeout", "0"]
 ROUND_OFF = 1e-11
 
 
 def launch(undula, ranks, *words, status=0, wrapper=()):
     command = [*MPIRUN, "-n", str(ranks), *wrapper, undula.path, *words]
-    done = subprocess.run(command, cwd=undula.folder, capture_output=True, text=True, timeout=300, check=False)
+    done = subprocess.run(
+        command, cwd=undula.folder, capture_output=True, text=True, timeout=300, check=False
+    )
     assert done.returncode == status, done.stderr
     return done
 
@@ -36,9 +48,8 @@ def output_on(undula, ranks, case, *flags):
 
 def compare(undula, case, *flags, tolerance=0, ignoring=()):
     outputs = [output_on(undula, ranks, case, *flags) for ranks in (1, 2, 3)]
-    outputs = [{k: v for k, v in output.items() if not k.endswith(ignoring)} for output in outputs]
     for found in outputs[1:]:
-        assert_same(found, outputs[0], tolerance)
+        assert_same(found, outputs[0], tolerance, ignoring)
 
 
 DIPOLES = "model.dipolar={ strength = 3, axis = [0, 1, 1] }"
@@ -53,9 +64,15 @@ CONDENSATES = {
     "dipolar mixture": (CLOUD, [DIPOLES, "model.dipolar.boundary=periodic", *MIXTURE, *DECAY]),
     "damped": (CLOUD, ["model.rotation=0.4", "model.damping=0.1", *DECAY]),
     "predictor-corrector": (CLOUD, ["evolve.scheme=predictor-corrector", "model.rotation=0.4", DIPOLES]),
-    "a kernel in 2D": (PLANE, [KERNEL, "grid.points=[37, 41]", "output.fields=['column_x', 'momentum_density']"]),
+    "a kernel in 2D": (
+        PLANE,
+        [KERNEL, "grid.points=[37, 41]", "output.fields=['column_x', 'momentum_density']"],
+    ),
     "long runs of values": (CLOUD, ["grid.points=[6, 128, 64]", "evolve.t_end=0.03"]),
-    "a gas of vortices": (PLANE, ["initial.psi=1", "model.trap=[0, 0]", "initial.noise=3", "model.damping=0.5"]),
+    "a gas of vortices": (
+        PLANE,
+        ["initial.psi=1", "model.trap=[0, 0]", "initial.noise=3", "model.damping=0.5"],
+    ),
 }
 
 
@@ -126,7 +143,11 @@ def test_pairs_are_shared_out(undula, device, route):
 
 @pytest.mark.parametrize(
     ("case", "flags", "tolerance"),
-    [(CLOUD, sets("model.rotation=0.4"), ROUND_OFF), (WAVE, [], 0), (CALIBRATION, sets("scan.count=5000"), 0)],
+    [
+        (CLOUD, sets("model.rotation=0.4"), ROUND_OFF),
+        (WAVE, [], 0),
+        (CALIBRATION, sets("scan.count=5000"), 0),
+    ],
     ids=["cloud", "wave", "calibration"],
 )
 def test_a_checkpoint_goes_on_with_any_number_of_ranks(undula, device, case, flags, tolerance):
@@ -148,11 +169,15 @@ def test_ranks_that_resume_repeat_their_own_bits(undula, device):
 
 
 def test_a_sweep_is_shared_out(undula):
-    sweep = '[sweep]\n"model.contact" = [1, 2]\n"model.trap.1" = [1.1, 1.2]\nwarm_start = true\n[ground_state]'
+    sweep = (
+        '[sweep]\n"model.contact" = [1, 2]\n"model.trap.1" = [1.1, 1.2]\nwarm_start = true\n[ground_state]'
+    )
     (undula.folder / "case.toml").write_text(PLANE + sweep)
     undula("run", "case.toml", "--out", "alone")
     launch(undula, 3, "run", "case.toml")
-    runs = [folder / "001" / "summary.json" for folder in (undula.folder / "case.out", undula.folder / "alone")]
+    runs = [
+        folder / "001" / "summary.json" for folder in (undula.folder / "case.out", undula.folder / "alone")
+    ]
     assert [json.loads(run.read_text())["ranks"] for run in runs] == [2, 1]
     found, wanted = output_of(undula.folder / "case.out"), output_of(undula.folder / "alone")
     for name in ("sweep/ground_state.energy", "sweep/initial.energy", "sweep/final.width.1"):
@@ -213,7 +238,9 @@ def test_a_run_by_itself_loads_no_mpi(undula):
 )
 def test_memory_falls_with_the_number_of_ranks(undula, flags):
     """The largest rank of six, beside the same of two. Each also has some 60 MB that are not fields."""
-    script = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True, close_fds=False); "
+    script = (
+        "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True, close_fds=False); "
+    )
     script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     words = ["run", "plane.toml", "--quiet", "--force", "--device", "cpu", *sets("evolve.t_end=0.01"), *flags]
     two, six = (

@@ -48,7 +48,9 @@ class Runs:
 
 
 def faults(**settings):
-    return {"LD_PRELOAD": str(BUILD / "lib" / "libundula_faults.so")} | {k: str(v) for k, v in settings.items()}
+    return {"LD_PRELOAD": str(BUILD / "lib" / "libundula_faults.so")} | {
+        k: str(v) for k, v in settings.items()
+    }
 
 
 DIPOLES = "model.dipolar={ strength = 3, axis = [0, 1, 1] }"
@@ -60,8 +62,16 @@ VARIANTS = {
     "predictor-corrector": (CLOUD, sets("evolve.scheme=predictor-corrector"), 2),
     "stages": (STAGES, [], 16),
     "wave": (WAVE, [], 3),
-    "wave in tiles": (WAVE, [*sets("schedule={ kind = 'skewed', height = 7, width = 9 }"), "--precision", "f32"], 3),
-    "wave until decayed": (WAVE, sets("time={ dt = 0.3, until_decayed = 0.05 }", "output.fields_every=30"), 9),
+    "wave in tiles": (
+        WAVE,
+        [*sets("schedule={ kind = 'skewed', height = 7, width = 9 }"), "--precision", "f32"],
+        3,
+    ),
+    "wave until decayed": (
+        WAVE,
+        sets("time={ dt = 0.3, until_decayed = 0.05 }", "output.fields_every=30"),
+        9,
+    ),
     "scan": (CALIBRATION, [], 1),
     "warm-up": (CALIBRATION, [], 5),
     "draws": (CALIBRATION, sets("posterior.warmup=20", "posterior.draws=1500"), 6),
@@ -77,7 +87,9 @@ def test_a_run_in_pieces_has_the_bits_of_an_unbroken_one(undula, device, name):
 
 def test_a_search_goes_on_from_any_grid_and_start(undula):
     lattice = sets("grid={ points = [256, 256], box = [[-10, 10], [-10, 10]] }", "model.trap=[1, 1.05]")
-    lattice += sets("model.contact=100", "model.rotation=0.5", "ground_state={ starts = 3, tolerance = 1e-5 }")
+    lattice += sets(
+        "model.contact=100", "model.rotation=0.5", "ground_state={ starts = 3, tolerance = 1e-5 }"
+    )
     runs = Runs(undula, PLANE, "--device", "cpu", *lattice)
     notes = []
     while (process := runs.start("--resume", *AT_ONCE)).wait() == 3:
@@ -113,10 +125,7 @@ def test_a_checkpoint_goes_on_on_the_other_device(undula, device, case):
     runs(*AT_ONCE, "--device", device, status=3)
     runs("--resume", *AT_ONCE, "--device", "cpu", env=os.environ | {"UNDULA_SIMD": "baseline"}, status=3)
     runs("--resume", "--device", device)
-    found, wanted = output_of(runs.out), runs.unbroken("--device", "cpu")
-    for output in (found, wanted):
-        output.pop("/final/checksum", None)
-    assert_same(found, wanted, 1e-11)
+    assert_same(output_of(runs.out), runs.unbroken("--device", "cpu"), 1e-11, ignoring=("/checksum",))
 
 
 def test_resuming_a_finished_run_changes_nothing(undula):
@@ -231,7 +240,9 @@ def test_a_result_is_readable_whichever_write_is_its_last(undula):
 
     low, high = 0, 4000
     while high - low > 1:
-        low, high = (low, (low + high) // 2) if frames_at((low + high) // 2) >= 64 else ((low + high) // 2, high)
+        low, high = (
+            (low, (low + high) // 2) if frames_at((low + high) // 2) >= 64 else ((low + high) // 2, high)
+        )
     counts = [frames_at(write) for write in range(high, high + 40)]
     assert counts == sorted(counts)
     assert (counts[0], counts[-1] > 65) == (64, True)
@@ -250,7 +261,8 @@ def test_a_full_disk_ends_the_run_and_spoils_nothing(undula, write):
 
 
 @pytest.mark.parametrize(
-    "spoil", [lambda data: data[: len(data) // 2], lambda _: b"", lambda data: data[:999] + b"\xff\0" + data[1001:]]
+    "spoil",
+    [lambda data: data[: len(data) // 2], lambda _: b"", lambda data: data[:999] + b"\xff\0" + data[1001:]],
 )
 def test_a_damaged_checkpoint_yields_to_the_one_before(undula, spoil):
     runs = Runs(undula, CLOUD)
@@ -264,11 +276,7 @@ def test_a_damaged_checkpoint_yields_to_the_one_before(undula, spoil):
 
     previous.write_bytes(whole)
     assert "checkpoint.bin is damaged" in runs("--resume").stderr
-    found, wanted = output_of(runs.out), runs.unbroken()
-    for output in (found, wanted):
-        for name in [name for name in output if name.startswith("/warnings")]:
-            del output[name]
-    assert_same(found, wanted)
+    assert_same(output_of(runs.out), runs.unbroken(), ignoring=("/warnings",))
 
 
 def test_a_result_that_is_not_the_checkpoints_is_left_alone(undula):
@@ -323,11 +331,8 @@ def test_a_stopped_run_of_format_1_goes_on(undula, name):
     runs = Runs(undula, (FORMAT_1 / f"{name}.toml").read_text(), "--device", "cpu")
     shutil.copytree(FORMAT_1 / name, runs.out)
     assert "going on from" in runs("--resume").stderr
-    found, wanted = output_of(runs.out), runs.unbroken()
-    for key in ("/version", "/final/checksum", "/ground_state/iterations"):
-        found.pop(key, None)
-        wanted.pop(key, None)
-    assert_same(found, wanted, 1e-8)  # the tolerance of a ground state, on another processor
+    # That is the tolerance of a ground state, which another processor reaches by another way.
+    assert_same(output_of(runs.out), runs.unbroken(), 1e-8, ignoring=("/version", "/checksum", "/iterations"))
 
 
 def test_a_checkpoint_of_a_later_format_is_refused(undula):

@@ -50,11 +50,14 @@ def test_each_combination_is_the_run_that_it_stands_for(undula, device, sweep):
 def test_any_solver_can_be_swept(undula, sweep, case, keys, column):
     sweep(keys, case=case)
     first, second = table_in(undula)[column]
-    assert math.isfinite(first + second) and first != second
+    assert math.isfinite(first + second)
+    assert first != second
 
 
 def test_a_range_may_have_a_unit(undula, sweep):
-    case = 'solver = "gpe"\ngrid = { points = [64], box = [[-9, 9]] }\n[gas]\nspecies = "Rb87"\nnumber = 100\n'
+    case = (
+        'solver = "gpe"\ngrid = { points = [64], box = [[-9, 9]] }\n[gas]\nspecies = "Rb87"\nnumber = 100\n'
+    )
     case += 'trap = ["50 Hz", "900 Hz", "900 Hz"]'
     sweep('"gas.scattering_length" = { from = "50 a0", to = "100 a0", step = "25 a0" }', case=case)
     table = table_in(undula)
@@ -82,7 +85,10 @@ def test_a_failed_run_does_not_end_the_rest(undula, sweep):
         ("", "it names no key"),
         ('"model.contact" = [1]\nwarm_start = true', "no [ground_state]"),
         ('"model.contact" = [1]\nwarmstart = true', "warm_start"),
-        ("model.lhy = { from = 1, to = 2, count = 1000 }\nmodel.loss = { from = 1, to = 2, count = 1000 }", "limit"),
+        (
+            "model.lhy = { from = 1, to = 2, count = 1000 }\nmodel.loss = { from = 1, to = 2, count = 1000 }",
+            "limit",
+        ),
     ],
 )
 def test_a_bad_sweep_is_refused_before_any_work(undula, sweep, keys, words):
@@ -99,7 +105,11 @@ def test_a_warm_start_saves_iterations_and_changes_no_state(undula, device, swee
     warm = table_in(undula)
     assert warm["ground_state.energy"] == pytest.approx(cold["ground_state.energy"], rel=1e-12)
     assert warm["initial.energy"][1:] == pytest.approx(warm["ground_state.energy"][1:], rel=1e-5)
-    assert np.less(warm["ground_state.iterations"], cold["ground_state.iterations"]).tolist() == [False, True, True]
+    assert np.less(warm["ground_state.iterations"], cold["ground_state.iterations"]).tolist() == [
+        False,
+        True,
+        True,
+    ]
 
 
 def test_a_sweep_in_pieces_is_an_unbroken_one(undula, sweep):

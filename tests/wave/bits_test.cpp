@@ -5,6 +5,7 @@
 #include "cases.hpp"
 #include "device/simd.hpp"
 #include "emulated_gpu.hpp"
+#include "threaded_team.hpp"
 
 namespace undula::test {
 namespace {
@@ -66,6 +67,34 @@ void expect_the_same_bits(const Family& family, const std::function<Device(unsig
     }
 }
 
+/// Each rank has a kind of schedule of its own. Their halos are as deep as the planes allow, or less.
+void expect_the_same_bits_on_ranks(const Family& family, const std::function<Device(unsigned)>& make_device,
+                                   int trials, int most_planes) {
+    for (int trial = 0; trial < trials; ++trial) {
+        std::mt19937 random(2000 * family.rank + 100 * family.order + trial);
+        const Case description =
+            random_case(family, family.rank == 1 ? 10 * most_planes : most_planes, random);
+        const wave::Scheme whole = scheme_of(description, family.precision);
+        const Outcome expected = outcome_of(*wave::make_wavefield(whole, Device(1)), 1);
+        const auto ranks = static_cast<int>(std::min<Index>(2 + trial % 3, wave::most_ranks(whole.problem)));
+        const Index tallest = whole.lines[0].nodes / ranks / whole.reach / (trial % 2 == 0 ? 4 : 1);
+        const Index height = std::max<Index>(tallest - static_cast<Index>(random() % 3), 1);
+
+        on_ranks(ranks, [&](const Team& team) {
+            const Device device = make_device(random()).shared_by(team);
+            const wave::Scheme scheme =
+                wave::discretise(whole.problem, {.threads = 1, .precision = family.precision}, false, team);
+            wave::Plan plan = random_plan(
+                scheme, device, trial % 2 == 0 ? Kind::plain : static_cast<Kind>(random() % 3), random);
+            plan.schedule.height = height;
+            const Outcome found = outcome_of(*wave::make_wavefield(scheme, plan, device), 23);
+            EXPECT_TRUE(!team.is_first() || (found.u == expected.u && found.samples == expected.samples))
+                << fmt::format("trial {}: {} ranks, height {}: {}", trial, ranks, height,
+                               to_json(description.settings));
+        });
+    }
+}
+
 class SameBits : public testing::TestWithParam<Family> {};
 INSTANTIATE_TEST_SUITE_P(In, SameBits, testing::ValuesIn(families), [](const auto& named) {
     const Family& family = named.param;
@@ -78,11 +107,14 @@ TEST_P(SameBits, OnTheCpuWithAnyThreadsAndInstructions) {
         return Device(static_cast<int>(1 + seed % 5), static_cast<InstructionSet>(seed / 8 % sets));
     };
     expect_the_same_bits(GetParam(), device, 30, 120);
+    expect_the_same_bits_on_ranks(GetParam(), device, 20, 120);
 }
 
 TEST_P(SameBits, OnAnEmulatedGpu) {
     expect_the_same_bits(
         GetParam(), [](unsigned seed) { return emulated_gpu(seed); }, GetParam().rank == 3 ? 3 : 12, 40);
+    expect_the_same_bits_on_ranks(
+        GetParam(), [](unsigned seed) { return emulated_gpu(seed); }, GetParam().rank == 3 ? 2 : 8, 80);
 }
 
 TEST_P(SameBits, OnTheGpu) {
@@ -90,6 +122,7 @@ TEST_P(SameBits, OnTheGpu) {
     if (survey.cards.empty()) GTEST_SKIP() << survey.obstacle;
     const Device device = place({.device = "gpu", .threads = 2}, {}).device;
     expect_the_same_bits(GetParam(), [&](unsigned) { return Device(device); }, 30, 120);
+    expect_the_same_bits_on_ranks(GetParam(), [&](unsigned) { return Device(device); }, 20, 200);
 }
 
 }  // namespace
