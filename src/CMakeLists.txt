@@ -40,8 +40,8 @@ add_library(undula_objects OBJECT
     io/plain_rows.cpp io/recording_header.cpp io/recording_layout.cpp io/recording_table.cpp io/row_shapes.cpp
     io/result_file.cpp io/result_folder.cpp io/setting.cpp io/table.cpp io/table_layout.cpp io/table_reader.cpp
     io/text_file.cpp io/text_lines.cpp io/titled_layout.cpp io/toml.cpp io/frames.cpp io/vtk.cpp
-    io/archive.cpp io/checkpoints.cpp io/checksum.cpp io/duration.cpp io/hdf5_driver.cpp io/identity.cpp
-    io/job_checkpoints.cpp io/ordered_file.cpp io/resume.cpp
+    io/archive.cpp io/checkpoints.cpp io/checksum.cpp io/duration.cpp io/folder.cpp io/hdf5_driver.cpp io/identity.cpp
+    io/job_checkpoints.cpp io/ordered_file.cpp io/resume.cpp io/timekeeper.cpp
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
     fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
     fdtd/halos.cpp fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp

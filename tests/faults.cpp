@@ -1,4 +1,4 @@
-// A library to preload into the program. After so many calls of pwrite it kills the process, or fills the disk.
+// Preloaded into the program, this kills it or fills its disk after so many calls of pwrite.
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,7 +18,8 @@ long setting(const char* name) {
 }  // namespace
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" [[gnu::visibility("default")]] ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
+extern "C" [[gnu::visibility("default")]] ssize_t pwrite(int file, const void* bytes, size_t size,
+                                                         off_t offset) {
     static std::atomic<long> calls = 0;
     const long call = calls++;
     if (call >= setting("KILL_AT_WRITE")) {

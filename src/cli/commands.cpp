@@ -69,8 +69,9 @@ int conclude(const Result& result, const RunArguments& arguments, const Style& s
     std::string message = "the run ended early";
     if (!options.out.empty() && result.summary.find("plan")) {
         message += ", and what it had so far is in " + (options.out / "result.h5").string();
-        if (result.summary.find("sweep") || !result.summary.at("plan.checkpoint_bytes").is_null())
-            message += "; the same command with --resume goes on";
+        const bool can_go_on =
+            result.summary.find("sweep") || !result.summary.at("plan.checkpoint_bytes").is_null();
+        message += can_go_on ? "; the same command with --resume goes on" : "; it has no checkpoint";
     }
     complain("stopped", message);
     return exit_stopped;

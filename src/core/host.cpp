@@ -56,7 +56,7 @@ int available_threads(int core_sharers, int container_sharers) {
     return std::max(threads, 1);
 }
 
-double available_host_bytes() {
+double machine_bytes() {
     const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
     double bytes = page * static_cast<double>(sysconf(_SC_PHYS_PAGES));
     if (const auto kib = number_in("/proc/meminfo", "MemAvailable:")) bytes = *kib * 1024;
@@ -65,6 +65,12 @@ double available_host_bytes() {
             bytes = std::min(bytes, *limit - number_in(group / "memory.stat", "anon").value_or(0));
         }
     }
+    return bytes;
+}
+
+double available_host_bytes() {
+    const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+    double bytes = machine_bytes();
     if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
         const double mapped = page * number_in("/proc/self/statm").value_or(0);
         bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) - mapped);

@@ -13,7 +13,9 @@ namespace undula {
 /// It takes its part of those that it shares with other processes.
 int available_threads(int core_sharers = 1, int container_sharers = 1);
 
-/// The bytes that this process could still take, given the machine, its container and its ulimit.
+/// The bytes that are free, given the machine and this process's container.
+double machine_bytes();
+/// Those that this process could still take, given its ulimit too.
 double available_host_bytes();
 
 /// Calls `body(item, worker)` for each item in [0, count), with `worker` in [0, threads).

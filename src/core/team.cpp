@@ -71,6 +71,16 @@ Team Team::split(int group) const {
     return {link_->split(group), seat_};
 }
 
+Team Team::first(int count) const {
+    const std::vector<int> machines = each(seat_.machine);
+    Team team = split(std::max(rank() + 1 - count, 0));
+    Seat& seat = team.seat_;
+    seat.machine_sharers =
+        std::max(static_cast<int>(std::count(machines.begin(), machines.begin() + count, seat.machine)), 1);
+    seat.core_sharers = std::min(seat.core_sharers, seat.machine_sharers);
+    return team;
+}
+
 void Team::call_roll(int answer) const {
     if (!link_) return;
     const std::vector<int> answers = answers_to(*link_, answer);

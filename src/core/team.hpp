@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -42,9 +43,11 @@ public:
 
 /// A rank's place on its machine.
 struct Seat {
+    int machine = 0;  ///< The lowest rank there.
     int place = 0;
     int machine_sharers = 1;
-    int core_sharers = 1;  ///< The ranks that may run on its cores, itself included.
+    int core_sharers = 1;          ///< The ranks that may run on its cores, itself included.
+    double host_bytes = HUGE_VAL;  ///< That were free there before any of them began.
 };
 
 /// Some consecutive items.
@@ -72,8 +75,10 @@ public:
     Share share(Index count, int of_rank) const;
     Share share(Index count) const { return share(count, rank()); }
 
-    Team alone() const { return {nullptr, seat_}; }
+    /// Groups that work side by side.
     Team split(int group) const;
+    /// The first `count` ranks, which have their machines to themselves. Each of the others is alone.
+    Team first(int count) const;
 
     /// Returns on all ranks, or throws on all the error of the lowest that had one. Meanwhile `work` may put
     /// a part of this team in its place.

@@ -76,12 +76,16 @@ int threads_of(const Resources& resources, const Seat& seat) {
                                  : available_threads(seat.core_sharers, seat.machine_sharers);
 }
 
+/// Shares are of what there was at first, since other ranks may have taken theirs already.
 double available_bytes(const Device& device) {
-    const Index ranks = device.team().seat().machine_sharers;
-    if (!device.gpu()) return available_host_bytes() / static_cast<double>(ranks);
+    const Seat& seat = device.team().seat();
+    if (!device.gpu()) return std::min(available_host_bytes(), seat.host_bytes / seat.machine_sharers);
+    const double free = device.gpu()->available_bytes();
     // A batch system hides the other ranks' cards, and gives each rank its own.
-    const Index cards = ranks == 1 || std::getenv("SLURM_JOB_ID") ? ranks : std::ssize(gpu::survey().cards);
-    return device.gpu()->available_bytes() / static_cast<double>(ceil_div(ranks, cards));
+    if (seat.machine_sharers == 1 || std::getenv("SLURM_JOB_ID")) return free;
+    constexpr double context_bytes = 0x1p30;
+    const int sharers = ceil_div(seat.machine_sharers, static_cast<int>(gpu::survey().cards.size()));
+    return sharers == 1 ? free : std::min(free, device.gpu()->card().bytes / sharers - context_bytes);
 }
 
 Placement place(const Resources& resources, const Demand& demand, const Team& team) {

@@ -19,9 +19,9 @@ Sweep::Sweep(const Layout& layout, const Schedule& schedule, Index level, Index 
     : schedule_(schedule), own_(layout.own()), reach_(layout.reach), level_(level), steps_(steps) {
     // With halos the whole sweep is a pyramid, which stands on them. A whole periodic grid needs them only in
     // tiles.
-    const bool has_halos = layout.is_shared() || schedule.kind != Kind::plain;
-    const Index low = has_halos && layout.is_open(0) ? reach_ : 0;
-    const Index high = has_halos && layout.is_open(1) ? reach_ : 0;
+    const bool is_pyramid = layout.is_shared() || schedule.kind != Kind::plain;
+    const Index low = is_pyramid && layout.is_open(0) ? reach_ : 0;
+    const Index high = is_pyramid && layout.is_open(1) ? reach_ : 0;
     domain_ = {
         .base = {own_.begin - low * steps, own_.end + high * steps}, .begin_slope = low, .end_slope = -high};
 }

@@ -27,8 +27,9 @@ Hamiltonian<Real>::Hamiltonian(const Device& device, const Grid& grid, Model mod
                                const Hamiltonian* earlier)
     : grid_(grid),
       model_(std::move(model)),
+      start_(t),
       slabs_(device, grid.shape(), grid.rank, turned_cut(grid, model_), model_.count()),
-      home_samples_(sample(Side::home, t, earlier ? &earlier->home_samples_ : nullptr)),
+      home_samples_(sample(Side::home, earlier ? &earlier->home_samples_ : nullptr)),
       scratch_(device, slabs_.room()) {
     if (model_.has_long_range()) {
         slabs_.along(0).template prepare<SourcePass<Real>>(0);
@@ -39,27 +40,28 @@ Hamiltonian<Real>::Hamiltonian(const Device& device, const Grid& grid, Model mod
 }
 
 template <class Real>
-auto Hamiltonian<Real>::sample(Side side, double t, const Samples* earlier) -> Samples {
+auto Hamiltonian<Real>::sample(Side side, const Samples* earlier) -> Samples {
     const IndexBox& box = lines(side).box();
-    Samples found{.potentials = {},
-                  .absorber = {device(), model_.absorber, box, t, earlier ? &earlier->absorber : nullptr}};
+    Samples found{
+        .potentials = {},
+        .absorber = {device(), model_.absorber, box, start_, earlier ? &earlier->absorber : nullptr}};
     for (int j = 0; j < model_.count(); ++j)
         found.potentials.emplace_back(device(),
                                       shares_potential(model_, j) ? nullptr : model_.components[j].potential,
-                                      box, t, earlier ? &earlier->potentials[j] : nullptr);
+                                      box, start_, earlier ? &earlier->potentials[j] : nullptr);
     return found;
 }
 
 template <class Real>
-auto Hamiltonian<Real>::samples(Side side, double t) -> Samples& {
+auto Hamiltonian<Real>::samples(Side side) -> Samples& {
     if (side == Side::home || !slabs_.is_shared()) return home_samples_;
-    if (!turned_samples_) turned_samples_ = sample(side, t, nullptr);
+    if (!turned_samples_) turned_samples_ = sample(side, nullptr);
     return *turned_samples_;
 }
 
 template <class Real>
 const Real* Hamiltonian<Real>::potential(double t, int component, Side side) {
-    return samples(side, t).potentials[shares_potential(model_, component) ? 0 : component].at(t);
+    return samples(side).potentials[shares_potential(model_, component) ? 0 : component].at(t);
 }
 
 template <class Real>

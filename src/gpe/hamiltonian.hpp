@@ -50,7 +50,7 @@ public:
 
     /// The user's fields, or null.
     const Real* potential(double t, int component = 0, Side side = Side::home);
-    const Real* absorber(Side side) { return samples(side, 0).absorber.at(0); }
+    const Real* absorber(Side side) { return samples(side).absorber.at(0); }
     /// The first component's, with the trap's axes in the order of `roles`.
     LocalTerms<Real> local_terms(const Across<int>& roles, double t) const;
     MeanField<Real> mean_field(const Components<Real>& state, int component, double t,
@@ -79,13 +79,15 @@ private:
         DeviceField<Real> absorber;
     };
 
-    Samples sample(Side side, double t, const Samples* earlier);
+    Samples sample(Side side, const Samples* earlier);
     /// Only kicks need the turned ones, which are made when first asked for.
-    Samples& samples(Side side, double t);
+    Samples& samples(Side side);
     Ramp<Real> trap(int component, int axis, double t) const;
 
     Grid grid_;
     Model model_;
+    double
+        start_;  ///< The host samples the fields at this time alone, for it may round otherwise than a GPU.
     fft::SlabGrid<Real> slabs_;
     Samples home_samples_;
     std::optional<Samples> turned_samples_;

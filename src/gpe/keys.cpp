@@ -43,7 +43,7 @@ constexpr auto known_keys = std::to_array<io::Key>({
      "Rescales psi to this integral of the density, or each component to its own"},
     {"ground_state.tolerance", "1e-9", "On the residual"},
     {"ground_state.starts", "1", "How many states to descend from"},
-    {"ground_state.max_iterations", "100000", "For each start and grid"},
+    {"ground_state.max_iterations", "100000", "For each start and grid", true},
     {"evolve.t_end", "required", "The last step is shortened to end here", true},
     {"evolve.dt", "the previous stage's", "The time step"},
     {"evolve.order", "the previous stage's, or 4", "2, 4 or 6; with loss, an absorber or damping, 2"},

@@ -113,7 +113,7 @@ io::Plan plan_of(const Problem& problem, const Resources& resources) {
     const io::FrameLayout layout = frame_layout(problem);
     plan.frame_bytes = frames * io::frame_bytes(layout.grid, layout.fields, resources.precision);
     plan.checkpoint_bytes = checkpoint_bytes(problem, resources.precision) + plan.output_bytes / 3;
-    plan.appends = true;
+    plan.sequel = io::Sequel::appends;
     return plan;
 }
 

@@ -30,6 +30,36 @@ void check_later_fields(const Problem& problem, Precision precision, const Devic
     }
 }
 
+/// The last that a longer stage would take too.
+Index last_whole_step(const Stage& stage) {
+    return stage.steps() - (is_whole_steps(stage.evolve->t_end - stage.start, stage.evolve->dt) ? 0 : 1);
+}
+
+std::vector<double> ends_up_to(const Problem& problem, std::size_t stage) {
+    std::vector<double> ends(stage + 1);
+    for (std::size_t n = 0; n <= stage; ++n)
+        ends[n] = problem.stages.at(n).evolve.value_or(Evolution{}).t_end;
+    return ends;
+}
+
+/// The end of the stage that a checkpoint is in may move, but not to before it.
+void check_ends(const Problem& problem, const io::Archive& saved) {
+    const auto number = saved.get<std::size_t>("stage");
+    const auto t = saved.get<double>("condensate/time");
+    const std::vector<double> ends = ends_up_to(problem, number);
+    const auto earlier = saved.get<std::vector<double>>("ends");
+    const std::size_t moved = std::ranges::mismatch(ends, earlier).in1 - ends.begin();
+    if (moved > number) return;
+    const Stage& stage = problem.stages[moved];
+    if (moved == number && saved.get<Index>("step") <= last_whole_step(stage) &&
+        is_whole_steps(t - stage.start, stage.evolve->dt))
+        return;
+    throw InputError(
+        fmt::format("{}.t_end has changed, but the run has reached t = {:g} already; only a stage that it "
+                    "has not left can end elsewhere, and no earlier than that",
+                    stage.key, t));
+}
+
 /// What is written about a state, in the case's units.
 struct Record {
     Observables observables;
@@ -43,7 +73,9 @@ public:
         : problem_(&problem),
           device_(device),
           job_(&job),
-          listener_{.on_warning = [this](const std::string& warning) { job_->warn(warnings_.emplace_back(warning)); }} {
+          listener_{.on_warning = [this](const std::string& warning) {
+              job_->warn(warnings_.emplace_back(warning));
+          }} {
         for (const Stage& stage : problem.stages) total_steps_ += stage.steps();
     }
 
@@ -77,7 +109,7 @@ private:
     /// All that comes before the first step. Says whether one is to be taken.
     bool begin() {
         condensate_ = make_condensate(*problem_, device_, job_->resources().precision, listener_);
-        if (const std::optional<io::Archive> warm = job_->inheritance()) condensate_->keep_shape(*warm);
+        if (const std::optional<io::Archive> warm = job_->inheritance()) start_warm(*warm);
         watchdog_.restart(stage());
         // A guess at the ground state need not be resolved, and its noise will not last.
         if (!problem_->relaxes) watchdog_.expect(problem_->initial.noise);
@@ -91,6 +123,7 @@ private:
         if (!goes_on || !problem_->stages.back().evolve) {
             write_rows(first);
             conclude(first);
+            job_->discard_checkpoints();
             return false;
         }
         if (!stage().evolve) first = record(enter(1));
@@ -100,6 +133,14 @@ private:
         first_energy_ = first.observables.energy;
         wall_ = {};
         return true;
+    }
+
+    void start_warm(const io::Archive& earlier) {
+        condensate_->keep_shape(earlier);
+        if (stage().model.rotates() && problem_->search.starts == 1)
+            listener_.on_warning(
+                "A warm start keeps the vortices of the run before for as long as they are stable, and "
+                "another number may have a lower energy; raise ground_state.starts to look for it.");
     }
 
     /// Says whether to go on. A state that is no ground state is still written, to be looked at or started
@@ -147,7 +188,7 @@ private:
         take_steps(0, false);  // which sets the clock of a run whose end has moved
         // A checkpoint comes before what is due at its step, which may depend on where the run is to end.
         for (bool goes_on = true;;) {
-            if (step_ == last_whole_step() && stage_ + 1 == problem_->stages.size())
+            if (step_ == last_whole_step(stage()) && stage_ + 1 == problem_->stages.size())
                 job_->leave_checkpoint(keeper);
             if (step_ == total || !goes_on) return goes_on;
 
@@ -166,18 +207,13 @@ private:
 
             const Index due =
                 std::min({rows.next_after(step_), frames.next_after(step_), looks.next_after(step_)});
-            const Index stop = std::min({due, step_ + pace.burst(), std::max(last_whole_step(), step_ + 1)});
+            const Index stop =
+                std::min({due, step_ + pace.burst(), std::max(last_whole_step(stage()), step_ + 1)});
             take_steps(stop - step_, stop == due);
             pace.record(step_ - earlier_steps, device_.team().max(stepping_seconds_ - earlier_seconds));
             goes_on =
-                job_->report({.done = steps_, .total = total_steps_, .seconds = wall_.seconds()}, keeper);
+                job_->pause({.done = steps_, .total = total_steps_, .seconds = wall_.seconds()}, keeper);
         }
-    }
-
-    /// Of this stage: the last that a longer one would take too.
-    Index last_whole_step() const {
-        return stage().steps() -
-               (is_whole_steps(stage().evolve->t_end - stage().start, stage().evolve->dt) ? 0 : 1);
     }
 
     void take_steps(Index count, bool for_output) {
@@ -198,15 +234,8 @@ private:
     void keep(const io::Archive& archive) {
         archive("stage", stage_);
         archive("step", step_);
-        std::vector<double> ends;
-        for (const Stage& each :
-             std::span(problem_->stages).first(std::min(stage_ + 1, problem_->stages.size())))
-            ends.push_back(each.evolve ? each.evolve->t_end : 0);
-        if (archive.is_saving()) {
-            archive("ends", ends);
-        } else {
-            check_ends(ends, archive.get<std::vector<double>>("ends"),
-                       archive.get<double>("condensate/time"));
+        archive.put("ends", ends_up_to(*problem_, stage_));
+        if (!archive.is_saving()) {
             condensate_ = empty_condensate(stage(), device_, job_->resources().precision);
             watchdog_.restart(stage());
         }
@@ -219,20 +248,6 @@ private:
         archive("first_energy", first_energy_);
         archive("stepping_seconds", stepping_seconds_);
         archive("seconds", wall_);
-    }
-
-    /// A stage's end may move, but not to before the time `t` that the run has reached.
-    void check_ends(const std::vector<double>& ends, const std::vector<double>& earlier, double t) const {
-        const std::size_t moved = std::ranges::mismatch(ends, earlier).in1 - ends.begin();
-        if (moved == ends.size() && moved > stage_) return;
-        const Stage& culprit = problem_->stages[std::min(moved, problem_->stages.size() - 1)];
-        if (moved == stage_ && step_ <= last_whole_step() &&
-            is_whole_steps(t - stage().start, stage().evolve->dt))
-            return;
-        throw InputError(
-            fmt::format("{}.t_end has changed, but the run has reached t = {:g} already; only a stage that "
-                        "it has not left can end elsewhere, and no earlier than that",
-                        culprit.key, t));
     }
 
     void conclude(const Record& last) {
@@ -334,6 +349,8 @@ void run_case(const Case& description, io::Job& job) {
     const Device device = job.admit(plan_of(problem, job.resources()));
     if (problem.units.is_laboratory)
         job.summary().set("couplings", describe_couplings(problem.stages.front(), problem.units));
+    if (const std::optional<io::Archive> earlier = job.resumed(); earlier && earlier->has("evolution"))
+        check_ends(problem, (*earlier)["evolution"]);
     if (job.is_dry_run()) return;
     check_later_fields(problem, job.resources().precision, device);
     Run(problem, device, job).execute();

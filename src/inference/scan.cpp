@@ -15,7 +15,7 @@ void append(std::vector<Scored>& list, const std::vector<double>& rows, int dime
     }
 }
 
-void keep_best(std::vector<Scored>& list, Index most) {
+void sort_and_cut(std::vector<Scored>& list, Index most) {
     std::ranges::sort(list, {}, [](const Scored& scored) { return std::pair(scored.chi2, scored.number); });
     if (std::ssize(list) > most) list.resize(most);
 }
@@ -98,14 +98,18 @@ void Scan::sift(const Share& own) {
 }
 
 void Scan::prune() {
-    keep_best(best_, keep_);
+    sort_and_cut(best_, keep_);
     if (std::ssize(best_) == keep_) bar_ = best_.back().chi2;
 }
 
 Tally Scan::tally() {
     prune();
-    std::vector<Scored> all = team().gather(best_);
-    keep_best(all, keep_);
+    // If each rank has its share of the best below some bar, no point above it need travel.
+    const Index share = ceil_div<Index>(keep_, team().size());
+    const double bar = team().max(std::ssize(best_) < share ? HUGE_VAL : best_[share - 1].chi2);
+    std::vector<Scored> all =
+        team().gather(std::vector(best_.begin(), std::ranges::upper_bound(best_, bar, {}, &Scored::chi2)));
+    sort_and_cut(all, keep_);
     return {.count = count_, .failures = team().sum(failures_), .best = team().broadcast(std::move(all))};
 }
 

@@ -88,6 +88,7 @@ public:
     void fixed(std::string_view name, std::vector<T>& numbers) const {
         keep_bytes(name, std::as_writable_bytes(std::span(numbers)));
     }
+    /// When loading, it only checks that the file has such a value.
     template <class T>
     void put(std::string_view name, T value) const {
         (*this)(name, value);
@@ -131,7 +132,7 @@ private:
 
 /// How long work that is no solver's own comes to be kept.
 struct Bookmark {
-    /// As `Job::report`, at a moment from which the work could go on.
+    /// As `Job::pause`, at a moment from which the work could go on.
     std::function<bool(const Progress&, const Keeper&)> report = [](const Progress&, const Keeper&) {
         return true;
     };

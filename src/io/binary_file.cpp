@@ -109,6 +109,12 @@ std::shared_ptr<std::byte> BinaryFile::map(bool writable) const {
     return {static_cast<std::byte*>(memory), [bytes](std::byte* start) { munmap(start, bytes); }};
 }
 
+void remove_file(const std::filesystem::path& path) {
+    std::error_code error;
+    std::filesystem::remove(path, error);
+    if (error) throw InputError(fmt::format("cannot replace {}: {}", path.string(), error.message()));
+}
+
 double free_bytes(const std::filesystem::path& folder) {
     std::error_code error;
     const std::filesystem::space_info space = std::filesystem::space(folder, error);

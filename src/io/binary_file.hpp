@@ -43,6 +43,9 @@ private:
     std::string name_;
 };
 
+/// If it is there. Throws InputError if it stays.
+void remove_file(const std::filesystem::path& path);
+
 /// Of the disk that a folder is on; infinite if that is not known.
 double free_bytes(const std::filesystem::path& folder);
 

@@ -32,8 +32,13 @@ Checkpoints::Found Checkpoints::find() {
 void Checkpoints::tidy() {
     if (!device_.team().is_first()) return;
     std::error_code error;
-    if (std::exchange(latest_is_damaged_, false)) fs::remove(latest(), error);
+    if (std::exchange(latest_is_damaged_, false)) fs::rename(latest(), folder_ / names[3], error);
     fs::remove(folder_ / names[2], error);
+}
+
+void Checkpoints::remove_all() const {
+    std::error_code error;
+    for (const char* const name : names) fs::remove(folder_ / name, error);
 }
 
 void Checkpoints::add(double bytes, const Keeper& keeper) {

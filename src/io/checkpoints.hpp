@@ -12,8 +12,9 @@ namespace undula::io {
 
 class Checkpoints {
 public:
-    /// The latest, the one before, and one that is being written.
-    static constexpr std::array names = {"checkpoint.bin", "checkpoint.previous.bin", "checkpoint.draft"};
+    /// The latest, the one before, one that is being written, and one that could not be read.
+    static constexpr std::array names = {"checkpoint.bin", "checkpoint.previous.bin", "checkpoint.draft",
+                                         "checkpoint.damaged"};
 
     Checkpoints(std::filesystem::path folder, const Device& device)
         : folder_(std::move(folder)), device_(device) {}
@@ -28,8 +29,9 @@ public:
 
     /// At no moment is there less than one whole checkpoint, if there was one. `bytes` is about its size.
     void add(double bytes, const Keeper& keeper);
-    /// Removes one that `find` has passed over, and a draft.
+    /// Sets aside one that `find` has passed over, and removes a draft.
     void tidy();
+    void remove_all() const;
 
 private:
     std::filesystem::path folder_;

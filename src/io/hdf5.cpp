@@ -269,7 +269,8 @@ File File::create(const std::filesystem::path& path) {
     const BinaryFile file = BinaryFile::create(path);
     file.try_lock();
     const auto bytes = std::make_shared<OrderedFile>(file);
-    // If the root's heap of names moved to grow, its old place would be used again before the disk knew of that.
+    // If the root's heap of names moved to grow, its old place would be used again before the disk knew of
+    // that.
     const Handle creation(H5Pcreate(H5P_FILE_CREATE));
     check(H5Pset_local_heap_size_hint(creation, 2048));
     return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, Handle(access_through(bytes))), bytes};

@@ -78,7 +78,7 @@ public:
                                          const std::string& key = {}) const {
         if (std::ranges::count(free_, key) > 0 || (!now && !before)) return {};
         const Value empty = Value::Table{};
-        if (std::ranges::any_of(free_, [&](const std::string& one) { return one.starts_with(key + "."); })) {
+        if (key == "output" || key == "schedule") {  // which say nothing by being there
             if (!now && before->is_table()) return in_tables(empty, *before, path, key);
             if (!before && now->is_table()) return in_tables(*now, empty, path, key);
         }
@@ -120,6 +120,8 @@ private:
 };
 
 std::string shown(const Value* value) {
+    if (value && value->is_list() && value->find("0") && value->at("0").is_table())
+        return fmt::format("a list of {}", value->list().size());
     return value ? abridged(to_json(*value)) : "not given";
 }
 
@@ -134,8 +136,8 @@ std::vector<std::pair<std::string, fs::path>> files_named_in(const Case& descrip
     return files;
 }
 
-Identifier::Identifier(const Case& description, std::span<const Key> keys,
-                       std::span<const FieldPointer> fields, Precision precision, const Device& device)
+Fingerprint::Fingerprint(const Case& description, std::span<const Key> keys,
+                         std::span<const FieldPointer> fields, Precision precision, const Device& device)
     : description_(&description),
       keys_(keys),
       identity_{.settings = from_json(case_to_json(description.settings))} {
@@ -170,7 +172,7 @@ Identifier::Identifier(const Case& description, std::span<const Key> keys,
                                     {"checksums", std::move(sums)}};
 }
 
-std::string Identifier::change_from(const Identity& earlier) const {
+std::string Fingerprint::change_from(const Identity& earlier) const {
     std::vector<std::string> free;
     for (const Key& key : keys_) {
         if (key.may_change) free.emplace_back(key.path);
@@ -192,7 +194,7 @@ std::string Identifier::change_from(const Identity& earlier) const {
     return "the case's files are not what they were";
 }
 
-bool Identifier::differs_from(const Identity& earlier) const {
+bool Fingerprint::differs_from(const Identity& earlier) const {
     return Comparison({"output.checkpoint_every"})(&identity_.settings, &earlier.settings).has_value();
 }
 

@@ -23,12 +23,13 @@ struct Identity {
 /// Each with the dotted key that names it.
 std::vector<std::pair<std::string, std::filesystem::path>> files_named_in(const Case& description);
 
-class Identifier {
+/// Takes a run's identity, and names what another lacks of it.
+class Fingerprint {
 public:
     /// Reads every field that is no formula, and every other file that the case names. The case must outlive
     /// it.
-    Identifier(const Case& description, std::span<const Key> keys, std::span<const FieldPointer> fields,
-               Precision precision, const Device& device);
+    Fingerprint(const Case& description, std::span<const Key> keys, std::span<const FieldPointer> fields,
+                Precision precision, const Device& device);
 
     const Identity& identity() const { return identity_; }
 

@@ -33,9 +33,10 @@ void check_values(const Field& field, bool may_vanish, Precision precision, int 
         throw InputError(field.label() + ": it has no mass on the grid; check that it lies in the box");
 }
 
-ResultFolder::Needs needs_of(const Plan& plan) {
-    ResultFolder::Needs needs{
-        .bytes = plan.output_bytes + plan.frame_bytes, .outputs = plan.exports, .inputs = {}};
+FolderNeeds needs_of(const Plan& plan, const Venue& venue) {
+    FolderNeeds needs{
+        .bytes = plan.output_bytes + plan.frame_bytes, .outputs = plan.exports, .parts = plan.parts};
+    if (!venue.bequest.empty()) needs.outputs.push_back(venue.bequest.filename());
     for (const std::string& table : plan.tables) needs.outputs.push_back(table + ".csv");
     for (const std::filesystem::path& file : plan.files) needs.inputs.emplace_back(file, file.string());
     for (const FieldPointer& field : plan.fields) {
@@ -70,7 +71,7 @@ Job::Job(const Case& description, const RunOptions& options, const std::string& 
       keys_(keys),
       venue_(std::move(venue)),
       resources_(options.resources),
-      deadline_(options.max_walltime) {
+      timekeeper_(options.max_walltime) {
     if (options.resume && options.out.empty())
         throw InputError("a run resumes from its folder; name that with --out");
     resources_.threads = threads_of(resources_, team().seat());
@@ -87,37 +88,41 @@ bool Job::enlist(Index most, std::string_view because) {
     const bool works = team().rank() < most;
     warn(fmt::format("Only {} of the {} ranks {} used, because {}.", most, team().size(),
                      most == 1 ? "is" : "are", because));
-    venue_.team = team().split(works ? 0 : 1);
-    if (!works) venue_.team = team().alone();
+    venue_.team = team().first(static_cast<int>(most));
+    resources_.threads = threads_of(options_->resources, team().seat());
     return works;
 }
 
 Device Job::admit(const Plan& plan) {
-    if (plan.checkpoint_bytes > 0) interval_ = Interval(*description_);
+    plan_ = plan;
+    if (plan.checkpoint_bytes > 0 &&
+        !(timekeeper_.read_interval(*description_) && (writes_files() || is_dry_run())))
+        plan_.checkpoint_bytes = 0;
     const auto [device, footprint, shortage] =
         place(resources(), options_->keep_frames ? with_frames(plan) : plan.demand, team());
     device_ = device;
-    frame_bytes_ = plan.frame_bytes;
-    checkpoint_bytes_ = writes_files() && interval_.seconds ? plan.checkpoint_bytes : 0;
-    appends_ = plan.appends;
-    is_in_parts_ = plan.is_in_parts;
-    needs_ = needs_of(plan);
+    needs_ = needs_of(plan, venue_);
     summary().set("device", device.gpu() ? "gpu" : "cpu");
     summary().set("hardware", device.description());
     summary().set("ranks", team().size());
-    summary().set("plan", Value::Table{{"method", plan.method},
-                                       {"steps", plan.steps ? Value(*plan.steps) : Value()},
-                                       {"host_bytes", whole_bytes(footprint.host_bytes)},
-                                       {"device_bytes", whole_bytes(footprint.device_bytes)},
-                                       {"output_bytes", whole_bytes(needs_.bytes)},
-                                       {"checkpoint_bytes",
-                                        checkpoint_bytes_ > 0 ? whole_bytes(checkpoint_bytes_) : Value()}});
+    summary().set("plan",
+                  Value::Table{{"method", plan.method},
+                               {"steps", plan.steps ? Value(*plan.steps) : Value()},
+                               {"host_bytes", whole_bytes(footprint.host_bytes)},
+                               {"device_bytes", whole_bytes(footprint.device_bytes)},
+                               {"output_bytes", whole_bytes(needs_.bytes)},
+                               {"checkpoint_bytes",
+                                plan_.checkpoint_bytes > 0 ? whole_bytes(plan_.checkpoint_bytes) : Value()}});
 
-    for (const std::string& obstacle : {shortage, folder_obstacle()}) {
+    const Leave leave =
+        options_->resume ? Leave::to_resume : (options_->force ? Leave::to_replace : Leave::none);
+    const bool writes = writes_files() && team().is_first();
+    for (const std::string& obstacle :
+         {shortage, writes ? obstacle_to_writing(options_->out, leave, needs_) : ""}) {
         if (!obstacle.empty()) object(obstacle);
     }
     if (writes_files() && (options_->resume || !is_dry_run())) {
-        identifier_.emplace(*description_, keys_, plan.fields, resources().precision, device);
+        fingerprint_.emplace(*description_, keys_, plan.fields, resources().precision, device);
         checkpoints_.emplace(options_->out, device);
         if (options_->resume) look_back();
     }
@@ -127,12 +132,6 @@ Device Job::admit(const Plan& plan) {
             check_values(*field, field != plan.state, resources().precision, device.threads());
     }
     return device;
-}
-
-std::string Job::folder_obstacle() const {
-    if (!writes_files() || !team().is_first()) return {};
-    const bool holds_a_run = options_->resume && ResultFolder::holds_a_run(options_->out);
-    return ResultFolder::obstacle(options_->out, options_->force || holds_a_run, needs_);
 }
 
 void Job::object(const std::string& obstacle) {
@@ -145,13 +144,13 @@ void Job::begin(const FrameLayout& layout) {
     team().together([&] {
         if (writes_files() && team().is_first()) open_folder();
     });
-    if (options_->keep_frames) result_.frames = no_frames(layout, resources().precision, frame_bytes_);
+    if (options_->keep_frames) result_.frames = no_frames(layout, resources().precision, plan_.frame_bytes);
     has_begun_ = true;
-    since_checkpoint_ = {};
+    timekeeper_.begin();
 }
 
 void Job::warn(const std::string& warning) {
-    warnings_.push_back(warning);
+    warnings_.emplace_back(warning);
     if (options_->on_warning) options_->on_warning(warning);
 }
 
@@ -197,9 +196,10 @@ void Job::export_file(const std::string& name, std::string_view text) {
 
 bool Job::report(const Progress& progress) {
     if (since_tables_.seconds() > 1) write_tables();
-    // Time that runs out must not cut off work that a resumed run would begin again.
+    // Time that runs out must not cut off work that the next command would begin again, for ever.
+    const bool may_run_late = plan_.checkpoint_bytes > 0 || options_->resume;
     const bool goes_on = (!options_->on_progress || options_->on_progress(progress)) &&
-                         (checkpoint_bytes_ > 0 || !deadline_.is_near());
+                         (may_run_late || timekeeper_.end_stretch());
     stopped_ = !goes_on && progress.done < progress.total;
     return goes_on;
 }
@@ -217,13 +217,14 @@ void Job::write_tables() {
 void Job::conclude(const char* status) {
     summary().set("status", status);
     summary().set("seconds", since_start_.seconds());
-    summary().set("warnings", Value::List(warnings_.begin(), warnings_.end()));
+    summary().set("warnings", warnings_);
 }
 
 Result Job::finish() {
     write_tables();
     conclude(stopped_ ? "stopped" : "done");
     if (folder_) folder_->write_summary(summary());
+    if (folder_ && !stopped_ && discards_checkpoints_) checkpoints_->remove_all();
     return std::move(result_);
 }
 

@@ -10,6 +10,7 @@
 #include "device/placement.hpp"
 #include "io/result_folder.hpp"
 #include "io/resume.hpp"
+#include "io/timekeeper.hpp"
 #include "undula/run.hpp"
 
 namespace undula::io {
@@ -27,10 +28,8 @@ struct Plan {
     std::vector<FieldPointer> fields;          ///< The case's input; null ones are skipped.
     FieldPointer state;           ///< One of them that must not be zero everywhere, if there is one.
     double checkpoint_bytes = 0;  ///< Roughly; 0 if it writes none.
-    /// Whether a resumed run takes the rows and frames up where they were. Otherwise it writes them all
-    /// again.
-    bool appends = false;
-    bool is_in_parts = false;  ///< Whether other runs do its work, each in a folder within its own.
+    Sequel sequel = Sequel::rewrites;
+    std::vector<std::string> parts;  ///< The folders of the runs that it `collects`.
 };
 
 /// A size for the summary.
@@ -104,13 +103,15 @@ public:
     bool report(const Progress& progress);
     /// All ranks. The same at a moment from which the run could go on, with what `keeper` saves of it. It is
     /// called if a checkpoint is due, or the run is to stop.
-    bool report(const Progress& progress, const Keeper& keeper);
+    bool pause(const Progress& progress, const Keeper& keeper);
     /// All ranks. Whether all of them go on, after work in which each has reported by itself.
     bool agree(bool goes_on);
     /// For a solver that knows by other means that it has ended early.
     void mark_stopped() { stopped_ = true; }
     /// All ranks. A checkpoint at the end, from which a longer run can go on.
     void leave_checkpoint(const Keeper& keeper);
+    /// For a run whose checkpoints are of no use once it is done.
+    void discard_checkpoints() { discards_checkpoints_ = true; }
     /// These calls and `resumed()`, for work that the solver keeps under `name`, `beside` whatever else.
     Bookmark bookmark(const std::string& name, const Keeper& beside = {});
 
@@ -124,11 +125,9 @@ public:
     [[noreturn]] void fail(const std::string& reason);
 
 private:
-    std::string folder_obstacle() const;
     void look_back();
-    ResultFolder::Contents contents() const;
     void open_folder();
-    void restore_output(const Archive& saved);
+    void restore_output(const Archive& saved, const ResultFolder::Contents& contents);
     void checkpoint(const Keeper& keeper);
     void note(const std::string& text) const;
     void write_tables();
@@ -140,26 +139,22 @@ private:
     Venue venue_;
     Resources resources_;
     Device device_{1};
+    Plan plan_;  ///< Its `checkpoint_bytes` are 0 if none is to be written.
     Result result_;
-    std::vector<std::string> warnings_;
+    Value::List warnings_;
     FrameLayout layout_;
-    ResultFolder::Needs needs_;
-    ResultFolder::Claim claim_;
+    FolderNeeds needs_;
+    Claim claim_;
     std::optional<ResultFolder> folder_;
-    std::optional<Identifier> identifier_;
+    std::optional<Fingerprint> fingerprint_;
     std::optional<Checkpoints> checkpoints_;
     std::optional<Archive> resumed_;
-    Interval interval_;
-    Deadline deadline_;
-    double checkpoint_bytes_ = 0;
-    bool appends_ = false;
-    bool is_in_parts_ = false;
-    bool has_checkpoint_ = false;
-    Stopwatch since_checkpoint_;
+    Timekeeper timekeeper_;
     std::string progress_ = "the start";  ///< Such as "step 200".
     Stopwatch since_start_;
     Stopwatch since_tables_;
-    double frame_bytes_ = 0;
+    bool takes_over_ = false;  ///< Whether the folder holds the run that this one resumes.
+    bool discards_checkpoints_ = false;
     bool has_begun_ = false;
     bool stopped_ = false;
 };

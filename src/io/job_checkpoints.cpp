@@ -44,13 +44,12 @@ void Job::note(const std::string& text) const {
 
 void Job::look_back() {
     const std::filesystem::path& out = options_->out;
-    if (!team().of_first<int>(team().is_first() && ResultFolder::holds_a_run(out))) return;
-    if (team().is_first() && !is_dry_run()) claim_ = ResultFolder::claim(out);
-    Past past = io::look_back(out, *checkpoints_, *identifier_, team(), is_in_parts_);
-    if (is_dry_run()) return;
-    if (past.summary) throw AlreadyDone(std::move(*past.summary));
+    takes_over_ = team().any(team().is_first() && holds_a_run(out));
+    if (!takes_over_) return;
+    if (team().is_first() && !is_dry_run()) claim_ = claim(out);
+    Past past = io::look_back(out, *checkpoints_, *fingerprint_, team(), plan_.sequel);
+    if (past.summary && !is_dry_run()) throw AlreadyDone(std::move(*past.summary));
     resumed_ = std::move(past.checkpoint);
-    has_checkpoint_ = resumed_.has_value();
     if (!past.warning.empty()) warn(past.warning);
 }
 
@@ -58,47 +57,44 @@ std::optional<Archive> Job::resumed() const {
     return resumed_ ? std::optional((*resumed_)["solver"]) : std::nullopt;
 }
 
-ResultFolder::Contents Job::contents() const {
-    return {.identity = identifier_->identity(), .layout = layout_, .precision = resources().precision, .outputs = needs_.outputs};
-}
-
 void Job::open_folder() {
     const std::filesystem::path& out = options_->out;
-    const bool has_looked_back = claim_ != nullptr;
-    if (!has_looked_back) {
-        claim_ = ResultFolder::claim(out);
+    const ResultFolder::Contents contents{fingerprint_->identity(), layout_, resources().precision, needs_};
+    if (!takes_over_) {
+        claim_ = claim(out);
         // Another run may have come and gone since this one was admitted.
-        if ((!options_->force || options_->resume) && ResultFolder::holds_a_run(out))
+        if ((!options_->force || options_->resume) && holds_a_run(out))
             throw InputError(fmt::format(
                 "another run has written to {} meanwhile; choose another folder with --out", out.string()));
-    }
-    if (resumed_) {
+        remove_run(out);
+    } else if (resumed_) {
         const Archive saved = (*resumed_)["job"];
         since_start_ = Stopwatch(saved.get<double>("seconds") + since_start_.seconds());
         saved("progress", progress_);
-        if (appends_) restore_output(saved);
+        if (plan_.sequel == Sequel::appends) restore_output(saved, contents);
         note(fmt::format("going on from {}", progress_));
+    } else if (plan_.sequel != Sequel::collects) {
+        note(fmt::format("{} has no checkpoint, so the run starts again", out.string()));
     }
     if (!folder_) {
-        ResultFolder::clear(out, !has_looked_back);
-        folder_.emplace(out, contents());
+        remove_results(out);
+        folder_.emplace(out, contents);
     }
     checkpoints_->tidy();
 
     const double room = free_bytes(out) - needs_.bytes;
-    if (!resumed_ && checkpoint_bytes_ > 0 && 2 * checkpoint_bytes_ > room)
+    if (!resumed_ && plan_.checkpoint_bytes > 0 && 2 * plan_.checkpoint_bytes > room)
         warn(fmt::format(
             "Two checkpoints take {}, and the disk has {} to spare; a long run will fill it. Make room, "
             "or set output.checkpoint_every to \"never\".",
-            describe_bytes(2 * checkpoint_bytes_), describe_bytes(room)));
+            describe_bytes(2 * plan_.checkpoint_bytes), describe_bytes(room)));
 }
 
-void Job::restore_output(const Archive& saved) {
+void Job::restore_output(const Archive& saved, const ResultFolder::Contents& contents) {
     const std::filesystem::path& out = options_->out;
     keep_tables(saved, result_.tables);
-    if (ResultFolder::has_file(out))
-        folder_.emplace(out, contents(), saved["file"],
-                        result_.tables, device_.threads());
+    if (std::error_code error; std::filesystem::exists(out / result_name, error))
+        folder_.emplace(out, contents, saved["file"], result_.tables, device_.threads());
     for (const auto earlier = saved.get<Value>("summary"); const auto& [key, value] : earlier.table()) {
         if (!summary().find(key)) summary().set(key, value);
     }
@@ -109,33 +105,31 @@ void Job::restore_output(const Archive& saved) {
 void Job::checkpoint(const Keeper& keeper) {
     const Stopwatch stopwatch;
     write_tables();
-    checkpoints_->add(checkpoint_bytes_, [&](const Archive& archive) {
+    checkpoints_->add(plan_.checkpoint_bytes, [&](const Archive& archive) {
         keeper(archive["solver"]);
         const Archive own = archive["job"];
         own.put("version", std::string(version()));
-        own.put("case", identifier_->identity().settings);
-        own.put("inputs", identifier_->identity().inputs);
+        own.put("case", fingerprint_->identity().settings);
+        own.put("inputs", fingerprint_->identity().inputs);
         own.put("progress", progress_);
         own("seconds", since_start_);
-        if (!appends_ || !folder_) return;
+        if (plan_.sequel != Sequel::appends || !folder_) return;
         own("summary", summary());
         keep_tables(own, result_.tables);
         folder_->save(own["file"]);
     });
-    has_checkpoint_ = true;
-    since_checkpoint_ = {};
-    deadline_.expect_checkpoint(stopwatch.seconds());
+    timekeeper_.note_checkpoint(stopwatch.seconds());
 }
 
-bool Job::report(const Progress& progress, const Keeper& keeper) {
+bool Job::pause(const Progress& progress, const Keeper& keeper) {
     const bool is_asked = venue_.wants_checkpoint && venue_.wants_checkpoint();
     const bool is_wanted = report(progress);
-    const bool goes_on = team().all(is_wanted && (checkpoint_bytes_ == 0 || !deadline_.is_near()));
+    const bool goes_on = team().all(is_wanted && (plan_.checkpoint_bytes == 0 || timekeeper_.end_stretch()));
     stopped_ = !goes_on && progress.done < progress.total;
     progress_ = fmt::format("{} {}", progress.unit, progress.done);
-    if (checkpoint_bytes_ == 0) return goes_on;
+    if (plan_.checkpoint_bytes == 0) return goes_on;
     const bool is_told = team().any(is_asked);
-    const bool is_due = team().any(since_checkpoint_.seconds() >= interval_.seconds);
+    const bool is_due = team().any(timekeeper_.is_due());
     if (progress.done < progress.total && (is_told || is_due || !goes_on)) {
         checkpoint(keeper);
         if (is_told || !goes_on) note(fmt::format("{} holds {}", checkpoints_->latest().string(), progress_));
@@ -152,19 +146,27 @@ Bookmark Job::bookmark(const std::string& name, const Keeper& beside) {
         };
     };
     return {.report = [=, this](const Progress& progress,
-                                const Keeper& keeper) { return report(progress, placed(keeper)); },
+                                const Keeper& keeper) { return pause(progress, placed(keeper)); },
             .leave = [=, this](const Keeper& keeper) { leave_checkpoint(placed(keeper)); },
             .earlier = earlier && earlier->has(name) ? std::optional((*earlier)[name]) : std::nullopt};
 }
 
 void Job::leave_checkpoint(const Keeper& keeper) {
-    const bool is_asked =
-        interval_.is_given || options_->resume || options_->max_walltime > 0 || has_checkpoint_;
-    if (checkpoint_bytes_ == 0 || (!is_asked && checkpoint_bytes_ > largest_unasked_checkpoint)) return;
-    // The results come first.
-    const double spare = free_bytes(options_->out) - std::min(frame_bytes_, checkpoint_bytes_);
-    if (team().of_first<int>(spare > 1.1 * checkpoint_bytes_ + (1 << 20))) return checkpoint(keeper);
-    warn("The disk has no room for a last checkpoint, so this run cannot be extended from its end.");
+    const bool is_asked = timekeeper_.expects_checkpoints() || options_->resume || options_->max_walltime > 0;
+    if (plan_.checkpoint_bytes == 0 || (!is_asked && plan_.checkpoint_bytes > largest_unasked_checkpoint))
+        return;
+    try {  // the results come first
+        team().together([&] {
+            const double spare =
+                free_bytes(options_->out) - std::min(plan_.frame_bytes, plan_.checkpoint_bytes);
+            if (spare < 1.1 * plan_.checkpoint_bytes + 4 * disk_margin)
+                throw RunError("the disk is too full");
+            checkpoint(keeper);
+        });
+    } catch (const RunError& error) {
+        warn(fmt::format("There is no last checkpoint, so this run cannot be extended from its end: {}.",
+                         error.what()));
+    }
 }
 
 std::optional<Archive> Job::inheritance() {

@@ -6,17 +6,26 @@
 #include "undula/error.hpp"
 
 namespace undula::io {
+namespace {
+
+/// Without the file's name, which may have changed.
+std::string reason_of(const RunError& error) {
+    const std::string message = error.what();
+    return message.substr(message.rfind(": ") + 2);
+}
+
+}  // namespace
 
 OrderedFile::OrderedFile(BinaryFile file, const Outline& outline)
     : file_(std::move(file)), length_(outline.length) {
     std::span<const std::byte> rest = outline.bytes;
-    for (std::size_t n = 0; n + 1 < outline.places.size(); n += 2) {
+    for (std::size_t n = 0; n + 2 < outline.places.size(); n += 3) {
         const Index offset = outline.places[n];
         const Index size = outline.places[n + 1];
         if (offset < 0 || size < 0 || size > std::ssize(rest) || offset > length_ - size)
             throw RunError("its outline is damaged");
-        structure_[offset] = size;
-        changes_[offset].bytes.assign(rest.begin(), rest.begin() + size);
+        structure_[offset] = {size, outline.places[n + 2]};
+        changes_[offset] = {-outline.places[n + 2], {rest.begin(), rest.begin() + size}};
         rest = rest.subspan(size);
     }
     if (file_.size() < length_) throw RunError("it has become shorter");
@@ -45,13 +54,13 @@ void OrderedFile::write_data(Index offset, std::span<const std::byte> bytes) {
             apply_changes();
         file_.write(offset, bytes.data(), std::ssize(bytes));
     } catch (const RunError& error) {
-        failure_ = error.what();
+        failure_ = reason_of(error);
     }
 }
 
 void OrderedFile::write_structure(Index offset, std::span<const std::byte> bytes, int turn) {
     const bool is_new = !structure_.contains(offset);  // so nothing on the disk points to it yet
-    structure_[offset] = std::ssize(bytes);
+    structure_[offset] = {std::ssize(bytes), turn};
     if (is_new) write_data(offset, bytes);
     lengthen(offset + std::ssize(bytes));
     if (!is_new || !failure_.empty()) changes_[offset] = {turn, {bytes.begin(), bytes.end()}};
@@ -63,7 +72,7 @@ void OrderedFile::extend() {
 
 void OrderedFile::apply_changes() {
     extend();
-    std::vector<std::pair<int, Index>> order;
+    std::vector<std::pair<Index, Index>> order;
     order.reserve(changes_.size());
     for (const auto& [offset, change] : changes_) order.emplace_back(change.turn, offset);
     std::ranges::sort(order);
@@ -76,7 +85,7 @@ void OrderedFile::flush() {
     try {
         if (failure_.empty()) apply_changes();
     } catch (const RunError& error) {
-        failure_ = error.what();
+        failure_ = reason_of(error);
     }
     if (!failure_.empty()) throw RunError(failure_);
 }
@@ -89,8 +98,9 @@ void OrderedFile::roll_back() {
 Outline OrderedFile::outline() const {
     file_.sync();
     Outline outline{.length = length_};
-    for (const auto& [offset, size] : structure_) {
-        outline.places.insert(outline.places.end(), {offset, size});
+    for (const auto& [offset, piece] : structure_) {
+        const auto [size, turn] = piece;
+        outline.places.insert(outline.places.end(), {offset, size, turn});
         outline.bytes.resize(outline.bytes.size() + size);
         file_.read(offset, &outline.bytes[outline.bytes.size() - size], size);
     }

@@ -19,7 +19,7 @@ namespace undula::io {
 /// The structure of a file at some moment.
 struct Outline {
     Index length = 0;
-    std::vector<Index> places;  ///< An offset and a size for each piece.
+    std::vector<Index> places;  ///< The offset, the size and the turn of each piece.
     std::vector<std::byte> bytes;
 
     void keep(const auto& archive) {
@@ -41,18 +41,22 @@ public:
     void read(Index offset, std::span<std::byte> bytes) const;
     /// These two do not throw: after a failure the disk keeps the file as it was last flushed.
     void write_data(Index offset, std::span<const std::byte> bytes);
-    /// Changes are made in the order of their `turn`.
+    /// Changes are made in the order of their `turn`, and undone in the reverse.
     void write_structure(Index offset, std::span<const std::byte> bytes, int turn);
 
-    /// Throws RunError if anything could not be written.
+    /// Throws RunError, with the bare reason, if anything could not be written.
     void flush();
     void roll_back();
     /// Of a file that has been flushed. It waits until the disk has all of it.
     Outline outline() const;
 
 private:
+    struct Piece {
+        Index size = 0;
+        Index turn = 0;
+    };
     struct Change {
-        int turn = 0;
+        Index turn = 0;
         std::vector<std::byte> bytes;
     };
 
@@ -61,7 +65,7 @@ private:
 
     BinaryFile file_;
     Index length_ = 0;
-    std::map<Index, Index> structure_;  ///< The size of the piece at each offset.
+    std::map<Index, Piece> structure_;  ///< By their offsets, like the next.
     std::map<Index, Change> changes_;
     std::string failure_;
 };

@@ -46,7 +46,8 @@ Value to_value(const toml::node& node, const OriginOf& origin_of) {
     } else if (const auto* flag = node.as_boolean()) {
         value = flag->get();
     } else {
-        throw InputError(fmt::format("{}: no key takes a date or a time of day", origin_of(node)));
+        throw InputError(
+            fmt::format("{}: no key takes a date or a time of day; put it in quotes", origin_of(node)));
     }
     value.set_origin(origin_of(node));
     return value;
@@ -148,11 +149,13 @@ void io::assign(Case& description, std::string_view assignment) {
         value.set_origin("--set");
         try {
             const toml::table parsed = has_deep_key(text) ? toml::table{} : toml::parse("value = " + text);
-            if (parsed.size() == 1)
+            if (parsed.size() == 1 && !parsed.get("value")->is_time())
                 value = to_value(*parsed.get("value"), [](const toml::node&) { return "--set"; });
         } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): then it stays text
         }
-        description.settings.set(trimmed(assignment.substr(0, equals)), std::move(value));
+        std::string key = trimmed(assignment.substr(0, equals));
+        if (key.starts_with("sweep.")) std::erase(key, '"');
+        description.settings.set(key, std::move(value));
     } catch (const InputError& error) {
         throw InputError(fmt::format("--set {}: {}", abridged(assignment), error.what()));
     }

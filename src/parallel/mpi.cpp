@@ -92,6 +92,9 @@ public:
         const auto requests = std::make_shared<std::vector<Handle>>();
         post(mpi_->receive, receives, *requests);
         post(mpi_->send, sends, *requests);
+        // Long messages begin to move once both ends have seen each other, which too takes calls.
+        for (const Stopwatch waited; waited.seconds() < 5e-5 && !are_done(*mpi_, *requests);) {
+        }
         return {requests.get(), [mpi = mpi_, communicator = communicator_, requests](void*) {
                     finish(*mpi, *requests);
                     Handle barrier = nullptr;
@@ -110,12 +113,15 @@ private:
     /// MPI's own wait would keep the core from any rank that shares it. After `patience` seconds this one
     /// naps.
     static void finish(const Mpi& mpi, std::span<Handle> requests, double patience = HUGE_VAL) {
-        const Stopwatch waited;
-        for (int done = 0;; std::this_thread::yield()) {
-            mpi.test_all(static_cast<int>(requests.size()), requests.data(), &done, nullptr);
-            if (done != 0) return;
+        for (const Stopwatch waited; !are_done(mpi, requests); std::this_thread::yield()) {
             if (waited.seconds() > patience) std::this_thread::sleep_for(std::chrono::microseconds(200));
         }
+    }
+
+    static bool are_done(const Mpi& mpi, std::span<Handle> requests) {
+        int done = 0;
+        mpi.test_all(static_cast<int>(requests.size()), requests.data(), &done, nullptr);
+        return done != 0;
     }
 
     void post(Mpi::Send* function, std::span<const Message> messages, std::vector<Handle>& requests) const {
@@ -144,7 +150,7 @@ int launched_ranks() {
     return 1;
 }
 
-Seat seat_of(const std::shared_ptr<const Runtime>& mpi) {
+Seat seat_of(const std::shared_ptr<const Runtime>& mpi, int rank) {
     Handle communicator = nullptr;
     mpi->call("MPI_Comm_split_type", mpi->world, Mpi::comm_type_shared, 0, mpi->no_info, &communicator);
     const Team machine(std::make_shared<MpiLink>(mpi, communicator), {});
@@ -154,9 +160,11 @@ Seat seat_of(const std::shared_ptr<const Runtime>& mpi) {
         CPU_AND(&other, &other, &own);
         return CPU_COUNT(&other) > 0;
     });
-    return {.place = machine.rank(),
+    return {.machine = machine.of_first(rank),
+            .place = machine.rank(),
             .machine_sharers = machine.size(),
-            .core_sharers = std::max(static_cast<int>(sharers), 1)};
+            .core_sharers = std::max(static_cast<int>(sharers), 1),
+            .host_bytes = machine.min(machine_bytes())};
 }
 
 }  // namespace
@@ -179,7 +187,7 @@ Team join_ranks() {
     if (world->size() != launched)
         throw refuse(fmt::format("Open MPI finds {}; start them with its own mpirun, or with srun --mpi=pmix",
                                  world->size()));
-    return {world, seat_of(mpi)};
+    return {world, seat_of(mpi, world->rank())};
 }
 
 std::string mpi_version() {

@@ -32,13 +32,29 @@ std::optional<Amount> amount_of(const Value& value) {
     return error == std::errc{} && is_unit ? std::optional(amount) : std::nullopt;
 }
 
+/// Other tables hold lists, under the further parts of their keys.
 bool is_range(const Value& value) {
-    return value.is_table() && value.find("from") && !value.at("from").is_list() &&
-           !value.at("from").is_table();
+    return value.is_table() && std::ranges::any_of(value.table(), [](const Value::Entry& entry) {
+               const bool is_single = entry.value.is_number() || entry.value.is_text();
+               return is_single && (entry.key == "from" || entry.key == "to" || entry.key == "count" ||
+                                    entry.key == "step");
+           });
+}
+
+/// Whether any formula in it does.
+bool uses(const Value& value, const std::string& name) {
+    if (value.is_list())
+        return std::ranges::any_of(value.list(), [&](const Value& item) { return uses(item, name); });
+    if (value.is_table())
+        return std::ranges::any_of(value.table(),
+                                   [&](const Value::Entry& entry) { return uses(entry.value, name); });
+    return value.is_text() && std::ranges::count(Formula::names_in(value.text()), name) > 0;
 }
 
 /// Its ends and its step may share a unit.
 Value::List values_in_range(const io::Setting& setting, const Value& range) {
+    setting.allow_only({"from", "to", "count", "step"});
+    if (!range.find("from")) setting.fail("a range needs from and to");
     const std::string unit = amount_of(range.at("from")).value_or(Amount{}).unit;
     if (unit.empty()) {
         Value::List values;
@@ -74,18 +90,37 @@ Combinations::Combinations(const Case& description)
             section.fail(fmt::format("the limit is {} runs", max_runs));
         count_ *= std::ssize(key.values);
     }
+    for (const Key& key : keys_) check_effect(section, key.path);
     starts_warm_ = section["warm_start"].flag();
     if (starts_warm_ && !root["ground_state"] &&
         std::ranges::none_of(keys_, [](const Key& key) { return key.path.starts_with("ground_state"); }))
         section["warm_start"].fail(
             "it starts from the last ground state, and the case has no [ground_state]");
+    const std::string& last = keys_.back().path;
+    if (starts_warm_ && last.starts_with("initial") && !last.starts_with("initial.mass"))
+        section["warm_start"].fail(
+            fmt::format("the last ground state would take the place of {}; leave this out", last));
 }
 
-/// TOML makes tables of a dotted key that has no quotes, as --set does. A key that comes twice keeps its last
-/// list.
+void Combinations::check_effect(const io::Setting& section, const std::string& path) const {
+    if (const Value* const given = base_.settings.find(path); given && given->origin() == "--set")
+        section.fail(
+            fmt::format("it sweeps {0}, so --set would do nothing; set sweep.{0} to a list", abridged(path)));
+    if (path.find('.') == std::string::npos && base_.settings.find("constants." + path))
+        section.fail(fmt::format("{0} is a constant; write \"constants.{0}\"", abridged(path)));
+    const std::string prefix = "constants.";
+    if (!path.starts_with(prefix)) return;
+    const std::string name = path.substr(prefix.size());
+    if (!uses(case_of(0).settings, name) &&
+        std::ranges::none_of(keys_, [&](const Key& key) { return uses(key.values, name); }))
+        section.fail(
+            fmt::format("no formula of the case uses {}, so all runs would be the same", abridged(path)));
+}
+
+/// TOML makes tables of a dotted key that has no quotes, as --set does. That may replace a list.
 void Combinations::read(const io::Setting& setting, const Value& value, const std::string& path) {
     if (path == "warm_start") return;
-    if (value.is_table() && !is_range(value)) {
+    if (path.empty() || (value.is_table() && !is_range(value))) {
         for (std::size_t n = 0; const auto& [name, part] : setting.entries())
             read(part, value.table()[n++].value, path.empty() ? name : path + "." + name);
         return;
@@ -102,6 +137,7 @@ void Combinations::read(const io::Setting& setting, const Value& value, const st
         if (item.origin().empty()) item.set_origin(value.origin());
     }
     const auto earlier = std::ranges::find(keys_, path, &Key::path);
+    if (earlier != keys_.end() && value.origin() != "--set") setting.fail("it is swept twice; remove one");
     (earlier == keys_.end() ? keys_.emplace_back() : *earlier) = std::move(key);
 }
 

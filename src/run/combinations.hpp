@@ -38,6 +38,7 @@ private:
     };
 
     void read(const io::Setting& setting, const Value& value, const std::string& path);
+    void check_effect(const io::Setting& section, const std::string& path) const;
     std::vector<std::size_t> places_of(Index number) const;
 
     Case base_;

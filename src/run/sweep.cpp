@@ -18,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* warm_start_name = "warm_start.bin";
+
 /// Holds the ground states of a sweep that has no folder.
 std::shared_ptr<const fs::path> temporary_folder() {
     std::string name = fs::temp_directory_path() / "undula-XXXXXX";
@@ -46,8 +48,11 @@ public:
     }
 
     void execute() {
-        const std::vector<Outcome> plans = gathered(check());
+        const std::vector<Outcome> own_plans = check();
+        if (job_->team().any(own_plans.size() < own_.size())) return job_->mark_stopped();
+        const std::vector<Outcome> plans = gathered(own_plans);
         job_->admit(plan_of(plans));
+        if (job_->team().is_first()) report_needs(plans, *job_);
         if (job_->is_dry_run()) return report_sweep(runs_, plans, *job_);
 
         job_->begin({});
@@ -57,13 +62,23 @@ public:
     }
 
 private:
-    /// Every run's dry run.
+    fs::path folder_of(Index number) const {
+        return job_->writes_files() ? options_->out / runs_.folder_of(number) : fs::path();
+    }
+
+    /// Every run's dry run, unless it is stopped.
     std::vector<Outcome> check() const {
         std::vector<Outcome> plans;
         for (const Index number : own_) {
+            const Progress progress{
+                .done = number, .total = runs_.count(), .seconds = clock_.seconds(), .unit = "check"};
+            if (!venue_.team.all(!options_->on_progress || options_->on_progress(progress))) break;
             venue_.team.together([&] {
                 try {
-                    const RunOptions options{.resources = job_->resources(), .dry_run = true};
+                    const RunOptions options{.resources = job_->resources(),
+                                             .out = options_->resume ? folder_of(number) : "",
+                                             .dry_run = true,
+                                             .resume = options_->resume};
                     plans.push_back(outcome_of(number, run(runs_.case_of(number), options, venue_).summary));
                 } catch (const Error& error) {
                     throw InputError(fmt::format("{}: {}", runs_.name_of(number), error.what()));
@@ -76,10 +91,12 @@ private:
     io::Plan plan_of(const std::vector<Outcome>& plans) const {
         io::Plan plan{.method = fmt::format("a sweep of {} runs", runs_.count()),
                       .tables = {"sweep"},
-                      .is_in_parts = true};
-        for (const Outcome& each : plans) plan.output_bytes += each.output_bytes;
+                      .sequel = io::Sequel::collects};
+        for (const Outcome& each : plans)
+            plan.output_bytes += each.plan.is_null() ? 0 : each.plan.at("output_bytes").number();
         std::set<fs::path> files;
         for (Index number = 0; number < runs_.count(); ++number) {
+            plan.parts.push_back(runs_.folder_of(number));
             for (const auto& [key, file] : io::files_named_in(runs_.case_of(number))) files.insert(file);
         }
         plan.files = {files.begin(), files.end()};
@@ -118,7 +135,7 @@ private:
     Outcome run_one(Index number, const std::function<bool()>& goes_on) {
         const RunOptions options{
             .resources = job_->resources(),
-            .out = job_->writes_files() ? options_->out / runs_.folder_of(number) : fs::path(),
+            .out = folder_of(number),
             .force = options_->force,
             .on_progress = [&](const Progress&) { return goes_on(); },
             .resume = options_->resume,
@@ -140,8 +157,7 @@ private:
     /// From the latest run of its chain that has found a ground state.
     void pass_on_state(Index number) {
         const auto file_of = [&](Index run) {
-            return temporary_ ? *temporary_ / runs_.folder_of(run)
-                              : options_->out / runs_.folder_of(run) / io::warm_start_name;
+            return temporary_ ? *temporary_ / runs_.folder_of(run) : folder_of(run) / warm_start_name;
         };
         const Index first = number - number % runs_.chain_length();
         Index donor = number - 1;

@@ -74,7 +74,7 @@ Outcome outcome_of(Index number, const Value& summary) {
     Outcome outcome{
         .number = number, .status = summary.at("status").text(), .warnings = summary.at("warnings").list()};
     if (const Value* const failure = summary.find("failure")) outcome.failure = failure->text();
-    if (const Value* const bytes = summary.find("plan.output_bytes")) outcome.output_bytes = bytes->number();
+    if (const Value* const plan = summary.find("plan")) outcome.plan = *plan;
     for (const auto& [key, value] : summary.table()) {
         if (key == "device" || key == "hardware" || key == "precision")
             outcome.setting.push_back({key, value});
@@ -85,14 +85,26 @@ Outcome outcome_of(Index number, const Value& summary) {
 }
 
 Value to_value(const Outcome& outcome) {
-    return Value::List{outcome.number,  outcome.status,  outcome.failure,     outcome.warnings,
-                       outcome.setting, outcome.numbers, outcome.output_bytes};
+    return Value::List{outcome.number,  outcome.status,  outcome.failure, outcome.warnings,
+                       outcome.setting, outcome.numbers, outcome.plan};
 }
 
 Outcome outcome_from(const Value& value) {
     const Value::List& parts = value.list();
-    return {parts[0].integer(), parts[1].text(),  parts[2].text(),  parts[3].list(),
-            parts[4].table(),   parts[5].table(), parts[6].number()};
+    return {parts[0].integer(), parts[1].text(),  parts[2].text(), parts[3].list(),
+            parts[4].table(),   parts[5].table(), parts[6]};
+}
+
+void report_needs(const std::vector<Outcome>& plans, io::Job& job) {
+    for (const char* const key : {"host_bytes", "device_bytes", "checkpoint_bytes"}) {
+        Value most;
+        for (const Outcome& each : plans) {
+            const Value* const bytes = each.plan.find(key);
+            if (bytes && bytes->is_number() && (most.is_null() || bytes->number() > most.number()))
+                most = *bytes;
+        }
+        job.summary().set(std::string("plan.") + key, most);
+    }
 }
 
 void report_sweep(const Combinations& runs, const std::vector<Outcome>& outcomes, io::Job& job) {

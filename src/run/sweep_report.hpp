@@ -17,7 +17,7 @@ struct Outcome {
     Value::List warnings;
     Value::Table setting;  ///< What it ran on.
     Value::Table numbers;  ///< By their dotted paths.
-    double output_bytes = 0;
+    Value plan;
     bool was_done = false;  ///< Before this call.
 };
 
@@ -26,6 +26,9 @@ Outcome outcome_of(Index number, const Value& summary);
 /// For the way between ranks.
 Value to_value(const Outcome& outcome);
 Outcome outcome_from(const Value& value);
+
+/// The summary's `plan` gets the most memory that any run needs, and the largest checkpoint.
+void report_needs(const std::vector<Outcome>& plans, io::Job& job);
 
 /// The summary's `sweep` and `runs`, and the table `sweep`. Throws RunError if all have ended, and some
 /// failed.

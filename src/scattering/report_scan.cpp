@@ -31,7 +31,7 @@ bool report_scan(const Problem& problem, const Device& device, io::Job& job, Sca
         } else {
             scan.add(std::get<inference::Box>(request.source), size);
         }
-        goes_on = job.report(
+        goes_on = job.pause(
             {.done = scan.count(), .total = request.count, .seconds = stopwatch.seconds(), .unit = "sample"},
             keeper);
         if (scan.count() == request.count) job.leave_checkpoint(keeper);

@@ -26,9 +26,13 @@ ScanState resumed_scan(const Problem& problem, const io::Job& job) {
     };
     auto scan = earlier->get<ScanState>("scan");
     if (problem.scan) check("scan.count", problem.scan->count, scan.tally.count);
-    if (earlier->has("posterior"))
-        check("posterior.draws", problem.posterior->sampling.draws,
-              inference::draws_in((*earlier)["posterior"]));
+    if (!earlier->has("posterior")) return scan;
+    check("posterior.draws", problem.posterior->sampling.draws, inference::draws_in((*earlier)["posterior"]));
+    if (problem.scan && problem.scan->count != scan.tally.count)
+        throw InputError(
+            fmt::format("scan.count is {}, but the run has gone on to its posterior already, after {}; put "
+                        "it back, or scan in another folder",
+                        problem.scan->count, scan.tally.count));
     return scan;
 }
 

@@ -55,7 +55,7 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
                 static_cast<double>(array.planes.size()) * static_cast<double>(array.rows * array.row_bytes);
     }
     plan.checkpoint_bytes += 8 * traced + 16 * summarised;
-    plan.appends = true;
+    plan.sequel = io::Sequel::appends;
     return plan;
 }
 
@@ -118,7 +118,7 @@ private:
             };
             decayed = decay_ && (is_last || level == decay_->next_look()) && decay_->is_over(level, look());
             if (level > first)
-                goes_on = job_->report(
+                goes_on = job_->pause(
                     {.done = level, .total = decayed ? level : scheme_->steps, .seconds = wall_.seconds()},
                     keeper);
             if (decayed || is_last) job_->leave_checkpoint(keeper);
@@ -138,10 +138,7 @@ private:
 
     void keep(const io::Archive& archive, std::optional<fdtd::Decay>& decay) {
         archive("field", *field_);
-        if (field_->level() > scheme_->steps)
-            throw InputError(
-                fmt::format("{}: the run would end at step {}, but it has reached step {} already",
-                            scheme_->problem.timing.length_label, scheme_->steps, field_->level()));
+        archive.put("pml_frequency", scheme_->pml_frequency);
         archive("recorder", recorder_);
         if (decay) archive("decay", *decay);
         archive("stepping_seconds", seconds_);
@@ -206,6 +203,18 @@ private:
     double look_seconds_ = 0;
 };
 
+/// A formula's frequency is judged from the whole run, but the layers must stay as they were if that is
+/// extended.
+void follow(const io::Archive& earlier, Scheme& scheme, const io::Job& job) {
+    if (const auto level = earlier.get<Index>("field/level"); level > scheme.steps)
+        throw InputError(fmt::format("{}: the run would end at step {}, but it has reached step {} already",
+                                     scheme.problem.timing.length_label, scheme.steps, level));
+    const auto frequency = earlier.get<double>("pml_frequency");
+    if (scheme.layers.empty() || frequency == scheme.pml_frequency) return;
+    scheme.problem.boundary.pml_frequency = frequency;
+    scheme = discretise(scheme.problem, job.resources(), job.is_dry_run(), job.team());
+}
+
 }  // namespace
 
 void run_case(const Case& description, io::Job& job) {
@@ -214,6 +223,7 @@ void run_case(const Case& description, io::Job& job) {
     Scheme scheme = discretise(std::move(problem), job.resources(), job.is_dry_run(), job.team());
     const Device device = job.admit(plan_of(scheme, job.resources()));
     report_scheme(scheme, job);
+    if (const std::optional<io::Archive> earlier = job.resumed()) follow(*earlier, scheme, job);
     if (job.is_dry_run()) return report_plan(scheme, plan_for(scheme, device), job);
     Run(std::move(scheme), device, job).execute();
 }

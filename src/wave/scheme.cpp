@@ -90,12 +90,13 @@ void add_layers(Scheme& scheme) {
     for (const auto& signal : scheme.signals) {
         if (signal.frequency) lowest = std::min(*signal.frequency, lowest.value_or(INFINITY));
     }
+    scheme.pml_frequency = boundary.pml_frequency.value_or(lowest.value_or(0));
     const Index cells = boundary.pml_cells;
     for (int a = 0; a < scheme.rank(); ++a) {
         const Axis& axis = scheme.problem.grid.axes[a];
         const fdtd::Cpml cpml{.thickness = static_cast<double>(cells) * axis.spacing(),
                               .speed = scheme.speed.most,
-                              .frequency = boundary.pml_frequency.value_or(lowest.value_or(0)),
+                              .frequency = scheme.pml_frequency,
                               .dt = scheme.dt};
         for (int side = 0; side < 2; ++side) {
             if (boundary.faces[a][side] != fdtd::Face::pml) continue;

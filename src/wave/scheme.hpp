@@ -44,6 +44,7 @@ struct Scheme {
     Index steps = 0;
     std::vector<fdtd::Signal::Character> signals;  ///< For each source.
 
+    double pml_frequency = 0;
     std::vector<LayerPlan> layers;
     std::vector<ProfilePlan> profiles;  ///< The soft ones first.
     std::vector<Injection> injections;

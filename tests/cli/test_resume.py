@@ -248,6 +248,24 @@ def test_a_result_is_readable_whichever_write_is_its_last(undula):
     assert (counts[0], counts[-1] > 65) == (64, True)
 
 
+def test_a_kill_while_going_back_leaves_the_result_readable(undula):
+    flags = sets("grid.points=[8, 8]", "evolve.t_end=0.9", "output.fields_every=0.01", "output.every=0.01")
+    runs = Runs(undula, PLANE, *flags)
+    wanted = runs.unbroken()
+    runs(*AT_ONCE, status=3)
+    shutil.copy(runs.out / "checkpoint.bin", undula.folder)
+    runs("--resume")
+    (runs.out / "summary.json").unlink()
+    shutil.copy(undula.folder / "checkpoint.bin", runs.out)
+    ahead = (runs.out / "result.h5").read_bytes()
+    counts = []
+    for write in range(130):
+        (runs.out / "result.h5").write_bytes(ahead)
+        runs.start("--resume", **faults(KILL_AT_WRITE=write)).communicate()
+        counts.append(assert_whole_so_far(runs.out, wanted))
+    assert (counts[0], min(counts)) == (91, 1)
+
+
 @pytest.mark.parametrize("write", [233, 301, 420, 555])
 def test_a_full_disk_ends_the_run_and_spoils_nothing(undula, write):
     runs = Runs(undula, PLANE, *sets("evolve.t_end=1", "output.every=0.02", "output.fields_every=0.02"))
