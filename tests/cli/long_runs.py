@@ -5,6 +5,10 @@ import json
 
 import h5py
 import numpy as np
+from conftest import BUILD
+
+FAULTS = BUILD / "lib" / "libundula_faults.so"
+ALWAYS = ["--set", "output.checkpoint_every=1e-9"]
 
 CLOUD = """
 solver = "gpe"

@@ -3,13 +3,14 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 from conftest import PLANE
-from long_runs import CALIBRATION, CLOUD, STAGES, WAVE, assert_same, output_of, sets
+from long_runs import ALWAYS, CALIBRATION, CLOUD, FAULTS, STAGES, WAVE, assert_same, output_of, sets
 
 pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="there is no mpirun")
 
@@ -200,10 +201,23 @@ def test_an_error_ends_all_ranks_with_one_message(undula, flags, status, words):
     assert words in errors
 
 
+def with_fault(rank, setting):
+    script = f'[ "$OMPI_COMM_WORLD_RANK" = {rank} ] && export LD_PRELOAD=$0 {setting}; exec "$@"'
+    return ["sh", "-c", script, FAULTS]
+
+
+def test_a_rank_that_is_killed_within_a_checkpoint_loses_nothing(undula):
+    wanted = output_on(undula, 2, CLOUD, "--device", "cpu")
+    words = ["run", "case.toml", "--threads", "1", "--device", "cpu", "--resume", *ALWAYS]
+    for rank, write in [(1, 3), (0, 150), (1, 2)]:
+        launch(undula, 2, *words, wrapper=with_fault(rank, f"KILL_AT_WRITE={write}"), status=128 + signal.SIGKILL)
+    assert "going on from step" in launch(undula, 2, *words).stderr
+    assert_same(output_of(undula.folder / "case.out"), wanted)
+
+
 def test_a_write_that_fails_on_one_rank_ends_all(undula):
-    limit = ["sh", "-c", '[ "$OMPI_COMM_WORLD_RANK" = 1 ] && export LD_PRELOAD=$0 FULL_AT_WRITE=0; exec "$@"']
-    wrapper = [*limit, undula.path.parents[1] / "lib" / "libundula_faults.so"]
-    done = launch(undula, 2, "run", "plane.toml", "--json", wrapper=wrapper, status=1)
+    wrapper = with_fault(1, "FULL_AT_WRITE=0")
+    done = launch(undula, 2, "run", "plane.toml", "--json", *ALWAYS, wrapper=wrapper, status=1)
     assert "No space left on device" in json.loads(done.stdout)["failure"]
 
 

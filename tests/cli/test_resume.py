@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -11,11 +13,10 @@ import time
 import h5py
 import numpy as np
 import pytest
-from conftest import BUILD, PLANE, ROOT
-from long_runs import CALIBRATION, CLOUD, STAGES, WAVE, arrays_in, assert_same, output_of, sets
+from conftest import PLANE, ROOT
+from long_runs import ALWAYS, CALIBRATION, CLOUD, FAULTS, STAGES, WAVE, arrays_in, assert_same, output_of, sets
 
 AT_ONCE = ["--max-walltime", "0.001ms"]
-ALWAYS = sets("output.checkpoint_every=1e-9")
 
 
 class Runs:
@@ -48,7 +49,7 @@ class Runs:
 
 
 def faults(**settings):
-    return {"LD_PRELOAD": str(BUILD / "lib" / "libundula_faults.so")} | {
+    return {"LD_PRELOAD": str(FAULTS)} | {
         k: str(v) for k, v in settings.items()
     }
 
@@ -107,7 +108,7 @@ def test_a_search_goes_on_from_any_grid_and_start(undula):
         (STAGES, "evolve.1.t_end=0.2", "evolve.1.t_end=0.3"),
         (WAVE, "time.steps=47", "time.steps=90"),
         (CALIBRATION, "posterior.draws=300", "posterior.draws=500"),
-        (CALIBRATION, "scan.count=5000", "scan.count=9000"),
+        (CALIBRATION.split("[posterior]")[0], "scan.count=5000", "scan.count=9000"),
     ],
     ids=["on a frame", "from a short step", "last stage", "wave", "draws", "samples"],
 )
@@ -117,6 +118,22 @@ def test_a_run_that_is_done_can_be_extended(undula, device, case, short, long):
     assert "going on from" in runs("--resume", *sets(long)).stderr
     assert_same(output_of(runs.out), runs.unbroken(*sets(long)))
     assert "already" in runs("--resume", *sets(short), status=2).stderr
+
+
+def test_a_scan_cannot_grow_under_its_posterior(undula):
+    runs = Runs(undula, CALIBRATION)
+    runs(*sets("scan.count=100"))
+    assert "gone on to its posterior" in runs("--resume", *sets("scan.count=200"), status=2).stderr
+
+
+def test_an_extended_wave_keeps_its_layers(undula):
+    """The frequency of a chirp depends on how much of it is heard."""
+    runs = Runs(undula, WAVE, *sets("source=[{ position = [30, 14, 10], signal = 'sin(t^2/40)' }]"))
+    runs(*sets("time.steps=40"))
+    with (runs.out / "checkpoint.bin").open("rb") as file:
+        before = re.search(rb'pml_frequency": ?([^,}]+)', file.read())[1].decode()
+    runs("--resume")
+    assert_same(output_of(runs.out), runs.unbroken(*sets(f"boundary.pml_frequency={before}")))
 
 
 @pytest.mark.parametrize("case", [CLOUD, WAVE], ids=["cloud", "wave"])
@@ -192,20 +209,30 @@ def assert_whole_so_far(folder, wanted):
     return frames
 
 
+def step_of_checkpoint(folder):
+    """By the format that the manual gives. A kill between two renames leaves only the previous one."""
+    for name in ("checkpoint.bin", "checkpoint.previous.bin"):
+        if (folder / name).exists():
+            data = (folder / name).read_bytes()
+            entries = json.loads(data[int.from_bytes(data[16:24], "little") :])
+            return int(entries["job/progress"].removeprefix("step "))
+    return 0
+
+
 @pytest.mark.parametrize(
-    ("case", "flags"),
+    ("case", "flags", "steps_a_frame"),
     [
-        (PLANE, sets("evolve.t_end=8", "output.every=0.02", "output.fields_every=0.02")),
-        (WAVE, sets("time.steps=500", "output.fields_every=1")),
+        (PLANE, sets("evolve.t_end=8", "output.every=0.02", "output.fields_every=0.02"), 2),
+        (WAVE, sets("time.steps=500", "output.fields_every=1.2"), 4),
     ],
     ids=["cloud", "wave"],
 )
-def test_fifty_kills_lose_nothing(undula, case, flags):
+def test_fifty_kills_lose_nothing(undula, case, flags, steps_a_frame):
     """Half of them come within a write, of the result or of a checkpoint."""
     runs = Runs(undula, case, "--device", "cpu", *flags)
     wanted = runs.unbroken()
     chance = random.Random(2026)
-    kills = safe = 0
+    kills = reached = 0
     while kills < 50:
         often = sets(f"output.checkpoint_every={chance.choice([1e-9, 0.003, 0.02])}")
         if kills % 2:
@@ -218,15 +245,32 @@ def test_fifty_kills_lose_nothing(undula, case, flags):
         if process.returncode == 0:
             assert_same(output_of(runs.out), wanted)
             shutil.rmtree(runs.out)
-            safe = 0
+            reached = 0
             continue
         assert process.returncode == -signal.SIGKILL, errors
         kills += 1
-        frames = assert_whole_so_far(runs.out, wanted)
-        assert frames >= safe or "going on" not in errors
-        safe = 1 if (runs.out / "checkpoint.bin").exists() else 0
+        before, reached = reached, step_of_checkpoint(runs.out)
+        assert reached >= before
+        assert assert_whole_so_far(runs.out, wanted) >= reached // steps_a_frame
     runs("--resume")
     assert_same(output_of(runs.out), wanted)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [CALIBRATION, STAGES, STAGES + '[sweep]\n"model.contact" = [20, 30]\nwarm_start = true'],
+    ids=["calibration", "stages", "sweep"],
+)
+def test_other_kinds_of_run_survive_kills(undula, case):
+    runs = Runs(undula, case, "--device", "cpu", *ALWAYS)
+    wanted = runs.unbroken()
+    chance = random.Random(7)
+    kills = 0
+    while (process := runs.start("--resume", **faults(KILL_AT_WRITE=chance.randrange(60 * kills + 1)))).wait():
+        assert process.returncode == -signal.SIGKILL, process.communicate()
+        kills += 1
+    assert kills > 2
+    assert_same(output_of(runs.out), wanted, ignoring=("per_s", "seconds", "sweep.csv"))
 
 
 def test_a_result_is_readable_whichever_write_is_its_last(undula):
@@ -294,6 +338,7 @@ def test_a_damaged_checkpoint_yields_to_the_one_before(undula, spoil):
 
     previous.write_bytes(whole)
     assert "checkpoint.bin is damaged" in runs("--resume").stderr
+    assert (runs.out / "checkpoint.damaged").exists()
     assert_same(output_of(runs.out), runs.unbroken(), ignoring=("/warnings",))
 
 
@@ -315,6 +360,32 @@ def test_a_result_that_is_not_the_checkpoints_is_left_alone(undula):
     found = output_of(runs.out)
     np.testing.assert_array_equal(found["psi"], wanted["psi"][1:])
     np.testing.assert_array_equal(found["observables.csv"], wanted["observables.csv"])
+
+
+def test_files_that_are_not_a_runs_are_not_resumed_over(undula):
+    runs = Runs(undula, PLANE)
+    runs.out.mkdir()
+    for name in ("result.h5", "observables.csv"):
+        (runs.out / name).write_text("mine")
+        assert f"{name} is in the way" in runs("--resume", status=2).stderr
+        assert (runs.out / name).read_text() == "mine"
+        (runs.out / name).unlink()
+
+
+def test_a_stopped_run_whose_checkpoint_is_gone_keeps_its_frames(undula):
+    runs = Runs(undula, CLOUD)
+    runs(*AT_ONCE, status=3)
+    (runs.out / "checkpoint.bin").unlink()
+    before = (runs.out / "result.h5").read_bytes()
+    assert "left no checkpoint" in runs("--resume", status=2).stderr
+    assert (runs.out / "result.h5").read_bytes() == before
+
+
+def test_a_last_checkpoint_that_does_not_fit_costs_no_result(undula):
+    runs = Runs(undula, PLANE, *sets("grid.points=[256, 256]", "evolve.t_end=0.01", "output.fields=[]"))
+    done = runs(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**19, 2**19)))
+    assert "no last checkpoint" in done.stderr
+    assert_same(output_of(runs.out), runs.unbroken(), ignoring=("/warnings",))
 
 
 def test_of_two_runs_aimed_at_one_folder_one_gets_it(undula):

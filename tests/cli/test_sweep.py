@@ -83,6 +83,10 @@ def test_a_failed_run_does_not_end_the_rest(undula, sweep):
         ('"model.contact" = 3', "give a list of values"),
         ('"model.contact" = []', "the list is empty"),
         ("", "it names no key"),
+        ('"model.contact" = [1]\nmodel.contact = [2]', "swept twice"),
+        ('"constants.a" = [1, 2]', "no formula of the case uses"),
+        ('"model.contact" = { from = 1, to = 2, steps = 3 }', 'did you mean "step"'),
+        ('"initial.psi" = ["1", "x"]\nwarm_start = true\n[ground_state]', "would take the place of"),
         ('"model.contact" = [1]\nwarm_start = true', "no [ground_state]"),
         ('"model.contact" = [1]\nwarmstart = true', "warm_start"),
         (
@@ -94,6 +98,18 @@ def test_a_failed_run_does_not_end_the_rest(undula, sweep):
 def test_a_bad_sweep_is_refused_before_any_work(undula, sweep, keys, words):
     assert words in sweep(keys, status=2).stderr
     assert not (undula.folder / "case.out").exists()
+
+
+def test_set_replaces_a_list_but_not_a_swept_value(undula, sweep):
+    keys = '"model.contact" = [1, 2]'
+    assert "set sweep.model.contact to a list" in sweep(keys, *sets("model.contact=5"), status=2).stderr
+    sweep(keys, *sets('sweep."model.contact"=[5]'))
+    assert table_in(undula)["model.contact"] == [5]
+
+
+def test_a_warm_start_warns_that_vortices_linger(sweep):
+    done = sweep('"model.rotation" = [0.1, 0.2]\nwarm_start = true', *sets("ground_state={}"))
+    assert "keeps the vortices" in done.stderr
 
 
 def test_a_warm_start_saves_iterations_and_changes_no_state(undula, device, sweep):
@@ -120,8 +136,11 @@ def test_a_sweep_in_pieces_is_an_unbroken_one(undula, sweep):
         stopped = json.loads(sweep(keys, *flags, "--resume", "--max-walltime", "0.001ms", status=3).stdout)
     assert stopped["runs"][2]["status"] == stopped["status"] == "stopped"
     sweep(keys, *flags, "--resume")
-    assert "sweep.grid.points.0" in sweep(keys.replace("44", "46"), *flags, "--resume", status=2).stderr
+    assert "grid.points.0 is 46" in sweep(keys.replace("44", "46"), *flags, "--resume", status=2).stderr
     sweep(keys, *flags, "--resume", *sets("evolve.t_end=0.3"))
+    table = table_in(undula)
+    assert "already" in sweep(keys, *flags, "--resume", *sets("evolve.t_end=0.1"), status=2).stderr
+    np.testing.assert_equal(table_in(undula), table)
     for run in ("000", "001", "002"):
         assert_same(output_of(undula.folder / "case.out" / run), output_of(undula.folder / "unbroken" / run))
 
@@ -130,9 +149,12 @@ def test_force_replaces_all_the_runs_and_nothing_else(undula, sweep):
     sweep('"model.contact" = [1, 2, 3]')
     out = undula.folder / "case.out"
     (out / "001" / "notes.txt").write_text("mine")
+    (out / "2026").mkdir()
+    (out / "2026" / "summary.json").write_text("mine")
     assert "--force" in sweep('"model.contact" = [1]', status=2).stderr
     from_a_run = sets("initial.psi={ file = 'case.out/002/result.h5' }")
     assert "starts from" in sweep('"model.contact" = [1]', "--force", *from_a_run, status=2).stderr
     sweep('"model.contact" = [1]', "--force")
     assert [path.name for path in (out / "001").iterdir()] == ["notes.txt"]
     assert not (out / "002").exists()
+    assert (out / "2026" / "summary.json").exists()
