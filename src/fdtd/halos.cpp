@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "device/trace.hpp"
+#include "parallel/mpi.hpp"
 
 namespace undula::fdtd {
 
@@ -25,7 +26,7 @@ Halos::Halos(const Device& home, const Layout& layout, Index depth) : home_(home
     std::ranges::reverse(
         halos_);  // for a neighbour on both sides, whose first message is from its lower edge
 
-    if (!home.gpu()) return;
+    if (!home.gpu() || parallel::messages_reach_cards()) return;
     Index plane_bytes = 0;
     for (const PlaneArray& array : layout.arrays) plane_bytes += array.plane_bytes;
     staging_.emplace(home, 2 * std::ssize(edges_) * depth * plane_bytes);
@@ -51,6 +52,7 @@ void Halos::exchange(const Bank& bank, bool state_only, const std::function<void
     const std::vector<Message> sends = messages(edges_, bank, state_only);
     const std::vector<Message> receives = messages(halos_, bank, state_only);
     if (staging_) return exchange_through_host(sends, receives, meanwhile);
+    home_.synchronize();
     const Flight flight = home_.team().start(sends, receives);
     meanwhile();
 }

@@ -5,6 +5,7 @@
 
 #include "gpe/convolution.hpp"
 #include "gpe/splitting.hpp"
+#include "parallel/mpi.hpp"
 
 namespace undula::gpe {
 namespace {
@@ -30,9 +31,9 @@ struct Ledger {
     double hamiltonian(const Stage& stage) const {
         const Model& model = stage.model;
         const int sampled = (model.has_potential() ? model.count() : 0) + (model.absorber ? 2 : 0);
-        // Ranks have those on both sides, a turned state, and on the CPU room to pack a field.
-        const int real_fields =
-            1 + sampled + (ranks > 1 ? sampled + 2 * model.count() + (on_gpu ? 0 : 2) : 0);
+        // Ranks have those on both sides, a turned state, and room to pack a field unless the host has that.
+        const bool packs = !on_gpu || parallel::messages_reach_cards();
+        const int real_fields = 1 + sampled + (ranks > 1 ? sampled + 2 * model.count() + (packs ? 2 : 0) : 0);
         return real_fields * points_of(stage.grid) / 2 +
                convolution_values(stage.grid, model, on_gpu, threads, ranks) +
                fft::workspace_values(stage.grid.shape(), stage.grid.rank, on_gpu, threads);

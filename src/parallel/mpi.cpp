@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "core/host.hpp"
+#include "core/text.hpp"
 #include "device/shared_library.hpp"
 #include "undula/error.hpp"
 
@@ -139,10 +140,20 @@ private:
     int size_ = 1;
 };
 
+std::string_view users_choice() {
+    const char* const choice = std::getenv("UNDULA_MPI");
+    return choice ? choice : "";
+}
+
+bool is_built_for_cuda(const Mpi& mpi) try {
+    return mpi.library.function<int()>("MPIX_Query_cuda_support")() != 0;
+} catch (const Error&) {
+    return false;
+}
+
 /// As the launcher tells it: Open MPI's, another MPI's, or Slurm's for a step but not for a batch script.
 int launched_ranks() {
-    if (const char* const choice = std::getenv("UNDULA_MPI"); choice && choice == std::string_view("off"))
-        return 1;
+    if (users_choice() == "off") return 1;
     for (const char* const name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
         if (const char* const count = std::getenv(name))
             return static_cast<int>(std::strtol(count, nullptr, 10));
@@ -172,6 +183,8 @@ Seat seat_of(const std::shared_ptr<const Runtime>& mpi, int rank) {
 Team join_ranks() {
     const int launched = launched_ranks();
     if (launched <= 1) return {};
+    if (!users_choice().empty() && !messages_reach_cards())
+        throw InputError(fmt::format("UNDULA_MPI is {}; it may be off or cuda", abridged(users_choice())));
     const auto refuse = [&](const std::string& why) {
         return InputError(
             fmt::format("{} ranks were started, but {}. For runs that are independent, set UNDULA_MPI=off",
@@ -187,7 +200,14 @@ Team join_ranks() {
     if (world->size() != launched)
         throw refuse(fmt::format("Open MPI finds {}; start them with its own mpirun, or with srun --mpi=pmix",
                                  world->size()));
+    if (messages_reach_cards() && !is_built_for_cuda(*mpi))
+        throw InputError(
+            "UNDULA_MPI is cuda, but this Open MPI has no support for CUDA; unset it, or load one that has");
     return {world, seat_of(mpi, world->rank())};
+}
+
+bool messages_reach_cards() {
+    return users_choice() == "cuda";
 }
 
 std::string mpi_version() {

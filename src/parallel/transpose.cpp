@@ -8,6 +8,7 @@
 #include "device/trace.hpp"
 #include "parallel/copy_runs.hpp"
 #include "parallel/domain.hpp"
+#include "parallel/mpi.hpp"
 
 namespace undula::parallel {
 namespace {
@@ -67,8 +68,15 @@ void Transposer::move(void* home, void* turned, Index value_bytes, bool turning)
         !device_.gpu() && at_home(home, own, team.size() - 1, value_bytes).bytes >= long_run;  // the shortest
 
     const auto size_of = [&](int cut) { return volume(part_of(shape_, cut, team).shape) * value_bytes; };
-    const Index room = sends_runs ? 0 : size_of(0) + (device_.gpu() ? size_of(cut_) : 0);
-    if (room > staging_bytes_) staging_.emplace(device_, staging_bytes_ = room);
+    const bool through_host = device_.gpu() && !messages_reach_cards();
+    const Index room = sends_runs ? 0 : size_of(0) + (through_host ? size_of(cut_) : 0);
+    if (room > staging_bytes_) {
+        staging_bytes_ = room;
+        if (through_host)
+            host_staging_.emplace(device_, room);
+        else
+            own_staging_.emplace(device_, room);
+    }
 
     struct Side {
         std::vector<Message> messages;
@@ -78,9 +86,10 @@ void Transposer::move(void* home, void* turned, Index value_bytes, bool turning)
     const auto add = [&](Side& side, int peer, const Runs& runs, bool is_staged) {
         const Index bytes = runs.count * runs.bytes;
         if (is_staged) {
-            side.messages.push_back({peer, std::span(staging_->data() + used, bytes)});
-            side.staged.emplace_back(
-                runs, Runs{staging_->device_address() + used, runs.count, runs.bytes, runs.bytes});
+            std::byte* const message = (through_host ? host_staging_->data() : own_staging_->data()) + used;
+            std::byte* const seen = through_host ? host_staging_->device_address() + used : message;
+            side.messages.push_back({peer, std::span(message, bytes)});
+            side.staged.emplace_back(runs, Runs{seen, runs.count, runs.bytes, runs.bytes});
             used += bytes;
         } else if (sends_runs) {
             for (Index n = 0; n < runs.count; ++n)
@@ -94,7 +103,7 @@ void Transposer::move(void* home, void* turned, Index value_bytes, bool turning)
     for (int n = 1; n < team.size(); ++n) {  // each begins with another peer
         const int peer = (own + n) % team.size();
         add(turning ? leaving : arriving, peer, at_home(home, own, peer, value_bytes), !sends_runs);
-        add(turning ? arriving : leaving, peer, when_turned(turned, peer, own, value_bytes), device_.gpu());
+        add(turning ? arriving : leaving, peer, when_turned(turned, peer, own, value_bytes), through_host);
     }
 
     for (const auto& [field, staged] : leaving.staged) copy(staged, field);

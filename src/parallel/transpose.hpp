@@ -1,13 +1,14 @@
 // Moves a field between its home and its turned layout (see domain.hpp).
 //
 // What one rank has for another is evenly spaced runs at home, and one block when turned. A CPU sends long
-// runs from where they lie. Short ones are packed first, and so is all of a GPU's, straight into page-locked
-// memory: MPI is never given an address on a card.
+// runs from where they lie. Short ones are packed first, and so are a GPU's. Unless MPI can reach the card,
+// all that a GPU sends or receives passes through page-locked memory.
 #pragma once
 
 #include <optional>
 
 #include "core/grid.hpp"
+#include "device/buffer.hpp"
 #include "device/host_buffer.hpp"
 
 namespace undula::parallel {
@@ -44,7 +45,8 @@ private:
     Device device_;
     Shape shape_;
     int cut_;
-    std::optional<HostBuffer> staging_;
+    std::optional<HostBuffer> host_staging_;
+    std::optional<Buffer<std::byte>> own_staging_;
     Index staging_bytes_ = 0;
 };
 

@@ -15,17 +15,8 @@ from long_runs import ALWAYS, CALIBRATION, CLOUD, FAULTS, STAGES, WAVE, assert_s
 pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="there is no mpirun")
 
 # Open MPI's search for networks takes longer than these runs.
-MPIRUN = [
-    "mpirun",
-    "--allow-run-as-root",
-    "--oversubscribe",
-    "--mca",
-    "pml",
-    "ob1",
-    "--mca",
-    "btl",
-    "self,vader",
-]
+NETWORKS = "self,smcuda" if os.environ.get("UNDULA_MPI") == "cuda" else "self,vader"
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", NETWORKS]
 MPIRUN += ["--mca", "odls_base_sigkill_timeout", "0"]
 ROUND_OFF = 1e-11
 
@@ -210,7 +201,9 @@ def test_a_rank_that_is_killed_within_a_checkpoint_loses_nothing(undula):
     wanted = output_on(undula, 2, CLOUD, "--device", "cpu")
     words = ["run", "case.toml", "--threads", "1", "--device", "cpu", "--resume", *ALWAYS]
     for rank, write in [(1, 3), (0, 150), (1, 2)]:
-        launch(undula, 2, *words, wrapper=with_fault(rank, f"KILL_AT_WRITE={write}"), status=128 + signal.SIGKILL)
+        launch(
+            undula, 2, *words, wrapper=with_fault(rank, f"KILL_AT_WRITE={write}"), status=128 + signal.SIGKILL
+        )
     assert "going on from step" in launch(undula, 2, *words).stderr
     assert_same(output_of(undula.folder / "case.out"), wanted)
 
@@ -236,6 +229,17 @@ def test_ranks_with_different_cases_are_refused_unless_they_are_independent(undu
     assert "UNDULA_MPI=off" in launch(undula, 2, "run", "plane.toml", wrapper=wrapper, status=2).stderr
     launch(undula, 2, "run", "plane.toml", wrapper=["env", "UNDULA_MPI=off", *wrapper])
     assert_same(output_of(undula.folder / "0"), output_of(undula.folder / "1"))
+
+
+def test_a_way_for_messages_that_mpi_lacks_is_refused(undula):
+    def refusal(choice):
+        return launch(
+            undula, 2, "run", "plane.toml", wrapper=["env", f"UNDULA_MPI={choice}"], status=2
+        ).stderr
+
+    assert "it may be off or cuda" in refusal("gpu")
+    if "with_cuda_support:value:false" in subprocess.getoutput("ompi_info --parsable --all"):
+        assert "no support for CUDA" in refusal("cuda")
 
 
 def test_a_run_by_itself_loads_no_mpi(undula):

@@ -14,7 +14,18 @@ import h5py
 import numpy as np
 import pytest
 from conftest import PLANE, ROOT
-from long_runs import ALWAYS, CALIBRATION, CLOUD, FAULTS, STAGES, WAVE, arrays_in, assert_same, output_of, sets
+from long_runs import (
+    ALWAYS,
+    CALIBRATION,
+    CLOUD,
+    FAULTS,
+    STAGES,
+    WAVE,
+    arrays_in,
+    assert_same,
+    output_of,
+    sets,
+)
 
 AT_ONCE = ["--max-walltime", "0.001ms"]
 
@@ -49,9 +60,7 @@ class Runs:
 
 
 def faults(**settings):
-    return {"LD_PRELOAD": str(FAULTS)} | {
-        k: str(v) for k, v in settings.items()
-    }
+    return {"LD_PRELOAD": str(FAULTS)} | {k: str(v) for k, v in settings.items()}
 
 
 DIPOLES = "model.dipolar={ strength = 3, axis = [0, 1, 1] }"
@@ -266,7 +275,9 @@ def test_other_kinds_of_run_survive_kills(undula, case):
     wanted = runs.unbroken()
     chance = random.Random(7)
     kills = 0
-    while (process := runs.start("--resume", **faults(KILL_AT_WRITE=chance.randrange(60 * kills + 1)))).wait():
+    while (
+        process := runs.start("--resume", **faults(KILL_AT_WRITE=chance.randrange(60 * kills + 1)))
+    ).wait():
         assert process.returncode == -signal.SIGKILL, process.communicate()
         kills += 1
     assert kills > 2
