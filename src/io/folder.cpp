@@ -79,7 +79,7 @@ std::string obstacle_in_place(const fs::path& folder, const fs::path& existing) 
     if (access(existing.c_str(), W_OK) != 0)
         return fmt::format("cannot write to {}: {} is read-only; choose another folder with --out",
                            folder.string(), existing.string());
-    return is_being_written(folder) ? in_use(folder) : "";
+    return {};
 }
 
 }  // namespace
@@ -104,6 +104,7 @@ std::string obstacle_to_writing(const fs::path& folder, Leave leave, const Folde
     }
 
     const bool has_run = holds_a_run(folder);
+    if (is_being_written(folder)) return in_use(folder);  // last, since that may have begun meanwhile
     if (leave == Leave::none && has_run)
         return fmt::format(
             "{} holds a result already; choose another folder with --out, replace it with --force, or go on "

@@ -122,7 +122,7 @@ void Combinations::read(const io::Setting& setting, const Value& value, const st
     if (path == "warm_start") return;
     if (path.empty() || (value.is_table() && !is_range(value))) {
         for (std::size_t n = 0; const auto& [name, part] : setting.entries())
-            read(part, value.table()[n++].value, path.empty() ? name : path + "." + name);
+            read(part, value.table()[n++].value, path.empty() ? name : fmt::format("{}.{}", path, name));
         return;
     }
     if (path == "solver" || path.starts_with("sweep")) setting.fail("this cannot be swept");

@@ -17,7 +17,8 @@ constexpr std::size_t most_warnings = 20;
 
 void add_numbers(const Value& value, const std::string& path, Value::Table& numbers) {
     if (value.is_table()) {
-        for (const auto& [key, item] : value.table()) add_numbers(item, path + "." + key, numbers);
+        for (const auto& [key, item] : value.table())
+            add_numbers(item, fmt::format("{}.{}", path, key), numbers);
     } else if (value.is_list() && value.list().size() <= longest_list) {
         for (int n = 0; const Value& item : value.list())
             add_numbers(item, fmt::format("{}.{}", path, n++), numbers);

@@ -406,7 +406,8 @@ def test_of_two_runs_aimed_at_one_folder_one_gets_it(undula):
         while all(rival.poll() is None for rival in rivals):
             time.sleep(0.01)
         loser, winner = sorted(rivals, key=lambda rival: rival.poll() is None)
-        assert (loser.returncode, "another run" in loser.communicate()[1]) == (2, True)
+        assert "another run" in loser.communicate()[1]
+        assert loser.returncode == 2
         while not (runs.out / "checkpoint.bin").exists():
             time.sleep(0.01)
         winner.terminate()
