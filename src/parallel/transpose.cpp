@@ -1,5 +1,11 @@
 #include "parallel/transpose.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -15,6 +21,23 @@ namespace {
 
 /// Below this, a message's own cost outweighs a copy.
 constexpr Index long_run = 32 << 10;
+
+/// A copy of more has left the cache by the time it is read.
+constexpr Index large_copy = 4 << 20;
+
+/// Writes past the cache, so that the lines it fills need not be read first.
+void stream(std::byte* to, const std::byte* from, Index bytes) {
+    Index done = 0;
+#ifdef __SSE2__
+    constexpr Index line = 64;
+    const auto lead = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line);
+    std::memcpy(to, from, done = std::min(lead, bytes));
+    for (const Index end = bytes - (bytes - done) % line; done < end; done += sizeof(__m128i))
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+#endif
+    std::memcpy(to + done, from + done, bytes - done);
+}
 
 template <class Word>
 void copy_words(const Device& device, void* to, Index to_stride, const void* from, Index from_stride,
@@ -45,19 +68,36 @@ Transposer::Runs Transposer::when_turned(void* turned, int holder, int taker, In
     return runs;
 }
 
-void Transposer::copy(const Runs& to, const Runs& from) const {
-    if (!device_.gpu()) {
-        parallel_for(threads_for(from.count * from.bytes / 64, device_.threads()), from.count,
-                     [&](Index n, int) {
-                         std::memcpy(to.first + n * to.stride, from.first + n * from.stride, from.bytes);
-                     });
-        return;
+void Transposer::copy(const std::vector<Copy>& copies) const {
+    if (copies.empty()) return;
+    if (!device_.gpu()) return copy_in_one_pass(copies);
+    for (const auto& [to, from] : copies) {
+        const auto spacing = reinterpret_cast<std::uintptr_t>(to.first) |
+                             reinterpret_cast<std::uintptr_t>(from.first) | to.stride | from.stride |
+                             from.bytes;
+        (spacing % sizeof(double) == 0 ? copy_words<double> : copy_words<float>)(device_, to.first, to.stride,
+                                                                                 from.first, from.stride,
+                                                                                 from.count, from.bytes);
     }
-    const auto spacing = reinterpret_cast<std::uintptr_t>(to.first) |
-                         reinterpret_cast<std::uintptr_t>(from.first) | to.stride | from.stride | from.bytes;
-    (spacing % sizeof(double) == 0 ? copy_words<double> : copy_words<float>)(device_, to.first, to.stride,
-                                                                             from.first, from.stride,
-                                                                             from.count, from.bytes);
+}
+
+/// Their runs alternate at home, so a pass for each would fetch much of the others' too.
+void Transposer::copy_in_one_pass(const std::vector<Copy>& copies) const {
+    const Index count = copies.front().from.count;
+    const Index bytes = std::ssize(copies) * count * copies.front().from.bytes;
+    const int threads = threads_for(bytes / 64, device_.threads());
+    parallel_for(threads, threads, [&](Index part, int) {
+        for (Index n = count * part / threads; n < count * (part + 1) / threads; ++n) {
+            for (const auto& [to, from] : copies) {
+                std::byte* const place = to.first + n * to.stride;
+                if (bytes >= large_copy)
+                    stream(place, from.first + n * from.stride, from.bytes);
+                else
+                    std::memcpy(place, from.first + n * from.stride, from.bytes);
+            }
+        }
+        std::atomic_thread_fence(std::memory_order_seq_cst);  // streamed stores are not otherwise ordered
+    });
 }
 
 void Transposer::move(void* home, void* turned, Index value_bytes, bool turning) {
@@ -78,42 +118,41 @@ void Transposer::move(void* home, void* turned, Index value_bytes, bool turning)
             own_staging_.emplace(device_, room);
     }
 
-    struct Side {
-        std::vector<Message> messages;
-        std::vector<std::pair<Runs, Runs>> staged;  ///< In the field, and in the staging memory.
-    };
+    std::vector<Message> sends;
+    std::vector<Message> receives;
+    std::vector<Copy> before;
+    std::vector<Copy> after;
     Index used = 0;
-    const auto add = [&](Side& side, int peer, const Runs& runs, bool is_staged) {
+    const auto add = [&](bool leaves, int peer, const Runs& runs, bool is_staged) {
+        std::vector<Message>& messages = leaves ? sends : receives;
         const Index bytes = runs.count * runs.bytes;
         if (is_staged) {
             std::byte* const message = (through_host ? host_staging_->data() : own_staging_->data()) + used;
-            std::byte* const seen = through_host ? host_staging_->device_address() + used : message;
-            side.messages.push_back({peer, std::span(message, bytes)});
-            side.staged.emplace_back(runs, Runs{seen, runs.count, runs.bytes, runs.bytes});
+            const Runs packed{through_host ? host_staging_->device_address() + used : message, runs.count,
+                              runs.bytes, runs.bytes};
+            messages.push_back({peer, std::span(message, bytes)});
+            (leaves ? before : after).push_back(leaves ? Copy{packed, runs} : Copy{runs, packed});
             used += bytes;
         } else if (sends_runs) {
             for (Index n = 0; n < runs.count; ++n)
-                side.messages.push_back({peer, std::span(runs.first + n * runs.stride, runs.bytes)});
+                messages.push_back({peer, std::span(runs.first + n * runs.stride, runs.bytes)});
         } else {
-            side.messages.push_back({peer, std::span(runs.first, bytes)});
+            messages.push_back({peer, std::span(runs.first, bytes)});
         }
     };
-    Side leaving;
-    Side arriving;
     for (int n = 1; n < team.size(); ++n) {  // each begins with another peer
         const int peer = (own + n) % team.size();
-        add(turning ? leaving : arriving, peer, at_home(home, own, peer, value_bytes), !sends_runs);
-        add(turning ? arriving : leaving, peer, when_turned(turned, peer, own, value_bytes), through_host);
+        add(turning, peer, at_home(home, own, peer, value_bytes), !sends_runs);
+        add(!turning, peer, when_turned(turned, peer, own, value_bytes), through_host);
     }
-
-    for (const auto& [field, staged] : leaving.staged) copy(staged, field);
-    device_.synchronize();
-    Flight flight = team.start(leaving.messages, arriving.messages);
     const Runs here = at_home(home, own, own, value_bytes);
     const Runs there = when_turned(turned, own, own, value_bytes);
-    copy(turning ? there : here, turning ? here : there);
-    flight.reset();
-    for (const auto& [field, staged] : arriving.staged) copy(field, staged);
+    (turning ? before : after).push_back(turning ? Copy{there, here} : Copy{here, there});
+
+    copy(before);
+    device_.synchronize();
+    team.exchange(sends, receives);
+    copy(after);
     device_.synchronize();
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/grid.hpp"
 #include "device/buffer.hpp"
@@ -35,12 +36,17 @@ private:
         Index bytes;
         Index stride;
     };
+    struct Copy {
+        Runs to;
+        Runs from;
+    };
 
     void move(void* home, void* turned, Index value_bytes, bool turning);
     /// The part of `holder`'s home that is `taker`'s when turned: at home, and there.
     Runs at_home(void* home, int holder, int taker, Index value_bytes) const;
     Runs when_turned(void* turned, int holder, int taker, Index value_bytes) const;
-    void copy(const Runs& to, const Runs& from) const;
+    void copy(const std::vector<Copy>& copies) const;
+    void copy_in_one_pass(const std::vector<Copy>& copies) const;
 
     Device device_;
     Shape shape_;

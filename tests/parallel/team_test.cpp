@@ -89,7 +89,7 @@ TEST_P(Transposes, PutEveryPointInItsPlaceAndBack) {
         const int ranks = 2 + trial % 5;
         const int cut = 1 + trial % 2;
         const auto length = [&] { return static_cast<Index>(ranks + random() % 9); };
-        const Shape shape{length(), length(), trial % 6 == 0 ? 9000 : length()};
+        const Shape shape{length(), length(), trial % 7 == 0 ? 90001 : length()};
         on_ranks(ranks, [&](const Team& team) {
             const Device shared = device().shared_by(team);
             const std::vector<float> at_home = places_in(parallel::part_of(shape, 0, team), shape);
