@@ -1,9 +1,14 @@
 #include "io/result_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
+#include "io/binary_file.hpp"
 #include "io/json.hpp"
 #include "io/text_file.hpp"
 
@@ -28,6 +33,27 @@ ResultFile fresh_file(const fs::path& folder, const FrameLayout& layout, Precisi
     throw InputError(fmt::format("cannot write to {}: {}", folder.string(), error.what()));
 }
 
+/// A program that has the file open would not see it change, and would read nonsense. It keeps that file, and
+/// the run gets a copy.
+void part_from_readers(const fs::path& folder) {
+    const fs::path path = folder / result_name;
+    const fs::path draft = folder / draft_name;
+    remove_file(draft);
+    const int descriptor = open(path.c_str(), O_RDWR | O_CLOEXEC);
+    const bool has_reader = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(descriptor);
+    if (!has_reader) return;
+    std::error_code error;
+    if (fs::copy_file(path, draft, error)) {
+        BinaryFile::update(draft).sync();
+        fs::rename(draft, path, error);
+    }
+    if (!error) return;
+    remove_file(draft);
+    throw InputError(fmt::format("a program has {} open, and no copy can be made ({}); close it there",
+                                 path.string(), error.message()));
+}
+
 ResultFile earlier_file(const fs::path& folder, const FrameLayout& layout, const Archive& saved,
                         const std::map<std::string, Table>& tables) {
     const fs::path path = folder / result_name;
@@ -41,6 +67,7 @@ ResultFile earlier_file(const fs::path& folder, const FrameLayout& layout, const
                         "to go on without its frames",
                         path.string(), error.what()));
     }
+    part_from_readers(folder);
     remove_file(folder / summary_name);
     return {path, layout, outline, tables};
 }

@@ -70,6 +70,8 @@ def test_every_block_runs(program, page):
         if language == "sh":
             printed = run_shell(code)
             assert "scripts/quickstart" not in code or printed.split()[-1].endswith(".png")
+        elif language == "bash":  # for a cluster
+            subprocess.run(["bash", "-n"], input=code, text=True, check=True)
         elif language == "":
             assert " ".join(code.split()) in " ".join(printed.split())
         elif language == "python":
