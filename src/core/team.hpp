@@ -19,7 +19,7 @@
 
 namespace undula {
 
-/// Host memory that goes to a rank, or comes from one. Those between two ranks are matched in order.
+/// Memory that goes to a rank, or comes from one. Those between two ranks are matched in order.
 struct Message {
     int peer = 0;
     std::span<std::byte> bytes;
