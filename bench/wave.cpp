@@ -18,7 +18,7 @@
 #include "harness.hpp"
 #include "io/toml.hpp"
 #include "plain_wave.hpp"
-#include "wave/wavefield.hpp"
+#include "wave/dynamics.hpp"
 
 namespace undula::bench {
 namespace {
@@ -68,18 +68,18 @@ struct Workload {
     }
 };
 
-std::function<void(int)> stepper(wave::Wavefield& field) {
+std::function<void(int)> stepper(fdtd::Wavefield& field) {
     return [&field](int steps) {
         for (Index left = steps; left > 0; left -= field.plan().batch)
             field.advance(std::min(left, field.plan().batch));
     };
 }
 
-double rate(const wave::Wavefield& field, double ms) {
-    return static_cast<double>(field.scheme().problem.grid.size()) / (1e6 * ms);
+double rate(const fdtd::Wavefield& field, double ms) {
+    return static_cast<double>(field.scheme().grid().size()) / (1e6 * ms);
 }
 
-std::string describe(const wave::Plan& plan) {
+std::string describe(const fdtd::Plan& plan) {
     const fdtd::Schedule& s = plan.schedule;
     if (s.kind == fdtd::Kind::plain) return fmt::format("{} a pass", s.depth);
     return fmt::format("{} a pass, {}, height {}, width {}", s.depth,
@@ -89,7 +89,7 @@ std::string describe(const wave::Plan& plan) {
 template <class Real>
 void against_plain(const Workload& workload, const Options& options) {
     const Device& device = options.device;
-    const auto field = wave::make_wavefield(workload.scheme(device), device);
+    const auto field = workload.scheme(device).start(device);
     const int unit = 2 * field->plan().schedule.depth;
     if (options.alone) {
         fmt::print("| {} | {} | {:.4g} | | | | |\n", workload.name, describe(field->plan()),
@@ -100,12 +100,12 @@ void against_plain(const Workload& workload, const Options& options) {
     const Index n = workload.points();
     const int rank = workload.rank();
     const PlainGrid grid{.rank = rank, .nx = rank > 2 ? n : 1, .ny = rank > 1 ? n : 1, .nz = n};
-    const Shape shape = field->scheme().problem.grid.shape();
+    const Shape shape = field->scheme().grid().shape();
     std::array levels{Buffer<Real>(device, volume(shape)), Buffer<Real>(device, volume(shape))};
     std::vector<double> values;
     for (const Slab& slab : slabs(shape)) {
         values.resize(slab.size());
-        field->read(slab, values);
+        field->read(0, slab, values);
         const std::vector<Real> rounded(values.begin(), values.end());
         for (Buffer<Real>& level : levels) level.write(slab.offset, rounded);
     }
@@ -130,8 +130,8 @@ void against_plain(const Workload& workload, const Options& options) {
         double largest = 0;
         for (const Slab& slab : slabs(shape)) {
             values.resize(slab.size());
-            field->read(slab, values);
-            const std::vector<Real> theirs = levels[0].read(slab.offset, slab.size());
+            field->read(0, slab, values);
+            const std::vector<Real> theirs = levels[0].read(0, slab.offset, slab.size());
             for (Index i = 0; i < slab.size(); ++i)
                 largest = std::max(largest, std::abs(values[i] - theirs[i]));
         }
@@ -146,12 +146,12 @@ void against_plain(const Workload& workload, const Options& options) {
 void against_memory(const Workload& workload, const Device& device) {
     wave::Scheme scheme = workload.scheme(device);
     const fdtd::Request request = std::exchange(scheme.problem.schedule, {});
-    const auto whole = wave::make_wavefield(scheme, device);
+    const auto whole = wave::Scheme(scheme).start(device);
     scheme.problem.schedule = request;
     scheme.problem.schedule.memory = scheme.layout.bytes() / (workload.has("paper") ? 2 : 4);
-    const auto capped = wave::make_wavefield(scheme, device);
+    const auto capped = wave::Scheme(scheme).start(device);
 
-    const auto time = [&](wave::Wavefield& field) {
+    const auto time = [&](fdtd::Wavefield& field) {
         const Stopwatch stopwatch;
         stepper(field)(static_cast<int>(workload.steps()));
         return stopwatch.seconds();

@@ -26,7 +26,7 @@ set_source_files_properties(${line_kernels} ${sample_kernels} PROPERTIES COMPILE
 set_source_files_properties(run/run.cpp PROPERTIES COMPILE_DEFINITIONS UNDULA_VERSION="${PROJECT_VERSION}")
 
 add_library(undula_objects OBJECT
-    ${line_kernels} ${sample_kernels} wave/box_step.cpp core/dense.cpp
+    ${line_kernels} ${sample_kernels} maxwell/box_step.cpp wave/box_step.cpp core/dense.cpp
     core/array.cpp core/attachment.cpp
     core/algebra.cpp core/cadence.cpp core/evaluator.cpp core/expression.cpp core/field.cpp core/formula.cpp core/grid.cpp
     core/host.cpp core/interval.cpp core/parameter.cpp core/rounding.cpp core/spline.cpp core/strided.cpp core/text.cpp
@@ -45,13 +45,17 @@ add_library(undula_objects OBJECT
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
     fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
     fdtd/halos.cpp fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
+    fdtd/driver.cpp fdtd/problem.cpp fdtd/report.cpp fdtd/run.cpp fdtd/scheme.cpp fdtd/wavefield.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/damper.cpp gpe/demand.cpp gpe/driver.cpp gpe/gas.cpp gpe/ground_state.cpp
     gpe/keys.cpp gpe/model.cpp gpe/plan.cpp gpe/read_case.cpp gpe/read_gas.cpp gpe/read_model.cpp gpe/read_stages.cpp gpe/report.cpp gpe/resample.cpp
     gpe/run.cpp gpe/simulation.cpp gpe/splitting.cpp gpe/starts.cpp gpe/state.cpp gpe/verdict.cpp gpe/vortices.cpp
     gpe/watchdog.cpp
     wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp
-    wave/report.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
-    wave/driver.cpp wave/wavefield.cpp
+    wave/dynamics.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
+    maxwell/boxes.cpp maxwell/cpu_rule.cpp maxwell/dynamics.cpp maxwell/fill.cpp maxwell/fluxes.cpp maxwell/gpu_rule.cpp
+    maxwell/kernels.cpp maxwell/links.cpp maxwell/matter.cpp maxwell/plan.cpp maxwell/plane_wave.cpp maxwell/problem.cpp
+    maxwell/property.cpp maxwell/receivers.cpp maxwell/report.cpp maxwell/run.cpp maxwell/scheme.cpp
+    maxwell/simulation.cpp maxwell/sources.cpp maxwell/stage.cpp maxwell/subpixel.cpp maxwell/taps.cpp maxwell/watch.cpp
     quadrature/adaptive.cpp quadrature/cubature.cpp quadrature/doubling.cpp quadrature/effort.cpp quadrature/ends.cpp
     quadrature/gauss.cpp quadrature/integrand.cpp quadrature/lattice_sum.cpp quadrature/refinement.cpp
     quadrature/survey.cpp
@@ -86,7 +90,7 @@ if(UNDULA_WITH_CUDA)
     target_sources(undula_objects PRIVATE
         device/compiler.cpp device/cublas.cpp device/cuda_context.cpp fft/cufft.cpp
         fft/kernels.cu gpe/kernels.cu inference/kernels.cu pair/kernels.cu quadrature/kernels.cu
-        parallel/kernels.cu scattering/kernels.cu wave/kernels.cu)
+        parallel/kernels.cu scattering/kernels.cu fdtd/kernels.cu)
     target_link_libraries(undula_objects PRIVATE CUDA::cudart_static)
     set_source_files_properties(device/shared_library.cpp PROPERTIES
         COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
@@ -96,6 +100,7 @@ if(UNDULA_WITH_CUDA)
         gpe/components.hpp gpe/convolution_passes.hpp gpe/damping_passes.hpp gpe/derivative_passes.hpp
         gpe/line_flows.hpp gpe/mixture_pass.hpp gpe/passes.hpp
         fdtd/planes.hpp fdtd/probe.hpp
+        maxwell/launch.hpp maxwell/march.cuh maxwell/points.hpp maxwell/scene.hpp maxwell/site.cuh maxwell/update.hpp
         quadrature/comb.hpp quadrature/formula_kernels.cuh quadrature/launches.hpp quadrature/node.hpp
         scattering/channel.hpp scattering/jost.hpp scattering/reduction.cuh scattering/reduction.hpp
         scattering/samples.hpp scattering/sheet.hpp

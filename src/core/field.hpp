@@ -39,6 +39,8 @@ public:
     virtual bool moves() const { return moving_formula() != nullptr; }
     /// Its formula, if it moves and has one.
     virtual const Formula* moving_formula() const { return nullptr; }
+    /// Its formula, if it is just that.
+    virtual const Formula* formula() const { return nullptr; }
 
     /// The value, if it is the same everywhere and at all times.
     virtual std::optional<double> uniform_value() const { return {}; }
@@ -48,6 +50,9 @@ public:
 
     /// The same function on another grid, or null if its values are known on this one alone.
     virtual std::shared_ptr<const Field> on(const Grid& /*grid*/) const { return nullptr; }
+
+    /// The same at other places, for as many points. A caller's function can be asked for those too.
+    virtual std::shared_ptr<const Field> moved_to(const Grid& grid) const { return on(grid); }
 
     /// Hands every value in `box` at time `t` to `consume`, from up to `threads` threads at once.
     virtual void read(const IndexBox& box, double t, int threads, const Consumer& consume) const = 0;
@@ -89,6 +94,7 @@ public:
     static std::vector<std::string> variables(int rank, bool with_time);
 
     const Formula* moving_formula() const override { return formula_.depends_on(time) ? &formula_ : nullptr; }
+    const Formula* formula() const override { return &formula_; }
     std::optional<double> uniform_value() const override {
         return formula_.is_constant() ? std::optional(formula_()) : std::nullopt;
     }

@@ -14,18 +14,19 @@ namespace {
 using Cuts = std::array<std::vector<Slant>, 2>;
 
 /// `wraps` if the ends of `range` meet, and so make a cut themselves.
-Cuts cut(const Range& range, Index pieces, Index reach, bool wraps) {
+Cuts cut(const Range& range, Index pieces, Index reach, Index gap, bool wraps) {
     if (pieces == 1 && !wraps) return {{{Slant{.base = {-far, far}}}, {}}};
     Cuts cuts;
     const auto place = [&](Index n) { return range.begin + range.size() * n / pieces; };
     for (Index n = 0; n < pieces; ++n) {
         const bool open_below = n == 0 && !wraps;
         const bool open_above = n == pieces - 1 && !wraps;
-        cuts[0].push_back({.base = {open_below ? -far : place(n), open_above ? far : place(n + 1)},
+        cuts[0].push_back({.base = {open_below ? -far : place(n), open_above ? far : place(n + 1) - gap},
                            .begin_slope = reach,
                            .end_slope = -reach});
         if (!open_below)
-            cuts[1].push_back({.base = {place(n), place(n)}, .begin_slope = -reach, .end_slope = reach});
+            cuts[1].push_back(
+                {.base = {place(n) - gap, place(n)}, .begin_slope = -reach, .end_slope = reach});
     }
     return cuts;
 }
@@ -38,9 +39,9 @@ public:
         const Line& across = tiling.lines[tiling.across];
         wraps_ = tiling.lines[0].periodic() && work.domain.begin_slope == 0;
         steps_ = std::min<Index>(tiling.depth, work.steps - done);
-        if (wraps_) steps_ = std::min(steps_, 1 + tiling.lines[0].nodes / (2 * tiling.reach));
+        if (wraps_) steps_ = std::min(steps_, 1 + (tiling.lines[0].nodes - gap()) / (2 * tiling.reach));
         if (across.periodic() && across.nodes > 1)
-            steps_ = std::min(steps_, 1 + across.nodes / (2 * tiling.reach));
+            steps_ = std::min(steps_, 1 + (across.nodes - gap()) / (2 * tiling.reach));
     }
 
     Index steps() const { return steps_; }
@@ -54,7 +55,7 @@ public:
         threads = threads_for(planes.size() * lines[1].nodes * lines[2].nodes * steps_ / 16, threads);
 
         // Pieces are wide enough not to vanish, and their number suits the threads.
-        const Index narrowest = std::max<Index>(2 * tiling_->reach * (steps_ - 1), 1);
+        const Index narrowest = std::max<Index>(2 * tiling_->reach * (steps_ - 1) + gap(), 1);
         const Index most_strips = std::max<Index>(across.nodes / narrowest, 1);
         Index strips = ceil_div(across.nodes, tiling_->width);
         if (strips > threads) strips -= strips % threads;
@@ -62,8 +63,9 @@ public:
         const Index slabs =
             std::clamp<Index>(planes.size() / narrowest, 1, threads / std::gcd<Index>(strips, threads));
 
-        const Cuts along_x = cut(planes, slabs, tiling_->reach, wraps_);
-        const Cuts along_other = cut(across.all(), strips, tiling_->reach, across.periodic() && strips > 1);
+        const Cuts along_x = cut(planes, slabs, tiling_->reach, gap(), wraps_);
+        const Cuts along_other =
+            cut(across.all(), strips, tiling_->reach, gap(), across.periodic() && strips > 1);
         for (const std::vector<Slant>& xs : along_x) {
             for (const std::vector<Slant>& others : along_other) {
                 parallel_for(threads, std::ssize(xs) * std::ssize(others), [&](Index n, int worker) {
@@ -74,24 +76,30 @@ public:
     }
 
 private:
-    Box box_of(const Slant& x, const Slant& other, Index s) const {
+    Index gap() const { return tiling_->is_staggered ? 1 : 0; }
+
+    Box box_of(const Slant& x, const Slant& other, Index s, bool is_leading) const {
         const auto& lines = tiling_->lines;
-        Box box{{wraps_ ? x.after(s) : x.after(s) & work_->planes(done_ + s + 1), lines[1].all(),
-                 lines[2].all()}};
+        const auto range_of = [&](const Slant& slant) {
+            return is_leading ? slant.leading(s) : slant.after(s);
+        };
+        const Range planes = is_leading ? work_->leading_planes(done_ + s + 1) : work_->planes(done_ + s + 1);
+        Box box{{wraps_ ? range_of(x) : range_of(x) & planes, lines[1].all(), lines[2].all()}};
         Range& across = box[tiling_->across];
         const bool may_wrap = lines[tiling_->across].periodic() && other.begin_slope != 0;
-        across = may_wrap ? other.after(s) : other.after(s) & across;
+        across = may_wrap ? range_of(other) : range_of(other) & across;
         return box;
     }
 
-    void step(Index level, const Box& box, int worker) const {
+    void step(Move move) const {
         const int across = tiling_->across;
-        Box part = box;
+        const Box box = move.box;
         tiling_->lines[0].each_period(box[0], [&](const Range& planes, Index shift) {
-            part[0] = planes;
+            move.box[0] = planes;
+            move.shift = shift;
             tiling_->lines[across].each_period(box[across], [&](const Range& nodes, Index) {
-                part[across] = nodes;
-                (*step_)(level, part, shift, worker);
+                move.box[across] = nodes;
+                (*step_)(move);
             });
         });
     }
@@ -99,18 +107,25 @@ private:
     void climb(const Slant& x, const Slant& other, int worker) const {
         const FlushToZero flush;
         const Index reach = tiling_->reach;
-        Range fronts{far, -far};
-        for (Index s = 0; s < steps_; ++s) {
-            const Range planes = box_of(x, other, s)[0] + s * reach;
-            if (!planes.empty())
-                fronts = {std::min(fronts.begin, planes.begin), std::max(fronts.end, planes.end)};
-        }
-        for (Index front = fronts.begin; front < fronts.end; front += tiling_->thickness) {
+        const auto each_move = [&](const auto& use) {
             for (Index s = 0; s < steps_; ++s) {
-                Box box = box_of(x, other, s);
-                box[0] = box[0] & (Range{front, front + tiling_->thickness} + -s * reach);
-                if (box.size() > 0) step(work_->level + done_ + s, box, worker);
+                for (Index half = gap(); half >= 0; --half)
+                    use(s, Move{.level = work_->level + done_ + s,
+                                .is_leading = half == 1,
+                                .box = box_of(x, other, s, half == 1),
+                                .worker = worker});
             }
+        };
+        Range fronts{far, -far};
+        each_move([&](Index s, const Move& move) {
+            if (const Range planes = move.box[0] + s * reach; !planes.empty())
+                fronts = {std::min(fronts.begin, planes.begin), std::max(fronts.end, planes.end)};
+        });
+        for (Index front = fronts.begin; front < fronts.end; front += tiling_->thickness) {
+            each_move([&](Index s, Move move) {
+                move.box[0] = move.box[0] & (Range{front, front + tiling_->thickness} + -s * reach);
+                if (move.box.size() > 0) step(move);
+            });
         }
     }
 

@@ -5,7 +5,8 @@
 // and all is done in place. Within a piece, a front moves along x with each step trailing the one before.
 //
 // Neighbouring pieces touch in their first step. So a step must not write the level that it reads beside a
-// node: the rule keeps two.
+// node: the rule keeps two. Or else it is staggered, as in `Slant::leading`, and the pieces leave a node's
+// gap.
 #pragma once
 
 #include <array>
@@ -18,18 +19,27 @@ namespace undula::fdtd {
 struct CacheTiling {
     std::array<Line, 3> lines;
     int reach = 1;
-    int depth = 1;        ///< Steps that a piece takes.
-    Index thickness = 1;  ///< Planes by which the front moves.
-    int across = 1;       ///< The other axis that is cut.
-    Index width = 1;      ///< The nodes of a piece along it.
+    bool is_staggered = false;  ///< Whether a step has two halves. Its reach is then 1.
+    int depth = 1;              ///< Steps that a piece takes.
+    Index thickness = 1;        ///< Planes by which the front moves.
+    int across = 1;             ///< The other axis that is cut.
+    Index width = 1;            ///< The nodes of a piece along it.
 
     /// A tiling for a grid whose steps go through `node_bytes` at each node.
     static CacheTiling suiting(const std::array<Line, 3>& lines, int reach, Index node_bytes);
 };
 
-/// Takes the nodes of a box from `level` one step on. The window has them `shift` planes further on, which is
-/// a whole number of periods. Numbers too small to be normal are flushed to 0 meanwhile.
-using BoxStep = std::function<void(Index level, const Box& box, Index shift, int worker)>;
+/// The nodes of a box, which are to leave a level.
+struct Move {
+    Index level = 0;
+    bool is_leading = false;  ///< Whether it is the first half of a staggered step.
+    Box box;
+    Index shift = 0;  ///< The window has them so many planes further on, a whole number of periods.
+    int worker = 0;
+};
+
+/// Numbers too small to be normal are flushed to 0 meanwhile.
+using BoxStep = std::function<void(const Move&)>;
 
 void advance_in_cache(const CacheTiling& tiling, const Trapezoid& work, int threads, const BoxStep& step);
 

@@ -1,10 +1,26 @@
 #include "fdtd/passes.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "fdtd/store.hpp"
 
 namespace undula::fdtd {
+
+Index best_chunk(const Marches& marches) {
+    const auto rounds_of = [&](Index chunk) {
+        return ceil_div(ceil_div(marches.planes, chunk) * marches.side_by_side, marches.resident);
+    };
+    const auto cost = [&](Index chunk) { return rounds_of(chunk) * (chunk + marches.lead); };
+    const Index fewest = rounds_of(marches.longest);
+    Index best = std::min(marches.planes, marches.longest);
+    for (Index rounds = fewest; rounds < fewest + 8; ++rounds) {
+        const Index chunk =
+            ceil_div(marches.planes, std::max<Index>(rounds * marches.resident / marches.side_by_side, 1));
+        if (chunk <= marches.longest && cost(chunk) < cost(best)) best = chunk;
+    }
+    return best;
+}
 
 /// No pass may be shallower than the one before it, or it would overwrite what the next tile needs.
 void PassRule::advance(const Window& window, const Trapezoid& work) {

@@ -10,6 +10,19 @@
 
 namespace undula::fdtd {
 
+/// A kernel whose blocks each march through some planes.
+struct Marches {
+    Index planes = 0;
+    Index side_by_side = 1;  ///< The blocks that cover a plane.
+    Index resident = 1;      ///< Those that the card holds at once.
+    Index longest = 1;
+    Index lead = 0;  ///< What it costs to begin a march, in planes.
+};
+
+/// The planes of each. Their lead speaks for long marches, but the blocks should also fill the card a whole
+/// number of times.
+Index best_chunk(const Marches& marches);
+
 class PassRule : public Rule {
 public:
     void advance(const Window& window, const Trapezoid& work) final;

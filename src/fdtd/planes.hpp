@@ -53,6 +53,9 @@ struct Box {
 
     UNDULA_HD constexpr const Range& operator[](int axis) const { return along[axis]; }
     UNDULA_HD constexpr Range& operator[](int axis) { return along[axis]; }
+    UNDULA_HD constexpr Box operator&(const Box& other) const {
+        return {{along[0] & other[0], along[1] & other[1], along[2] & other[2]}};
+    }
     UNDULA_HD constexpr Index plane_size() const { return along[1].size() * along[2].size(); }
     UNDULA_HD constexpr Index size() const { return along[0].size() * plane_size(); }
     UNDULA_HD constexpr bool contains(const Node& node) const {
@@ -61,6 +64,15 @@ struct Box {
     /// Where a node lies within its plane of the box.
     UNDULA_HD constexpr Index place_of(const Node& node) const {
         return (node[1] - along[1].begin) * along[2].size() + node[2] - along[2].begin;
+    }
+    /// Its node number `n`, in the order of memory.
+    UNDULA_HD constexpr Node node_at(Index n) const {
+        const auto area = static_cast<unsigned>(plane_size());
+        const auto columns = static_cast<unsigned>(along[2].size());
+        const Index plane =
+            n >> 32 == 0 ? static_cast<unsigned>(n) / area : n / area;  // 64 bits divide slowly
+        const auto place = static_cast<unsigned>(n - plane * area);
+        return {along[0].begin + plane, along[1].begin + place / columns, along[2].begin + place % columns};
     }
 };
 
@@ -134,6 +146,18 @@ struct Planes {
     template <class U>
     UNDULA_HD Planes<U> as() const {
         return {reinterpret_cast<U*>(data), capacity, shift, stride * Index{sizeof(T)} / Index{sizeof(U)}};
+    }
+};
+
+/// An array that covers only a box of the grid.
+template <class Real>
+struct Patch {
+    Box box;
+    Planes<Real> values;
+
+    /// A plane of the box holds each of its `part`s in turn.
+    UNDULA_HD Real& at(const Node& node, int part = 0) const {
+        return values[node[0]][part * box.plane_size() + box.place_of(node)];
     }
 };
 

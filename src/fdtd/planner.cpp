@@ -8,7 +8,6 @@
 
 #include "core/text.hpp"
 #include "device/host_buffer.hpp"
-#include "device/placement.hpp"
 #include "undula/error.hpp"
 
 namespace undula::fdtd {
@@ -156,7 +155,7 @@ private:
     }
 
     void weigh(const Gear& gear, const Schedule& schedule) {
-        const Plan plan{.schedule = schedule, .window_bytes = bytes(schedule)};
+        const Plan plan{.schedule = schedule, .window_bytes = bytes(schedule), .batch = steps_};
         if (!smallest_ || plan.window_bytes < smallest_->window_bytes) smallest_ = plan;
         const bool in_place = room_->is_host && schedule.kind == Kind::plain;
         if (plan.window_bytes > (in_place ? request_->memory.value_or(INFINITY) : limit())) return;
@@ -210,6 +209,14 @@ Room::Room(const Device& device, const Layout& layout, const Request& request) {
         link = 3e9 * std::sqrt(device.threads());
         is_host = true;
     }
+}
+
+Index Plan::burst(Index steps, double seconds) const {
+    const bool is_plain = schedule.kind == fdtd::Kind::plain;
+    const Index unit = is_plain ? std::max<Index>(2 * schedule.depth, schedule.height) : schedule.height;
+    const double rate = steps == 0 ? 0 : static_cast<double>(steps) / seconds;
+    const auto wanted = static_cast<Index>((is_plain ? 0.25 : 2) * rate);
+    return std::min(std::max<Index>(wanted / unit, 1) * unit, batch);
 }
 
 Plan plan_schedule(const Layout& layout, std::span<const Gear> gears, const Request& request,

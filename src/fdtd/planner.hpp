@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "device/device.hpp"
+#include "device/placement.hpp"
 #include "fdtd/schedule.hpp"
 
 namespace undula::fdtd {
@@ -42,11 +42,18 @@ struct Room {
 
 struct Plan {
     Schedule schedule;
-    double window_bytes = 0;  ///< With the room's `other_bytes`.
+    double window_bytes = 0;       ///< With the room's `other_bytes`.
+    Index batch = 1;               ///< The most steps between two looks at the signals and the receivers.
+    bool tables_on_device = true;  ///< Under a tight cap, kernels read them from the host.
+    Footprint footprint;
+
+    /// Whole sweeps that take a moment, given the time that some steps took: often enough to report, and too
+    /// seldom to drain the queues for long.
+    Index burst(Index steps, double seconds) const;
 };
 
-/// The fastest schedule for `steps` steps on end. Throws InputError if none keeps to the request's memory.
-/// If the machine is what falls short, it returns the smallest.
+/// The fastest schedule for a batch of `steps` steps on end. Throws InputError if none keeps to the request's
+/// memory. If the machine is what falls short, it returns the smallest.
 Plan plan_schedule(const Layout& layout, std::span<const Gear> gears, const Request& request,
                    const Room& room, Index steps);
 

@@ -72,6 +72,12 @@ struct Slant {
     Range after(Index steps) const {
         return {base.begin + steps * begin_slope, base.end + steps * end_slope};
     }
+    /// For a staggered step, whose first half reads the plane above and whose second half the one below: the
+    /// planes of the first half. An end that moves up needs the plane below it, or finds that done.
+    Range leading(Index steps) const {
+        const Range range = after(steps);
+        return {range.begin - (begin_slope > 0 ? 1 : 0), range.end - (end_slope > 0 ? 1 : 0)};
+    }
 };
 
 /// The work of one visit to a tile: `steps` steps from `level`.
@@ -83,6 +89,8 @@ struct Trapezoid {
 
     /// The planes that step `s` (1 to `steps`) updates. On a periodic axis they may lie beyond the ends.
     Range planes(Index s) const { return tile.after(s) & domain.after(s); }
+    /// Those of its first half, if it is staggered.
+    Range leading_planes(Index s) const { return tile.leading(s) & domain.leading(s); }
 };
 
 class Rule {

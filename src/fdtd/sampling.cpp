@@ -38,15 +38,6 @@ Box share_of(Box box, const Team& team) {
     return box;
 }
 
-/// The smallest box that holds both.
-Box around(const Box& a, const Box& b) {
-    if (a.size() == 0 || b.size() == 0) return a.size() == 0 ? b : a;
-    Box both;
-    for (int axis = 0; axis < 3; ++axis)
-        both[axis] = {std::min(a[axis].begin, b[axis].begin), std::max(a[axis].end, b[axis].end)};
-    return both;
-}
-
 }  // namespace
 
 void read_rows(const Field& field, const Box& box, double t, int threads, const RowConsumer& consume) {
@@ -103,6 +94,18 @@ void check_size(const Field& field, Node first, Index count, const double* value
     field.refuse_value(describe(field.grid(), first), std::isfinite(*bad));
 }
 
+Box around(const Box& a, const Box& b) {
+    if (a.size() == 0 || b.size() == 0) return a.size() == 0 ? b : a;
+    Box both;
+    for (int axis = 0; axis < 3; ++axis)
+        both[axis] = {std::min(a[axis].begin, b[axis].begin), std::max(a[axis].end, b[axis].end)};
+    return both;
+}
+
+std::vector<Box> parts_to_read(const Grid& grid, bool thorough, const Team& team) {
+    return thorough ? slabs_of(share_of(whole(grid), team)) : specimens(grid);
+}
+
 Extremes positive_extremes(const Field& field, bool thorough, int threads, const Team& team) {
     const Grid& grid = field.grid();
     const auto check = [&](double value, const Node& node) {
@@ -118,7 +121,7 @@ Extremes positive_extremes(const Field& field, bool thorough, int threads, const
 
     Extremes found{.least = largest, .most = 0};
     std::mutex mutex;
-    for (const Box& box : thorough ? slabs_of(share_of(whole(grid), team)) : specimens(grid)) {
+    for (const Box& box : parts_to_read(grid, thorough, team)) {
         read_rows(field, box, 0, threads, [&](Node node, Index count, const double* values) {
             Extremes row{.least = largest, .most = 0};
             for (Index n = 0; n < count; ++n, ++node[last_axis(grid)]) {

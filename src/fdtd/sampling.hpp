@@ -31,7 +31,17 @@ void check_size(const Field& field, Node first, Index count, const double* value
 struct Extremes {
     double least = 0;
     double most = 0;
+
+    /// Those of both.
+    Extremes operator|(const Extremes& other) const {
+        return {std::min(least, other.least), std::max(most, other.most)};
+    }
 };
+
+/// This rank's slabs of a grid or, unless `thorough`, a few boxes along its diagonal.
+std::vector<Box> parts_to_read(const Grid& grid, bool thorough, const Team& team);
+/// The smallest box that holds both.
+Box around(const Box& a, const Box& b);
 
 /// Throws InputError, naming the first node, if a value is not positive and finite. Unless `thorough`, it
 /// looks at only some parts of a large grid.

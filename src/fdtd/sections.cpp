@@ -28,24 +28,6 @@ Face read_face(const Setting& setting) {
     return choice < 4 ? static_cast<Face>(choice) : Face::fixed;
 }
 
-void refuse_both(const Setting& section, const char* one, const char* other) {
-    if (section[one] && section[other])
-        section[other].fail(fmt::format("give {} or {}, not both", one, other));
-}
-
-/// Why a position is not in the box, or nothing if it is.
-std::string obstacle_to(const Position& position, const Grid& grid) {
-    for (int a = 0; a < grid.rank; ++a) {
-        const Axis& axis = grid.axes[a];
-        const double cells = in_cells(axis, position[a]);
-        if (cells >= 0 && cells <= static_cast<double>(axis.cells())) continue;
-        return fmt::format(
-            "{} = {} is outside grid.box, which is [{}, {}] there; positions are coordinates, not indices",
-            axis_names[a], position[a], axis.lower, axis.upper);
-    }
-    return {};
-}
-
 Position read_position(const Setting& setting, const Grid& grid) {
     if (setting.is_list() && std::ranges::any_of(setting.items(""), &Setting::is_list))
         setting.fail(
@@ -67,21 +49,6 @@ auto from_file(const Setting& setting, const Read& read) {
     } catch (const InputError& error) {
         setting.fail(error.what());
     }
-}
-
-Signal read_signal(const Setting& setting) {
-    if (!setting)
-        setting.fail(
-            R"(this key is missing; give a formula in t, { ricker = f0 } or { file = "wavelet.csv" })");
-    if (setting.is_text() && (setting.text().ends_with(".csv") || setting.text().ends_with(".txt")))
-        setting.fail("text is read as a formula; for a file, write { file = \"...\" }");
-    if (setting.is_text() && setting.text().starts_with("ricker"))
-        setting.fail("write a Ricker wavelet as { ricker = f0 }");
-    if (!setting.is_table()) return Signal(setting.parameter());
-    setting.allow_only({"ricker", "file"});
-    refuse_both(setting, "ricker", "file");
-    return setting["file"] ? from_file(setting["file"], Signal::measured)
-                           : Signal::ricker(setting["ricker"].positive());
 }
 
 /// Those titled x, y and z, or else all that hold numbers.
@@ -145,6 +112,38 @@ std::vector<Position> read_positions(const Setting& setting, const Grid& grid) {
 }
 
 }  // namespace
+
+void refuse_both(const Setting& section, const char* one, const char* other) {
+    if (section[one] && section[other])
+        section[other].fail(fmt::format("give {} or {}, not both", one, other));
+}
+
+std::string obstacle_to(const Position& position, const Grid& grid) {
+    for (int a = 0; a < grid.rank; ++a) {
+        const Axis& axis = grid.axes[a];
+        const double cells = in_cells(axis, position[a]);
+        if (cells >= 0 && cells <= static_cast<double>(axis.cells())) continue;
+        return fmt::format(
+            "{} = {} is outside grid.box, which is [{}, {}] there; positions are coordinates, not indices",
+            axis_names[a], position[a], axis.lower, axis.upper);
+    }
+    return {};
+}
+
+Signal read_signal(const Setting& setting) {
+    if (!setting)
+        setting.fail(
+            R"(this key is missing; give a formula in t, { ricker = f0 } or { file = "wavelet.csv" })");
+    if (setting.is_text() && (setting.text().ends_with(".csv") || setting.text().ends_with(".txt")))
+        setting.fail("text is read as a formula; for a file, write { file = \"...\" }");
+    if (setting.is_text() && setting.text().starts_with("ricker"))
+        setting.fail("write a Ricker wavelet as { ricker = f0 }");
+    if (!setting.is_table()) return Signal(setting.parameter());
+    setting.allow_only({"ricker", "file"});
+    refuse_both(setting, "ricker", "file");
+    return setting["file"] ? from_file(setting["file"], Signal::measured)
+                           : Signal::ricker(setting["ricker"].positive());
+}
 
 Grid read_grid(const Setting& section) {
     const Grid grid = io::read_grid(section, {.most_points = max_axis_points, .closed = true});
@@ -212,27 +211,18 @@ Timing read_timing(const Setting& section) {
 
 Source read_source(const Setting& entry, const Grid& grid) {
     refuse_both(entry, "position", "profile");
-    if (!entry["position"] && !entry["profile"]) entry.fail("give it a position or a profile");
-    Source source{.signal = read_signal(entry["signal"])};
+    Source source{.signal = read_signal(entry["signal"]), .is_point = static_cast<bool>(entry["position"])};
     if (const Setting kind = entry["kind"]) source.hard = kind.choice({"soft", "hard"}) == 1;
     if (const Setting position = entry["position"]) source.position = read_position(position, grid);
     if (const Setting profile = entry["profile"]) source.profile = io::read_field(profile, grid, {});
     return source;
 }
 
-std::vector<Receiver> read_receivers(const Setting& entries, const Grid& grid) {
-    std::vector<Receiver> receivers;
-    for (const Setting& entry : entries.items("[[receiver]]")) {
-        refuse_both(entry, "position", "positions");
-        if (!entry["position"] && !entry["positions"]) entry.fail("give it a position, or positions");
-        for (const Position& position : entry["position"]
-                                            ? std::vector{read_position(entry["position"], grid)}
-                                            : read_positions(entry["positions"], grid))
-            receivers.push_back({.position = position});
-        if (std::ssize(receivers) > max_receivers)
-            entry.fail(fmt::format("a case has at most {} receivers", max_receivers));
-    }
-    return receivers;
+std::vector<Position> read_receivers(const Setting& entry, const Grid& grid) {
+    refuse_both(entry, "position", "positions");
+    if (!entry["position"] && !entry["positions"]) entry.fail("give it a position, or positions");
+    return entry["position"] ? std::vector{read_position(entry["position"], grid)}
+                             : read_positions(entry["positions"], grid);
 }
 
 Request read_schedule(const Setting& section) {

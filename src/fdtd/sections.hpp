@@ -31,18 +31,26 @@ struct Source {
     Signal signal;
     bool hard = false;
     Position position{};
-    FieldPointer profile;  ///< If there is one, the position does not count.
+    FieldPointer profile;
+    int component = 0;
+    bool is_point = true;  ///< Otherwise it has a profile, or the rule gives it a shape.
 };
 
 struct Receiver {
     Position position{};
+    int component = 0;
 };
+
+void refuse_both(const io::Setting& section, const char* one, const char* other);
 
 Grid read_grid(const io::Setting& section);
 Boundary read_boundary(const io::Setting& section, const Grid& grid);
 Timing read_timing(const io::Setting& section);
+/// Why a position is not in the box, or nothing if it is.
+std::string obstacle_to(const Position& position, const Grid& grid);
+Signal read_signal(const io::Setting& setting);
 Source read_source(const io::Setting& entry, const Grid& grid);
-std::vector<Receiver> read_receivers(const io::Setting& entries, const Grid& grid);
+std::vector<Position> read_receivers(const io::Setting& entry, const Grid& grid);
 Request read_schedule(const io::Setting& section);
 
 }  // namespace undula::fdtd

@@ -134,6 +134,9 @@ public:
         : Field(grid, std::move(label)), held_(std::move(held)), complex_(complex) {}
 
     bool moves() const override { return held_.moves; }
+    FieldPointer moved_to(const Grid& grid) const override {
+        return std::make_shared<FunctionField>(grid, label(), held_, complex_);
+    }
 
     void read(const IndexBox& box, double t, int threads, const Consumer& consume) const override {
         at(moves() ? t : 0)->read(box, t, threads, consume);

@@ -4,6 +4,7 @@
 
 #include "gpe/driver.hpp"
 #include "gpe/report.hpp"
+#include "maxwell/driver.hpp"
 #include "python/arrays.hpp"
 #include "python/bindings.hpp"
 #include "python/calls.hpp"
@@ -109,16 +110,17 @@ void bind_condensate(nb::module_& module) {
         });
 }
 
-void bind_wave(nb::module_& module) {
-    using wave::Driver;
+template <class Driver>
+void bind_wave(nb::module_& module, const char* name) {
     using Self = Shared<Driver>;
-    bind_driver<Driver>(module, "Wave")
+    bind_driver<Driver>(module, name)
         .def("dt", [](Self& self) { return self.use([](const Driver& driver) { return driver.dt(); }); })
         .def("steps",
              [](Self& self) { return self.use([](const Driver& driver) { return driver.steps(); }); })
-        .def("u",
-             [](Self& self) {
-                 return to_python(self.use([](Driver& driver) { return driver.checked_field().snapshot(); }));
+        .def("field",
+             [](Self& self, int component) {
+                 return to_python(
+                     self.use([&](Driver& driver) { return driver.checked_field().snapshot(component); }));
              })
         .def("receivers", [](Self& self) {
             return to_numpy(self.use([](Driver& driver) { return driver.checked_field().samples(); }));
@@ -150,7 +152,8 @@ Value describe_model(const scattering::Predictor& predictor) {
 
 void bind_simulations(nb::module_& module) {
     bind_condensate(module);
-    bind_wave(module);
+    bind_wave<wave::Driver>(module, "Wave");
+    bind_wave<maxwell::Driver>(module, "Maxwell");
 }
 
 void bind_scattering(nb::module_& module) {

@@ -5,6 +5,8 @@
 #include "gpe/read_case.hpp"
 #include "gpe/run.hpp"
 #include "integrate/run.hpp"
+#include "maxwell/problem.hpp"
+#include "maxwell/run.hpp"
 #include "pair/problem.hpp"
 #include "pair/run.hpp"
 #include "scattering/problem.hpp"
@@ -21,6 +23,7 @@ std::span<const Solver> solvers() {
     static constexpr std::array all{
         Solver{.name = "gpe", .keys = gpe::keys, .run = gpe::run_case, .is_shared = true},
         Solver{.name = "wave", .keys = wave::keys, .run = wave::run_case, .is_shared = true},
+        Solver{.name = "maxwell", .keys = maxwell::keys, .run = maxwell::run_case, .is_shared = true},
         Solver{
             .name = "scattering", .keys = scattering::keys, .run = scattering::run_case, .is_shared = true},
         Solver{.name = "pair", .keys = pair::keys, .run = pair::run_case, .is_shared = true},

@@ -196,15 +196,9 @@ constexpr std::array steppers{step_box<V, Rank, 1>, step_box<V, Rank, 2>, step_b
 
 }  // namespace
 
-/// Without fused instructions each operation is a call, and vectors gain nothing.
 template <class Real>
 StepBox<Real> box_step(InstructionSet instructions, int rank, int reach) {
-    return with_vector<Real>(instructions, [&]<class Widest>() {
-#if defined(__x86_64__) && !defined(__FMA__)
-        using V = std::conditional_t<sizeof(Widest) == 16, Real, Widest>;
-#else
-        using V = Widest;
-#endif
+    return fdtd::with_fusing_vector<Real>(instructions, [&]<class V>() {
         return std::array{steppers<V, 1>, steppers<V, 2>, steppers<V, 3>}[rank - 1][reach - 1];
     });
 }

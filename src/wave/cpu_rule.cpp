@@ -20,10 +20,9 @@ public:
 
     void advance(const fdtd::Window& window, const fdtd::Trapezoid& work) override {
         const Scene<Real> scene = stage_->scene(window.main);
-        fdtd::advance_in_cache(tiling_, work, stage_->device().threads(),
-                               [&](Index level, const Box& box, Index shift, int worker) {
-                                   step(scene, level, box, shift, scratch_.data() + worker * scratch_size);
-                               });
+        fdtd::advance_in_cache(tiling_, work, stage_->device().threads(), [&](const fdtd::Move& move) {
+            step(scene, move.level, move.box, move.shift, scratch_.data() + move.worker * scratch_size);
+        });
     }
 
 private:

@@ -61,7 +61,11 @@ public:
             launch.blocks = ceil_div<Index>(lines[1].nodes, tiling_.core_rows()) *
                             ceil_div<Index>(lines[2].nodes, tiling_.core_columns());
             if (resident_ == 0) resident_ = kernel_->resident_blocks(launch);
-            chunk = best_chunk(planes.size(), launch.blocks);
+            chunk = fdtd::best_chunk({.planes = planes.size(),
+                                      .side_by_side = launch.blocks,
+                                      .resident = resident_,
+                                      .longest = tiling_.longest_march(),
+                                      .lead = 2 * tiling_.halo() + 1});
         }
         launch.blocks *= ceil_div(planes.size(), chunk);
         (*kernel_)(launch, StencilPass<Real>{.from = stage_->medium(from),
@@ -76,23 +80,6 @@ public:
     }
 
 private:
-    /// Each march has planes to lead it in, which speaks for long ones; but the blocks should also fill the
-    /// card a whole number of times.
-    Index best_chunk(Index planes, Index side_by_side) const {
-        const Index longest = tiling_.longest_march();
-        const auto cost = [&](Index chunk) {
-            return ceil_div(ceil_div(planes, chunk) * side_by_side, resident_) *
-                   (chunk + 2 * tiling_.halo() + 1);
-        };
-        const Index fewest = ceil_div(ceil_div(planes, longest) * side_by_side, resident_);
-        Index best = std::min(planes, longest);
-        for (Index rounds = fewest; rounds < fewest + 8; ++rounds) {
-            const Index chunk = ceil_div(planes, std::max<Index>(rounds * resident_ / side_by_side, 1));
-            if (chunk <= longest && cost(chunk) < cost(best)) best = chunk;
-        }
-        return best;
-    }
-
     const Stage<Real>* stage_;
     Tiling tiling_;
     gpu::Kernel* kernel_;

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <cstring>
 
-#include "device/simd.hpp"
+#include "fdtd/cover.hpp"
 #include "wave/scene.hpp"
 
 namespace undula::wave {
+
+using fdtd::cover;
 
 /// Consecutive nodes along the last axis, and what is beside them.
 template <class Real>
@@ -37,17 +39,6 @@ UNDULA_HD void store(RealOf<V>* values, const V& vector) {
 template <class V, int Rank, int Reach>
 UNDULA_HD V tap_of(const Run<RealOf<V>>& run, Index n, int axis, int m) {
     return load<V>(Rank == 1 || axis == 2 ? run.current + n + m : run.beside[axis][Reach + m] + n);
-}
-
-/// Calls `body.operator()<W>(n)` so as to cover [0, count) once, with vectors that halve towards the end.
-template <class V, class Body>
-UNDULA_HD void cover(Index n, Index count, const Body& body) {
-    for (; n + Lanes<V>::count <= count; n += Lanes<V>::count) body.template operator()<V>(n);
-    if constexpr (sizeof(V) > 16) {
-        cover<Vector<RealOf<V>, sizeof(V) / 2>>(n, count, body);
-    } else if constexpr (Lanes<V>::count > 1) {
-        cover<RealOf<V>>(n, count, body);
-    }
 }
 
 template <class V, int Rank, int Reach>

@@ -10,6 +10,7 @@ using fdtd::Box;
 using fdtd::Image;
 using fdtd::Line;
 using fdtd::Node;
+using fdtd::Patch;
 using fdtd::Planes;
 using fdtd::Probe;
 using fdtd::Range;
@@ -41,18 +42,6 @@ struct Medium {
         const Image z = image(2, place[2]);
         const Real value = at(level, {x.node, y.node, z.node});
         return x.negated ^ y.negated ^ z.negated ? -value : value;
-    }
-};
-
-/// An array that covers only a box of the grid.
-template <class Real>
-struct Patch {
-    Box box;
-    Planes<Real> values;
-
-    /// A plane of the box holds each of its `part`s in turn.
-    UNDULA_HD Real& at(const Node& node, int part = 0) const {
-        return values[node[0]][part * box.plane_size() + box.place_of(node)];
     }
 };
 

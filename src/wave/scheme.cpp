@@ -7,128 +7,20 @@
 #include <tuple>
 #include <utility>
 
-#include "core/cadence.hpp"
-#include "core/host.hpp"
-#include "device/placement.hpp"
-#include "fdtd/padding.hpp"
-#include "undula/error.hpp"
-
 namespace undula::wave {
 namespace {
 
-constexpr Index largest_field_read_in_a_hurry = Index{1} << 24;
-
-double choose_dt(const Problem& problem, double speed) {
-    const fdtd::Timing& timing = problem.timing;
-    const Grid& grid = problem.grid;
-    double cell = grid.axes[0].spacing();
-    for (int a = 1; a < grid.rank; ++a) cell = std::min(cell, grid.axes[a].spacing());
-    const double limit = stability_limit(grid, problem.order, speed);
-    const double dt = timing.courant ? *timing.courant * cell / speed : timing.dt.value_or(0.99 * limit);
-    if (!(dt > 1e-200 && dt < 1e200))
-        throw InputError(fmt::format("{}: the step would be {:g}; rescale the case", timing.step_label, dt));
-    if (dt <= limit * (1 + 1e-12)) return dt;
-    throw InputError(fmt::format(
-        "{}: found {}, which is unstable: at order {} and a largest speed of {:g}, the limit is dt = {:.15g} "
-        "(courant = {:.15g}); shorten the step, or leave it out",
-        timing.step_label, timing.courant.value_or(dt), problem.order, speed, limit, limit * speed / cell));
-}
-
-/// A run that only waits for decay is given the time of its wavelets and of a hundred crossings, as far as a
-/// gigabyte of traces goes.
-double patience(const Scheme& scheme) {
-    const Problem& problem = scheme.problem;
-    double time = 0;
-    for (const fdtd::Source& source : problem.sources) {
-        if (const auto& pulse = source.signal.pulse()) time = std::max(time, pulse->end);
-    }
-    for (int a = 0; a < scheme.rank(); ++a) time += 100 * problem.grid.axes[a].period() / scheme.speed.least;
-    const double rows = 0x1p27 / static_cast<double>(problem.receivers.size() + 1);
-    return problem.receivers.empty()
-               ? time
-               : std::min(time, rows * std::max(scheme.dt, problem.output.traces_every.value_or(0)));
-}
-
-Index count_steps(const Scheme& scheme) {
-    const fdtd::Timing& timing = scheme.problem.timing;
-    if (timing.steps) return *timing.steps;
-    const double t_end = timing.t_end ? *timing.t_end : patience(scheme);
-    if (t_end / scheme.dt > max_steps) {
-        throw InputError(
-            fmt::format("{}: that takes {:g} steps of {:g}, and the limit is {:g}; check it, and the speeds, "
-                        "which are from {:g} to {:g}",
-                        timing.length_label, t_end / scheme.dt, scheme.dt, max_steps, scheme.speed.least,
-                        scheme.speed.most));
-    }
-    return std::max<Index>(steps_to_cover(t_end, scheme.dt), 1);
-}
-
-std::vector<fdtd::Signal::Character> sample_signals(const Scheme& scheme) {
-    const auto& sources = scheme.problem.sources;
-    const Index samples = (Index{1} << 21) / std::max<Index>(std::ssize(sources), 4);
-    std::vector<fdtd::Signal::Character> characters;
-    characters.reserve(sources.size());
-    try {
-        for (const fdtd::Source& source : sources)
-            characters.push_back(source.signal.character(scheme.dt, scheme.steps, samples));
-    } catch (const RunError& error) {
-        throw InputError(error.what());
-    }
-    return characters;
-}
-
-std::size_t add_array(Scheme& scheme, const Range& planes, Index plane_values, bool is_state) {
-    scheme.layout.arrays.push_back({.planes = scheme.lines[0].periodic() ? scheme.lines[0].all() : planes,
-                                    .plane_bytes = plane_values * scheme.value_bytes,
-                                    .is_state = is_state});
-    return scheme.layout.arrays.size() - 1;
-}
-
 void add_layers(Scheme& scheme) {
     const fdtd::Boundary& boundary = scheme.problem.boundary;
-    std::optional<double> lowest;
-    for (const auto& signal : scheme.signals) {
-        if (signal.frequency) lowest = std::min(*signal.frequency, lowest.value_or(INFINITY));
-    }
-    scheme.pml_frequency = boundary.pml_frequency.value_or(lowest.value_or(0));
     const Index cells = boundary.pml_cells;
     for (int a = 0; a < scheme.rank(); ++a) {
-        const Axis& axis = scheme.problem.grid.axes[a];
-        const fdtd::Cpml cpml{.thickness = static_cast<double>(cells) * axis.spacing(),
-                              .speed = scheme.speed.most,
-                              .frequency = scheme.pml_frequency,
-                              .dt = scheme.dt};
         for (int side = 0; side < 2; ++side) {
             if (boundary.faces[a][side] != fdtd::Face::pml) continue;
             LayerPlan layer{
                 .axis = fdtd::memory_axis(scheme.rank(), a), .side = side, .box = scheme.stored_nodes()};
-            layer.box[layer.axis] = Range{0, cells} + (side == 0 ? 1 : axis.points - 1 - cells);
-            for (const double offset : {-0.5, 0.5, 0.0}) {  // the memories: low face, high face, node
-                for (const auto part : {&fdtd::Recursion::keep, &fdtd::Recursion::gain}) {
-                    for (Index n = 0; n < cells; ++n) {
-                        const double place = static_cast<double>(n) + offset;
-                        const double depth = side == 0 ? static_cast<double>(cells - 1) - place : place;
-                        layer.coefficients.push_back(cpml.at(depth / static_cast<double>(cells)).*part);
-                    }
-                }
-            }
-            layer.array = add_array(scheme, layer.box[0], memory_count * layer.box.plane_size(), true);
-            scheme.layers.push_back(std::move(layer));
-        }
-    }
-}
-
-/// Each is stored on the box in which it is not zero, or on a periodic x axis on that box's rows and
-/// columns of every plane.
-void add_profiles(Scheme& scheme, int threads, const Team& team) {
-    const auto& sources = scheme.problem.sources;
-    for (const bool hard : {false, true}) {
-        for (int n = 0; n < std::ssize(sources); ++n) {
-            if (!sources[n].profile || sources[n].hard != hard) continue;
-            const Box box = fdtd::support(*sources[n].profile, scheme.free_nodes(), threads, team);
-            if (box.size() == 0) continue;
-            scheme.profiles.push_back(
-                {.source = n, .box = box, .array = add_array(scheme, box[0], box.plane_size(), false)});
+            layer.box[layer.axis] = Range{0, cells} + (side == 0 ? 1 : scheme.grid().axes[a].cells() - cells);
+            layer.array = scheme.add_array(layer.box[0], memory_count * layer.box.plane_size(), true);
+            scheme.layers.push_back(layer);
         }
     }
 }
@@ -166,14 +58,6 @@ Node nearest_node(const Scheme& scheme, const fdtd::Position& position) {
     return node;
 }
 
-bool is_held_by_profile(const Scheme& scheme, const Node& node) {
-    return std::ranges::any_of(scheme.profiles, [&](const ProfilePlan& profile) {
-        const fdtd::Source& source = scheme.problem.sources[profile.source];
-        return source.hard && profile.box.contains(node) &&
-               fdtd::support(*source.profile, Box::at(node), 1).size() > 0;
-    });
-}
-
 void add_points(Scheme& scheme) {
     const Problem& problem = scheme.problem;
     for (int n = 0; n < std::ssize(problem.sources); ++n) {
@@ -186,9 +70,10 @@ void add_points(Scheme& scheme) {
             spread(scheme, n, scheme.injections);
         }
     }
-    std::erase_if(scheme.injections, [&, free = scheme.free_nodes()](const Injection& entry) {
-        return !free.contains(entry.node) || (!entry.hard && is_held_by_profile(scheme, entry.node));
+    std::erase_if(scheme.injections, [&, free = scheme.free_nodes(0)](const Injection& entry) {
+        return !free.contains(entry.node) || (!entry.hard && scheme.is_held_by_profile(0, entry.node));
     });
+    for (const Injection& entry : scheme.injections) scheme.effects[entry.source].acts = true;
     std::ranges::sort(scheme.injections, [](const Injection& a, const Injection& b) {
         return a.is_at(b.node) ? std::tie(a.hard, a.source, a.weight) < std::tie(b.hard, b.source, b.weight)
                                : a.precedes(b.node);
@@ -204,15 +89,6 @@ void add_points(Scheme& scheme) {
 
 }  // namespace
 
-Box Scheme::free_nodes() const {
-    Box box = stored_nodes();
-    for (int a = 0; a < 3; ++a) {
-        if (lines[a].low == fdtd::Wall::odd) ++box[a].begin;
-        if (lines[a].high == fdtd::Wall::odd) --box[a].end;
-    }
-    return box;
-}
-
 double stability_limit(const Grid& grid, int order, double speed) {
     // A quarter of what the second difference makes of the wave that alternates from node to node.
     constexpr std::array steepest{1.0, 4.0 / 3, 68.0 / 45, 512.0 / 315};
@@ -225,34 +101,31 @@ Index most_ranks(const Problem& problem) {
     return std::max<Index>(problem.boundary.lines(problem.grid)[0].nodes / problem.order, 1);
 }
 
+std::string Scheme::method() const {
+    return fmt::format("leapfrog of order {} in space", problem.order);
+}
+
+/// In 1D at order 2 and Courant number 1, the errors of space and time cancel.
+fdtd::Accuracy Scheme::accuracy() const {
+    constexpr std::array fewest_points{13.0, 5.3, 4.0, 3.4};
+    return {.fewest_points = fewest_points.at(reach - 1),
+            .can_rise = problem.order < 8,
+            .is_exact = rank() == 1 && reach == 1 && k_of(speed.least) > 1 - 1e-9};
+}
+
 Scheme discretise(Problem problem, const Resources& resources, bool hurry, const Team& team) {
     const int threads = threads_of(resources);
-    Scheme scheme{.problem = std::move(problem),
-                  .value_bytes = resources.precision == Precision::f32 ? 4 : 8};
-    const Grid& grid = scheme.problem.grid;
-    scheme.reach = scheme.problem.order / 2;
-    scheme.lines = scheme.problem.boundary.lines(grid);
-    scheme.pitch = fdtd::pitch_for(scheme.lines[2].nodes, grid.rank, scheme.reach, scheme.value_bytes);
-
-    const Share planes = team.share(scheme.lines[0].nodes);
-    scheme.layout = {.line = scheme.lines[0], .reach = scheme.reach, .share = {planes.first, planes.end()}};
-    const Index plane = fdtd::spread_plane(scheme.lines[1].nodes * scheme.pitch, scheme.value_bytes);
-    for (int level = 0; level < 2; ++level) {
-        fdtd::PlaneArray& u = scheme.layout.arrays[add_array(scheme, scheme.lines[0].all(), plane, true)];
-        u.rows = scheme.lines[1].nodes;
-        u.row_bytes = scheme.lines[2].nodes * scheme.value_bytes;
-        u.pitch_bytes = scheme.pitch * scheme.value_bytes;
-    }
-    scheme.is_sampled = grid.size() > largest_field_read_in_a_hurry &&
-                        team.any(hurry || scheme.layout.bytes() > available_bytes(Device(1).shared_by(team)));
-
+    Scheme scheme;
+    scheme.problem = std::move(problem);
+    const int order = scheme.problem.order;
+    scheme.reach = order / 2;
+    scheme.lay_out(resources.precision, 2, hurry, team);
     scheme.speed = fdtd::positive_extremes(*scheme.problem.speed, !scheme.is_sampled, threads, team);
-    scheme.dt = choose_dt(scheme.problem, scheme.speed.most);
-    scheme.steps = count_steps(scheme);
-    scheme.signals = sample_signals(scheme);
-    if (!scheme.is_uniform()) add_array(scheme, scheme.lines[0].all(), plane, false);
+    scheme.set_clock(stability_limit(scheme.grid(), order, scheme.speed.most),
+                     fmt::format("at order {} and", order));
+    if (!scheme.is_uniform()) scheme.add_field(false);
     add_layers(scheme);
-    if (!scheme.is_sampled) add_profiles(scheme, threads, team);
+    scheme.add_profiles(threads, team);
     add_points(scheme);
     return scheme;
 }

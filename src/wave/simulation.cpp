@@ -32,10 +32,7 @@ std::vector<std::vector<double>> Simulation::coordinates() const {
 }
 
 std::vector<double> Simulation::u() {
-    std::vector<double> values(driver_->grid().size());
-    for (const Slab& slab : slabs(driver_->grid().shape()))
-        driver_->checked_field().read(slab, std::span(values).subspan(slab.offset, slab.size()));
-    return values;
+    return driver_->values(0);
 }
 
 std::vector<double> Simulation::receivers() {

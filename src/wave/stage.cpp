@@ -8,10 +8,21 @@
 namespace undula::wave {
 namespace {
 
-/// On a periodic axis, a patch's planes recur, and a window may hold any of their images.
-Box in_window(Box box, const Line& line) {
-    if (line.periodic()) box[0] = {-fdtd::far, fdtd::far};
-    return box;
+template <class Real>
+std::vector<Real> coefficients_of(const LayerPlan& layer, const Scheme& scheme) {
+    const fdtd::Cpml cpml = scheme.cpml(std::min(layer.axis, scheme.rank() - 1));
+    const Index cells = layer.box[layer.axis].size();
+    std::vector<Real> coefficients;
+    for (const double offset : {-0.5, 0.5, 0.0}) {  // the memories: low face, high face, node
+        for (const auto part : {&fdtd::Recursion::keep, &fdtd::Recursion::gain}) {
+            for (Index n = 0; n < cells; ++n) {
+                const double place = static_cast<double>(n) + offset;
+                const double depth = layer.side == 0 ? static_cast<double>(cells - 1) - place : place;
+                coefficients.push_back(static_cast<Real>(cpml.at(depth / static_cast<double>(cells)).*part));
+            }
+        }
+    }
+    return coefficients;
 }
 
 }  // namespace
@@ -20,7 +31,7 @@ template <class Real>
 Stage<Real>::Stage(const Scheme& scheme, const Plan& plan, const Device& device)
     : scheme_(&scheme),
       device_(device),
-      tables_on_device_(plan.tables_on_device),
+      tables_(device, plan.tables_on_device),
       signals_(device, plan.batch * std::ssize(scheme.problem.sources) * Index{sizeof(double)}),
       samples_(device, plan.batch * std::ssize(scheme.probes) * Index{sizeof(double)}) {
     const Grid& grid = scheme.problem.grid;
@@ -33,12 +44,12 @@ Stage<Real>::Stage(const Scheme& scheme, const Plan& plan, const Device& device)
 
     for (const LayerPlan& layer : scheme.layers) {
         Layer<Real>& staged = scene_.layers[layer.axis][layer.side];
-        staged.box = in_window(layer.box, scheme.lines[0]);
-        staged.coefficients = keep(std::vector<Real>(layer.coefficients.begin(), layer.coefficients.end()));
+        staged.box = scheme.in_window(layer.box);
+        staged.coefficients = keep(coefficients_of<Real>(layer, scheme));
     }
     for (const ProfilePlan& profile : scheme.profiles) {
         Profile<Real>& staged = scene_.profiles[scene_.profile_count++];
-        staged.box = in_window(profile.box, scheme.lines[0]);
+        staged.box = scheme.in_window(profile.box);
         staged.source = profile.source;
         staged.hard = scheme.problem.sources[profile.source].hard;
     }
@@ -49,19 +60,6 @@ Stage<Real>::Stage(const Scheme& scheme, const Plan& plan, const Device& device)
     scene_.batch = plan.batch;
     scene_.signals = reinterpret_cast<const double*>(signals_.device_address());
     scene_.samples = reinterpret_cast<double*>(samples_.device_address());
-}
-
-template <class Real>
-const std::byte* Stage<Real>::keep_bytes(std::span<const std::byte> table) {
-    if (table.empty()) return nullptr;
-    if (tables_on_device_) {
-        Buffer<std::byte>& buffer = on_device_.emplace_back(device_, std::ssize(table));
-        buffer.write(0, table);
-        return buffer.data();
-    }
-    const HostBuffer& buffer = on_host_.emplace_back(device_, std::ssize(table));
-    std::ranges::copy(table, buffer.data());
-    return buffer.device_address();
 }
 
 /// A step adds (c dt)^2 f, which is k dx^2 f. A hard source sets the level that the step arrives at.

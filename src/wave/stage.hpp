@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstring>
 #include <span>
 #include <vector>
 
-#include "device/host_buffer.hpp"
+#include "fdtd/tables.hpp"
 #include "wave/plan.hpp"
 
 namespace undula::wave {
@@ -21,7 +20,7 @@ public:
     /// A copy that the device's kernels can read.
     template <class T>
     const T* keep(const std::vector<T>& table) {
-        return reinterpret_cast<const T*>(keep_bytes(std::as_bytes(std::span(table))));
+        return tables_.keep(table);
     }
 
     /// Works out the signals for up to a batch of steps.
@@ -33,13 +32,9 @@ public:
     Scene<Real> scene(const fdtd::Bank& bank) const;
 
 private:
-    const std::byte* keep_bytes(std::span<const std::byte> table);
-
     const Scheme* scheme_;
     Device device_;
-    bool tables_on_device_;
-    std::vector<Buffer<std::byte>> on_device_;
-    std::vector<HostBuffer> on_host_;
+    fdtd::Tables tables_;
     /// Kernels reach these two where they are: a step's few values are not worth a copy.
     HostBuffer signals_;
     HostBuffer samples_;

@@ -10,12 +10,12 @@ fdtd::CacheTiling cache_tiling_for(const Scheme& scheme) {
                                       (scheme.is_uniform() ? 2 : 3) * scheme.value_bytes);
 }
 
-fdtd::Gear cpu_gear(const Scheme& scheme, int threads) {
+fdtd::Gear Scheme::cpu_gear(int threads) const {
     constexpr double seconds_per_byte = 2e-11;  // that a core's stencil loads
-    const double taps = 2 * scheme.rank() * scheme.reach + 3;
-    const auto plane = static_cast<double>(scheme.stored_nodes().plane_size());
-    return {.depth = cache_tiling_for(scheme).depth,
-            .plane_seconds = plane * taps * scheme.value_bytes * seconds_per_byte / threads,
+    const double taps = 2 * rank() * reach + 3;
+    const auto plane = static_cast<double>(stored_nodes().plane_size());
+    return {.depth = cache_tiling_for(*this).depth,
+            .plane_seconds = plane * taps * value_bytes * seconds_per_byte / threads,
             .pass_seconds = 1e-6};
 }
 

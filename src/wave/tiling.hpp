@@ -9,7 +9,6 @@
 namespace undula::wave {
 
 fdtd::CacheTiling cache_tiling_for(const Scheme& scheme);
-fdtd::Gear cpu_gear(const Scheme& scheme, int threads);
 
 /// For one step a pass or, if `deep`, for as many as pay. That may be one, too.
 Tiling tiling_for(const Scheme& scheme, const gpu::Card& card, bool deep);

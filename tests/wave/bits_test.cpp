@@ -50,7 +50,7 @@ void expect_the_same_bits(const Family& family, const std::function<Device(unsig
         const Case description = random_case(
             family, family.rank == 1 ? (trial % 3 == 0 ? 300 : 10) * most_planes : most_planes, random);
         const wave::Scheme scheme = scheme_of(description, family.precision);
-        const Outcome expected = outcome_of(*wave::make_wavefield(scheme, Device(1)), 1);
+        const Outcome expected = outcome_of(*wave::Scheme(scheme).start(Device(1)), 1);
         ASSERT_TRUE(std::ranges::all_of(expected.u, [](double u) { return std::isfinite(u); }));
 
         for (const Kind kind : {Kind::plain, Kind::pyramid, Kind::skewed}) {
@@ -75,7 +75,7 @@ void expect_the_same_bits_on_ranks(const Family& family, const std::function<Dev
         const Case description =
             random_case(family, family.rank == 1 ? 10 * most_planes : most_planes, random);
         const wave::Scheme whole = scheme_of(description, family.precision);
-        const Outcome expected = outcome_of(*wave::make_wavefield(whole, Device(1)), 1);
+        const Outcome expected = outcome_of(*wave::Scheme(whole).start(Device(1)), 1);
         const auto ranks = static_cast<int>(std::min<Index>(2 + trial % 3, wave::most_ranks(whole.problem)));
         const Index tallest = whole.lines[0].nodes / ranks / whole.reach / (trial % 2 == 0 ? 4 : 1);
         const Index height = std::max<Index>(tallest - static_cast<Index>(random() % 3), 1);

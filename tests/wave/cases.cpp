@@ -73,15 +73,15 @@ Case random_case(const Family& family, int most_planes, std::mt19937& random) {
     return wave_case(points, keys);
 }
 
-Outcome outcome_of(wave::Wavefield& field, Index stretch) {
-    const wave::Scheme& scheme = field.scheme();
-    Outcome outcome{.u = std::vector<double>(scheme.problem.grid.size())};
+Outcome outcome_of(fdtd::Wavefield& field, Index stretch) {
+    const fdtd::Scheme& scheme = field.scheme();
+    Outcome outcome{.u = std::vector<double>(scheme.grid().size())};
     while (field.level() < scheme.steps)
         std::ranges::copy(
             field.advance(std::min({stretch, field.plan().batch, scheme.steps - field.level()})),
             std::back_inserter(outcome.samples));
     std::ranges::copy(field.samples(), std::back_inserter(outcome.samples));
-    field.read({.box = {.first = {}, .shape = scheme.problem.grid.shape()}, .offset = 0}, outcome.u);
+    field.read(0, {.box = {.first = {}, .shape = scheme.grid().shape()}, .offset = 0}, outcome.u);
     return outcome;
 }
 

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "support.hpp"
-#include "wave/wavefield.hpp"
+#include "wave/dynamics.hpp"
 
 namespace undula::test {
 
@@ -29,7 +29,7 @@ struct Outcome {
 };
 
 /// Runs a case to its end, in stretches of at most `stretch` steps.
-Outcome outcome_of(wave::Wavefield& field, Index stretch = 1 << 20);
+Outcome outcome_of(fdtd::Wavefield& field, Index stretch = 1 << 20);
 /// One that can be changed to passes of several steps, whatever the planner thinks of those.
 wave::Plan plan_with_bricks(const wave::Scheme& scheme, const Device& device);
 wave::Scheme scheme_of(const Case& description, Precision precision = Precision::f64);

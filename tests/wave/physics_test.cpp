@@ -92,7 +92,7 @@ TEST_P(Waves, FollowAPlainProgramOnRandomCases) {
         const Case description = with(random_case(family, family.rank == 3 ? 6 : 40, random),
                                       {"boundary.pml_frequency=0.03", "time.steps=12"});
         const wave::Scheme scheme = scheme_of(description);
-        const Outcome found = outcome_of(*wave::make_wavefield(scheme, device()));
+        const Outcome found = outcome_of(*wave::Scheme(scheme).start(device()));
 
         ReferenceWave reference(scheme);
         std::vector<double> samples;

@@ -1,4 +1,4 @@
-#include "wave/driver.hpp"
+#include "fdtd/driver.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "core/cadence.hpp"
-#include "wave/report.hpp"
+#include "fdtd/report.hpp"
 
-namespace undula::wave {
+namespace undula::fdtd {
 namespace {
 
 /// A check reads the field once, which costs as much as a few steps that share a pass.
@@ -16,15 +16,15 @@ constexpr Index steps_between_checks = 1000;
 
 }  // namespace
 
-Driver::Driver(const Case& description, const Resources& resources, const Listener& listener) {
-    Scheme scheme = discretise(read_case(description), resources);
-    const Placement placement = place(resources, demand_of(scheme, resources));
+Driver::Driver(Scheme&& scheme, const Case& description, const Resources& resources,
+               const Listener& listener) {
+    const Placement placement = place(resources, scheme.demand(resources));
     if (!placement.shortage.empty()) throw InputError(placement.shortage);
     const RunOptions options{.resources = resources, .on_warning = listener.on_warning};
-    io::Job job(description, options, "wave");
+    io::Job job(description, options, description.settings.at("solver").text());
     report_scheme(scheme, job);
     device_ = placement.device;
-    field_ = make_wavefield(std::move(scheme), device_);
+    field_ = std::move(scheme).start(device_);
 }
 
 void Driver::advance_to(double t, const Listener& listener) {
@@ -54,6 +54,13 @@ Wavefield& Driver::checked_field() {
     return *field_;
 }
 
+std::vector<double> Driver::values(int component) {
+    std::vector<double> all(grid().size());
+    for (const Slab& slab : slabs(grid().shape()))
+        checked_field().read(component, slab, std::span(all).subspan(slab.offset, slab.size()));
+    return all;
+}
+
 void Driver::take(Index steps) {
     const Stopwatch stopwatch;
     field_->advance(steps);
@@ -66,4 +73,4 @@ void Driver::check() {
     checked_level_ = field_->level();
 }
 
-}  // namespace undula::wave
+}  // namespace undula::fdtd

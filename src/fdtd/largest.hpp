@@ -2,7 +2,7 @@
 
 #include "device/for_each.hpp"
 
-namespace undula::wave {
+namespace undula::fdtd {
 
 /// The largest size in an array, and a sum that is 0 unless some value is not finite.
 template <class Real>
@@ -19,4 +19,4 @@ struct Largest {
     }
 };
 
-}  // namespace undula::wave
+}  // namespace undula::fdtd

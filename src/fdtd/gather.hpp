@@ -2,7 +2,7 @@
 
 #include "device/for_each.hpp"
 
-namespace undula::wave {
+namespace undula::fdtd {
 
 /// From planes as they are stored to the user's nodes, with those that a periodic y or z axis repeats.
 template <class Real>
@@ -22,4 +22,4 @@ struct Gather {
     }
 };
 
-}  // namespace undula::wave
+}  // namespace undula::fdtd
