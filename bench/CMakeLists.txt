@@ -7,8 +7,11 @@ target_link_libraries(bench_ground_state PRIVATE undula_objects)
 add_executable(bench_terms harness.cpp terms.cpp)
 target_link_libraries(bench_terms PRIVATE undula_objects)
 
-add_executable(bench_wave harness.cpp plain_loop.cpp wave.cpp)
+add_executable(bench_wave grids.cpp harness.cpp plain_loop.cpp wave.cpp)
 target_link_libraries(bench_wave PRIVATE undula_objects OpenMP::OpenMP_CXX)
+
+add_executable(bench_maxwell grids.cpp harness.cpp maxwell.cpp)
+target_link_libraries(bench_maxwell PRIVATE undula_objects)
 
 add_executable(bench_scattering harness.cpp scattering.cpp)
 target_link_libraries(bench_scattering PRIVATE undula_objects ${CMAKE_DL_LIBS})

@@ -11,11 +11,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <utility>
 
-#include "core/host.hpp"
-#include "device/host_buffer.hpp"
-#include "harness.hpp"
+#include "grids.hpp"
 #include "io/toml.hpp"
 #include "plain_wave.hpp"
 #include "wave/dynamics.hpp"
@@ -25,29 +22,18 @@ namespace {
 
 constexpr int compared_steps = 16;
 
-struct Workload {
-    std::string name;
-
-    bool has(const char* option) const { return name.find(fmt::format("+{}", option)) != std::string::npos; }
-    int rank() const { return name.at(name.find('^') + 1) - '0'; }
-    Index points() const { return std::stoll(name); }
+struct Workload : GridCase {
     int order() const { return has("order") ? name.at(name.find("+order") + 6) - '0' : 2; }
     Index steps() const { return has("paper") ? 100 : 4000; }
 
     wave::Scheme scheme(const Device& device) const {
-        const auto each_axis = [&](const Value& value) { return Value::List(rank(), value); };
         const auto last = static_cast<double>(points() - 1);
-        const char* const across = std::array{"0", "y", "y + 0.7*z"}[rank() - 1];
-        Case description;
+        Case description = grid_for("wave");
         Value& settings = description.settings;
-        settings.set("solver", "wave");
-        settings.set("grid.points", each_axis(points()));
-        settings.set("grid.box", each_axis(std::vector{0.0, last}));
         settings.set("medium.speed",
-                     has("variable") ? fmt::format("0.9 + 0.1*sin(0.01*x + 0.02*({}))", across) : "1");
+                     has("variable") ? fmt::format("0.9 + 0.1*sin(0.01*x + 0.02*({}))", across()) : "1");
         settings.set("scheme.order", order());
-        settings.set("boundary.all", has("pml") ? "pml" : "fixed");
-        settings.set("initial.u", fmt::format("sin(0.37*x + 0.53*({}))", across));
+        settings.set("initial.u", fmt::format("sin(0.37*x + 0.53*({}))", across()));
         settings.set("time", Value::Table{{"courant", 0.4}, {"steps", steps()}});
         if (has("survey")) {
             Value::List end = each_axis(20.3);
@@ -58,33 +44,11 @@ struct Workload {
             settings.set("receiver.0.positions.from", each_axis(20.3));
             settings.set("receiver.0.positions.to", end);
         }
-        if (has("height")) settings.set("schedule.height", std::stoi(name.substr(name.find("+height") + 7)));
-        if (has("pyramid")) settings.set("schedule.kind", "pyramid");
         if (has("paper"))
             io::assign(description, "source=[{ position = [1], kind = 'hard', signal = 'sin(0.1*t)' }]");
-        return wave::discretise(
-            wave::read_case(description),
-            {.threads = device.threads(), .precision = has("f32") ? Precision::f32 : Precision::f64});
+        return wave::discretise(wave::read_case(description), resources(device));
     }
 };
-
-std::function<void(int)> stepper(fdtd::Wavefield& field) {
-    return [&field](int steps) {
-        for (Index left = steps; left > 0; left -= field.plan().batch)
-            field.advance(std::min(left, field.plan().batch));
-    };
-}
-
-double rate(const fdtd::Wavefield& field, double ms) {
-    return static_cast<double>(field.scheme().grid().size()) / (1e6 * ms);
-}
-
-std::string describe(const fdtd::Plan& plan) {
-    const fdtd::Schedule& s = plan.schedule;
-    if (s.kind == fdtd::Kind::plain) return fmt::format("{} a pass", s.depth);
-    return fmt::format("{} a pass, {}, height {}, width {}", s.depth,
-                       fdtd::kind_names[static_cast<int>(s.kind)], s.height, s.width);
-}
 
 template <class Real>
 void against_plain(const Workload& workload, const Options& options) {
@@ -142,36 +106,6 @@ void against_plain(const Workload& workload, const Options& options) {
                describe(field->plan()), rate(*field, ms[0]), rate(*field, ms[1]), ms[1] / ms[0], difference);
 }
 
-/// Whole runs, from the host's fields and back to them. Setting those up is not timed.
-void against_memory(const Workload& workload, const Device& device) {
-    wave::Scheme scheme = workload.scheme(device);
-    const fdtd::Request request = std::exchange(scheme.problem.schedule, {});
-    const auto whole = wave::Scheme(scheme).start(device);
-    scheme.problem.schedule = request;
-    scheme.problem.schedule.memory = scheme.layout.bytes() / (workload.has("paper") ? 2 : 4);
-    const auto capped = wave::Scheme(scheme).start(device);
-
-    const auto time = [&](fdtd::Wavefield& field) {
-        const Stopwatch stopwatch;
-        stepper(field)(static_cast<int>(workload.steps()));
-        return stopwatch.seconds();
-    };
-    std::vector<double> ours;
-    std::vector<double> theirs;
-    for (const Stopwatch total; ours.size() < 7 && total.seconds() < 3;) {
-        ours.push_back(time(*capped));
-        theirs.push_back(time(*whole));
-    }
-    const auto ms = [&](std::vector<double>& seconds) {
-        std::ranges::sort(seconds);
-        return 1e3 * seconds[seconds.size() / 2] / static_cast<double>(workload.steps());
-    };
-    fmt::print("| {} | {}; {:.4g} ms in all | {:.4g} | in memory | {:.4g} | {:.2f} | {} |\n", workload.name,
-               describe(capped->plan()), ms(ours) * static_cast<double>(workload.steps()),
-               rate(*capped, ms(ours)), rate(*whole, ms(theirs)), ms(theirs) / ms(ours),
-               capped->survey().checksum() == whole->survey().checksum() ? "0" : "OTHER BITS");
-}
-
 void run(const Options& options) {
     const Device& device = options.device;
     std::vector<std::string> cases = options.cases;
@@ -183,16 +117,11 @@ void run(const Options& options) {
             "50000000^1+quarter", "16384^2+quarter", "1024^3+f32+quarter", "1280^3+f32+quarter",
             "50000000^1+paper"};
     }
-    if (device.gpu())
-        fmt::print("Link: {:.1f} GB/s each way at once\n", 1e-9 * measure_link(device, Index{1} << 29));
-    fmt::print(
-        "{}\n\n| Case | Steps | Undula, Gcell/s | Baseline | Gcell/s | Ratio | Difference "
-        "|\n|---|---|---|---|---|---|---|\n",
-        device.description());
+    print_heading(device);
     for (const std::string& name : cases) {
-        const Workload workload{name};
+        const Workload workload{{name}};
         if (workload.has("quarter") || workload.has("paper")) {
-            against_memory(workload, device);
+            against_memory(name, workload.scheme(device), workload.has("paper") ? 2 : 4, device);
         } else {
             (workload.has("f32") ? against_plain<float> : against_plain<double>)(workload, options);
         }

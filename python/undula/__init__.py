@@ -6,7 +6,8 @@
 'done'
 
 `run` takes a case of any solver, and `load` opens a result. `pair`, `integrate`, `spectrum` and `fft` need
-no case. `gpe.Simulation` and `wave.Simulation` are stepped by hand, and `scattering.Model` serves a sampler.
+no case. The `Simulation`s of `gpe`, `wave` and `maxwell` are stepped by hand, and `scattering.Model` serves a
+sampler.
 """
 
 from importlib import import_module
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING
 from undula._errors import Error, InputError, RunError, UndulaWarning
 
 if TYPE_CHECKING:
-    from undula import gpe, scattering, wave
+    from undula import gpe, maxwell, scattering, wave
     from undula._fft import fft
     from undula._gpu import GpuArray
     from undula._progress import Progress
@@ -39,6 +40,7 @@ __all__ = [
     "info",
     "integrate",
     "load",
+    "maxwell",
     "pair",
     "run",
     "scattering",

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _HEADLINES = {
     "gpe": ["t", "final.energy", "final.mass", "energy_drift", "ground_state.residual"],
     "wave": ["t", "steps", "final.max_abs"],
+    "maxwell": ["t", "steps", "final.max_abs"],
     "scattering": ["bound.*.binding", "data.chi2", "fit.values.*", "scan.best.chi2"],
     "pair": ["pairs.*.r0", "pairs.*.depth"],
     "integrate": ["value", "error", "evaluations"],

@@ -13,7 +13,8 @@ from undula._gpu import GpuArray, wrapped
 from undula._library import core
 from undula._progress import Observer, ProgressOption
 
-Driver = TypeVar("Driver", core.Condensate, core.Wave)
+Driver = TypeVar("Driver", core.Condensate, core.Wave, core.Maxwell)
+WaveDriver = TypeVar("WaveDriver", core.Wave, core.Maxwell)
 
 
 def _in_place(name: str) -> Any:
@@ -115,3 +116,34 @@ class Simulation(Generic[Driver]):
         return (
             f"<{name}: {points} points in {self._precision} on the {self.device.upper()}, at t = {self.t:g}>"
         )
+
+
+class Wavefield(Simulation[WaveDriver]):
+    """A scalar or an electromagnetic wave."""
+
+    __slots__ = ()
+
+    def _field(self, component: int) -> NDArray[Any] | GpuArray:
+        return snapshot(self._driver.field(component))
+
+    @property
+    def dt(self) -> float:
+        """The time step."""
+        return self._driver.dt()
+
+    @property
+    def steps(self) -> int:
+        """The steps taken so far."""
+        return self._driver.steps()
+
+    def advance_to(self, t: float) -> None:
+        """Takes whole steps until the time is at least `t`, which may be past the end of the case.
+
+        Steps share their trips through memory, which reading the field after every one prevents. After
+        Ctrl-C the field is whole, at the time that `sim.t` gives.
+        """
+        self._advance_to(t)
+
+    def receivers(self) -> NDArray[np.float64]:
+        """The field at each of the case's receivers, now."""
+        return self._driver.receivers()

@@ -58,6 +58,27 @@ every = 0.02
 fields_every = 0.1
 """
 
+LIGHT = """
+solver = "maxwell"
+grid = { points = [61, 26, 12], box = [[0, 60], [0, 25], [0, 11]] }
+boundary = { all = "pml", z = "periodic", pml_cells = 4 }
+time = { dt = 0.4, steps = 90 }
+output = { fields_every = 12, fields = ["ez", "hx"], frequencies = [0.06, 0.08, 0.1] }
+flux = [{ box = [[7.3, 52], [6, 19.5], [0, 11]] }, { box = [[30, 30], [10, 15], [2, 7]] }]
+receiver = [{ position = [30.5, 12, 5] }, { position = [20, 12.2, 10.7], component = "hy" }]
+[medium]
+epsilon = "1 + ((x - 25)^2 + (y - 12)^2 < 9)"
+subpixel = true
+pole = [{ plasma_frequency = "0.2*((x - 33)^2 + (y - 13)^2 + (z - 5)^2 < 9)", frequency = 0.1, linewidth = 0.02 }]
+[[source]]
+plane_wave = { direction = "+x", box = [[10, 50], [8, 17], [0, 11]] }
+signal = { ricker = 0.08 }
+[[source]]
+position = [29.6, 14.2, 10]
+component = "hx"
+signal = { ricker = 0.07 }
+"""
+
 WAVE = """
 solver = "wave"
 [grid]

@@ -10,7 +10,7 @@ import sys
 import numpy as np
 import pytest
 from conftest import PLANE
-from long_runs import ALWAYS, CALIBRATION, CLOUD, FAULTS, STAGES, WAVE, assert_same, output_of, sets
+from long_runs import ALWAYS, CALIBRATION, CLOUD, FAULTS, LIGHT, STAGES, WAVE, assert_same, output_of, sets
 
 pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="there is no mpirun")
 
@@ -107,6 +107,8 @@ WAVES = {
     "skewed tiles": (WAVE, ["schedule={ kind = 'skewed', height = 30, width = 6 }", "boundary.x=periodic"]),
     "until decayed": (WAVE, ["time={ dt = 0.3, until_decayed = 0.05 }", "scheme.order=2"]),
     "1D": (RING, []),
+    "light": (LIGHT, []),
+    "light in tiles": (LIGHT, ["schedule={ kind = 'skewed', height = 7, width = 6 }", "boundary.x=periodic"]),
 }
 
 
@@ -138,9 +140,10 @@ def test_pairs_are_shared_out(undula, device, route):
     [
         (CLOUD, sets("model.rotation=0.4"), ROUND_OFF),
         (WAVE, [], 0),
+        (LIGHT, [], 0),
         (CALIBRATION, sets("scan.count=5000"), 0),
     ],
-    ids=["cloud", "wave", "calibration"],
+    ids=["cloud", "wave", "light", "calibration"],
 )
 def test_a_checkpoint_goes_on_with_any_number_of_ranks(undula, device, case, flags, tolerance):
     wanted = output_on(undula, 1, case, "--device", device, *flags)

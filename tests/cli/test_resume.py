@@ -19,6 +19,7 @@ from long_runs import (
     CALIBRATION,
     CLOUD,
     FAULTS,
+    LIGHT,
     STAGES,
     WAVE,
     arrays_in,
@@ -82,6 +83,8 @@ VARIANTS = {
         sets("time={ dt = 0.3, until_decayed = 0.05 }", "output.fields_every=30"),
         9,
     ),
+    "light": (LIGHT, [], 3),
+    "light in tiles": (LIGHT, sets("schedule={ kind = 'pyramid', height = 5, width = 9 }"), 3),
     "scan": (CALIBRATION, [], 1),
     "warm-up": (CALIBRATION, [], 5),
     "draws": (CALIBRATION, sets("posterior.warmup=20", "posterior.draws=1500"), 6),
@@ -116,10 +119,11 @@ def test_a_search_goes_on_from_any_grid_and_start(undula):
         (CLOUD, "evolve.t_end=0.127", "evolve.t_end=0.205"),
         (STAGES, "evolve.1.t_end=0.2", "evolve.1.t_end=0.3"),
         (WAVE, "time.steps=47", "time.steps=90"),
+        (LIGHT, "time.steps=47", "time.steps=90"),
         (CALIBRATION, "posterior.draws=300", "posterior.draws=500"),
         (CALIBRATION.split("[posterior]")[0], "scan.count=5000", "scan.count=9000"),
     ],
-    ids=["on a frame", "from a short step", "last stage", "wave", "draws", "samples"],
+    ids=["on a frame", "from a short step", "last stage", "wave", "light", "draws", "samples"],
 )
 def test_a_run_that_is_done_can_be_extended(undula, device, case, short, long):
     runs = Runs(undula, case, "--device", device)

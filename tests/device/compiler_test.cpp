@@ -9,6 +9,7 @@
 #include "gpe/damping_passes.hpp"
 #include "gpe/derivative_passes.hpp"
 #include "gpe/mixture_pass.hpp"
+#include "maxwell/cases.hpp"
 #include "quadrature/formulas.hpp"
 #include "scattering/cases.hpp"
 #include "support.hpp"
@@ -78,6 +79,23 @@ TEST(Compiler, CompilesEveryWaveKernel) {
             for (const std::string& source : kernel_sources(device))
                 EXPECT_TRUE(compiles(source, architecture));
         }
+    }
+}
+
+TEST(Compiler, CompilesEveryMaxwellKernel) {
+    for (const auto& [family, architecture] : {std::pair{MaxwellFamily{.rank = 3, .matter = true, .layers = true}, 90},
+                                               std::pair{MaxwellFamily{.rank = 2, .precision = Precision::f32}, 75}}) {
+        const Device device = emulated_gpu(0, 64 << 10);
+        std::mt19937 random(1);
+        const Case description = with(random_case(family, 20, random),
+                 {"source=[{ profile = 1, signal = 1 }]", "output.frequencies=[0.1]",
+                  family.rank == 3 ? "flux=[{ box = [[1, 1], [0, 2], [0, 2]] }]" : "source=[{ position = [1, 1], signal = 1 }]"});
+        const maxwell::Scheme scheme = maxwell::discretise(maxwell::read_case(description), {.precision = family.precision});
+        fdtd::Plan plan = scheme.plan_on(device);
+        plan.schedule = {.has_spare = true};
+        maxwell::make_wavefield(scheme, plan, device);
+        EXPECT_GE(kernel_sources(device).size(), 5);
+        for (const std::string& source : kernel_sources(device)) EXPECT_TRUE(compiles(source, architecture));
     }
 }
 

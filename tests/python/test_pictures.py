@@ -20,6 +20,7 @@ EXPECTED = {
     "bright-soliton": "state history observables",
     "calibration": "phases residuals scan corner",
     "dysprosium-droplet": "state",
+    "gold-film": "fluxes",
     "layered-medium": "snapshots traces spectra",
     "local-potential": "phases",
     "mesh-convergence": "phases convergence",
@@ -28,6 +29,7 @@ EXPECTED = {
     "rock-salt": "densities potentials",
     "rotating-dipolar": "state history observables",
     "soliton-collision": "state history observables",
+    "waveguide-bend": "snapshots fluxes",
 }
 
 
@@ -85,6 +87,19 @@ def test_slices_go_through_a_wave(start):
     case = {"solver": "wave", "grid": {"points": [31] * 3, "box": [[0, 30]] * 3}, "medium": {"speed": 1}}
     figure = undula.run(case | start | {"constants": {"a": 7}, "time": {"steps": 1}}).plot()["snapshots"]
     np.testing.assert_allclose([brightest(axes) for axes in figure.axes[:3]], [(7, 20), (7, 5), (20, 5)])
+
+
+def test_light_is_drawn_by_its_strongest_component():
+    case = {"solver": "maxwell", "grid": {"points": [31, 31], "box": [[0, 30]] * 2}, "time": {"steps": 2}}
+    case |= {"initial": {"ey": "exp(-((x - 7)^2 + (y - 20.5)^2)/4)"}, "output": {"frequencies": [0.1]}}
+    case |= {"receiver": [{"position": [8, 20], "component": "hz"}]}
+    case |= {"flux": [{"name": "_$^$", "box": [[9, 9], [0, 30]]}]}
+    figures = undula.run(case).plot()
+    assert brightest(figures["snapshots"].axes[0]) == pytest.approx((7, 20), abs=1.01)
+    assert figures["snapshots"].axes[1].get_ylabel() == "$E_y$"
+    assert figures["traces"].axes[0].get_ylabel() == "$H_z$"
+    figures["fluxes"].canvas.draw()
+    assert len(figures["fluxes"].axes[0].get_legend().get_texts()) == 1
 
 
 SQUARE = {"solver": "gpe", "grid": {"points": [48, 48], "box": [[-8, 8], [-8, 8]]}, "model": {"trap": [1, 1]}}

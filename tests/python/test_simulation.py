@@ -197,3 +197,20 @@ def test_a_wave_has_the_bits_of_a_run(device, points, wall, kind):
     np.testing.assert_array_equal(sim.u, result.fields["u"][-1], strict=True)
     assert (sim.t, sim.dt, sim.steps) == (20, 0.5, 40)
     assert sim.receivers()[0] == result.tables["traces"]["u"][-1, 0]
+
+
+@pytest.mark.parametrize("points", [[90], [24, 21, 19]])
+def test_light_has_the_bits_of_a_run(device, points):
+    names = ["ex", "ey", "ez", "hx", "hy", "hz"]
+    random = np.random.default_rng(0)
+    case = {"solver": "maxwell", "grid": {"points": points, "box": [[0, n] for n in points]}}
+    case |= {"medium": {"epsilon": random.uniform(1, 4, points)}, "boundary": {"x": "periodic"}}
+    case |= {"initial": {name: random.normal(size=points) for name in names}, "output": {"fields": names}}
+    case |= {"time": {"dt": 0.5, "steps": 40}, "receiver": [{"position": [3.3] * len(points)}]}
+    result = undula.run(case, device=device)
+    sim = undula.maxwell.Simulation(case, device=device)
+    for t in (0.4, 7, 20):
+        sim.advance_to(t)
+    for name in names:
+        np.testing.assert_array_equal(getattr(sim, name), result.fields[name][-1], strict=True)
+    assert sim.receivers()[0] == result.tables["traces"]["u"][-1, 0]

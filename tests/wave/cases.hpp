@@ -1,10 +1,7 @@
 // Wave cases for the tests, and ways to run them.
 #pragma once
 
-#include <optional>
-#include <random>
-
-#include "support.hpp"
+#include "fdtd/cases.hpp"
 #include "wave/dynamics.hpp"
 
 namespace undula::test {
@@ -23,13 +20,6 @@ struct Family {
 /// A filled field with random shape, walls, sources and receivers. Many of them lie at walls and corners.
 Case random_case(const Family& family, int most_planes, std::mt19937& random);
 
-struct Outcome {
-    std::vector<double> u;
-    std::vector<double> samples;  ///< Level by level, the last included.
-};
-
-/// Runs a case to its end, in stretches of at most `stretch` steps.
-Outcome outcome_of(fdtd::Wavefield& field, Index stretch = 1 << 20);
 /// One that can be changed to passes of several steps, whatever the planner thinks of those.
 wave::Plan plan_with_bricks(const wave::Scheme& scheme, const Device& device);
 wave::Scheme scheme_of(const Case& description, Precision precision = Precision::f64);

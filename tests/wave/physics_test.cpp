@@ -12,29 +12,9 @@ namespace {
 
 UNDULA_ON_EACH_DEVICE(Waves);
 
-double largest_difference(std::span<const double> a, std::span<const double> b) {
-    double largest = 0;
-    for (std::size_t n = 0; n < a.size(); ++n)
-        largest = std::abs(a[n] - b[n]) <= largest ? largest : std::abs(a[n] - b[n]);
-    return a.size() == b.size() && std::isfinite(largest) ? largest : INFINITY;
-}
-
-double largest_size(std::span<const double> values) {
-    return largest_difference(values, std::vector<double>(values.size()));
-}
-
 double ricker(double f0, double t) {
     const double a = std::pow(pi * (f0 * t - 1.5), 2);
     return (1 - 2 * a) * std::exp(-a);
-}
-
-const std::vector<double>& trace(const Result& result, int receiver) {
-    return result.tables.at("traces").columns.at(receiver + 1).values;
-}
-
-std::complex<double> spectrum(const Result& result, int receiver) {
-    const Value& value = result.summary.at(fmt::format("receivers.{}.spectrum.0", receiver));
-    return {value.at("0").number(), value.at("1").number()};
 }
 
 TEST_P(Waves, AreCarriedExactlyAtCourantNumberOne) {

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from undula._case import FilePath, to_integer
 from undula._errors import InputError
-from undula._pictures import condensate, pair, scattering, spectrum, sweep, wave
+from undula._pictures import condensate, maxwell, pair, scattering, spectrum, sweep, wave
 from undula._pictures.movie import write_movie
 from undula._pictures.style import STYLE
 from undula._result import Result
@@ -25,6 +25,7 @@ FORMATS = ("png", "pdf", "svg")
 _SOLVERS: dict[str, ModuleType] = {
     "gpe": condensate,
     "wave": wave,
+    "maxwell": maxwell,
     "scattering": scattering,
     "pair": pair,
     "spectrum": spectrum,
