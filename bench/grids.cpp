@@ -62,8 +62,8 @@ void race_runs(const std::string& name, fdtd::Wavefield& capped, fdtd::Wavefield
         return 1e3 * seconds[seconds.size() / 2] / static_cast<double>(steps);
     };
     fmt::print("| {} | {}; {:.4g} ms in all | {:.4g} | in memory | {:.4g} | {:.2f} | {} |\n", name,
-               describe(capped.plan()), ms(ours) * static_cast<double>(steps),
-               rate(capped, ms(ours)), rate(whole, ms(theirs)), ms(theirs) / ms(ours),
+               describe(capped.plan()), ms(ours) * static_cast<double>(steps), rate(capped, ms(ours)),
+               rate(whole, ms(theirs)), ms(theirs) / ms(ours),
                capped.survey().checksum() == whole.survey().checksum() ? "0" : "OTHER BITS");
 }
 

@@ -20,18 +20,23 @@ maxwell::Scheme scheme_of(const GridCase& workload, const Device& device) {
     Value& settings = description.settings;
     const auto last = static_cast<double>(workload.points() - 1);
     std::string radius = "0";
-    for (int a = 0; a < workload.rank(); ++a) radius += fmt::format(" + ({}/{} - 0.5)^2", axis_names[a], last);
+    for (int a = 0; a < workload.rank(); ++a)
+        radius += fmt::format(" + ({}/{} - 0.5)^2", axis_names[a], last);
     const std::string ball = fmt::format("({} < 0.25^2)", radius);
 
     settings.set("time", Value::Table{{"courant", 0.5}, {"steps", 1000}});
     for (const fdtd::Component& component : maxwell::components)
-        settings.set(fmt::format("initial.{}", component.name), fmt::format("sin(0.37*x + 0.53*({}))", workload.across()));
+        settings.set(fmt::format("initial.{}", component.name),
+                     fmt::format("sin(0.37*x + 0.53*({}))", workload.across()));
     if (workload.has("variable"))
-        settings.set("medium.epsilon", workload.has("mie") ? "1 + " + ball
+        settings.set("medium.epsilon", workload.has("mie")
+                                           ? "1 + " + ball
                                            : fmt::format("2 + sin(0.01*x + 0.02*({}))", workload.across()));
     if (workload.has("metal"))
-        io::assign(description, fmt::format("medium.pole=[{{ plasma_frequency = '0.02*{0}', linewidth = 0.001 }}, "
-                                            "{{ plasma_frequency = '0.01*{0}', frequency = 0.02 }}]", ball));
+        io::assign(description,
+                   fmt::format("medium.pole=[{{ plasma_frequency = '0.02*{0}', linewidth = 0.001 }}, "
+                               "{{ plasma_frequency = '0.01*{0}', frequency = 0.02 }}]",
+                               ball));
     if (workload.has("mie")) {
         io::assign(description, "source=[{ plane_wave = { direction = '+x' }, signal = { ricker = 0.03 } }]");
         io::assign(description, "flux=[{ name = 'scattered' }]");
@@ -49,12 +54,13 @@ void against_halves(const std::string& name, const maxwell::Scheme& scheme, cons
     const int unit = scheme.takes_spectra() ? static_cast<int>(plan.batch) : 2 * plan.schedule.depth;
     const std::string steps = describe(plan);
     if (options.alone)
-        return fmt::print("| {} | {} | {:.4g} | | | | |\n", name, steps, rate(*field, race({stepper(*field)}, unit)[0]));
+        return fmt::print("| {} | {} | {:.4g} | | | | |\n", name, steps,
+                          rate(*field, race({stepper(*field)}, unit)[0]));
 
     plan.schedule.depth = 1;
     plan.schedule.has_spare = false;
     const auto plain = maxwell::make_wavefield(scheme, plan, device);
-    for (fdtd::Wavefield* each : {field.get(), plain.get()}) stepper(*each)(unit);
+    for (fdtd::Wavefield* each : {field.get(), plain.get()}) stepper (*each)(unit);
     const bool agrees = field->survey().checksum() == plain->survey().checksum();
     const std::vector<double> ms = race({stepper(*field), stepper(*plain)}, unit);
     fmt::print("| {} | {} | {:.4g} | plain | {:.4g} | {:.2f} | {} |\n", name, steps, rate(*field, ms[0]),
@@ -66,8 +72,9 @@ void run(const Options& options) {
     std::vector<std::string> cases = options.cases;
     if (cases.empty() && !device.gpu()) cases = {"256^3+variable+pml", "256^3+f32+variable+pml"};
     if (cases.empty()) {
-        cases = {"512^3+f32+variable+pml",           "512^3+variable+pml",      "512^3+f32+variable+pml+metal",
-                 "512^3+f32+variable+pml+metal+mie", "8192^2+f32+variable+pml", "1024^3+f32+variable+pml+quarter"};
+        cases = {"512^3+f32+variable+pml",       "512^3+variable+pml",
+                 "512^3+f32+variable+pml+metal", "512^3+f32+variable+pml+metal+mie",
+                 "8192^2+f32+variable+pml",      "1024^3+f32+variable+pml+quarter"};
     }
     print_heading(device);
     for (const std::string& name : cases) {

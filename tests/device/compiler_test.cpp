@@ -83,14 +83,17 @@ TEST(Compiler, CompilesEveryWaveKernel) {
 }
 
 TEST(Compiler, CompilesEveryMaxwellKernel) {
-    for (const auto& [family, architecture] : {std::pair{MaxwellFamily{.rank = 3, .matter = true, .layers = true}, 90},
-                                               std::pair{MaxwellFamily{.rank = 2, .precision = Precision::f32}, 75}}) {
+    for (const auto& [family, architecture] :
+         {std::pair{MaxwellFamily{.rank = 3, .matter = true, .layers = true}, 90},
+          std::pair{MaxwellFamily{.rank = 2, .precision = Precision::f32}, 75}}) {
         const Device device = emulated_gpu(0, 64 << 10);
         std::mt19937 random(1);
         const Case description = with(random_case(family, 20, random),
-                 {"source=[{ profile = 1, signal = 1 }]", "output.frequencies=[0.1]",
-                  family.rank == 3 ? "flux=[{ box = [[1, 1], [0, 2], [0, 2]] }]" : "source=[{ position = [1, 1], signal = 1 }]"});
-        const maxwell::Scheme scheme = maxwell::discretise(maxwell::read_case(description), {.precision = family.precision});
+                                      {"source=[{ profile = 1, signal = 1 }]", "output.frequencies=[0.1]",
+                                       family.rank == 3 ? "flux=[{ box = [[1, 1], [0, 2], [0, 2]] }]"
+                                                        : "source=[{ position = [1, 1], signal = 1 }]"});
+        const maxwell::Scheme scheme =
+            maxwell::discretise(maxwell::read_case(description), {.precision = family.precision});
         fdtd::Plan plan = scheme.plan_on(device);
         plan.schedule = {.has_spare = true};
         maxwell::make_wavefield(scheme, plan, device);

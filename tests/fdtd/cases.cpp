@@ -19,7 +19,8 @@ Case case_on_cells(const char* solver, const std::vector<int>& points) {
 
 RandomGrid::RandomGrid(int rank, bool layers, int most_planes, std::mt19937& random) : random_(&random) {
     const int cells = between(1, 4);
-    keys = {fmt::format("boundary.pml_cells={}", cells), fmt::format("time.steps={}", between(1, rank == 1 ? 500 : 40))};
+    keys = {fmt::format("boundary.pml_cells={}", cells),
+            fmt::format("time.steps={}", between(1, rank == 1 ? 500 : 40))};
     for (int a = 0; a < rank; ++a) {
         const std::array<const char*, 4> walls{"fixed", "rigid", "pml", "pml"};
         const bool must_absorb = layers && a == rank - 1;
@@ -27,7 +28,8 @@ RandomGrid::RandomGrid(int rank, bool layers, int most_planes, std::mt19937& ran
                                          must_absorb ? "pml" : walls[between(0, layers ? 3 : 1)]};
         if (!must_absorb && between(0, 2) == 0) faces = {"periodic", "periodic"};
         const int most = a == 0 ? most_planes : (rank == 2 ? 300 : (between(0, 1) == a - 1 ? 70 : 12));
-        points.push_back((layers ? 2 * cells + 5 : 3) + (between(0, 5) == 0 ? between(0, 2) : between(0, most)));
+        points.push_back((layers ? 2 * cells + 5 : 3) +
+                         (between(0, 5) == 0 ? between(0, 2) : between(0, most)));
         lengths_.push_back((points[a] - 1) * (1 + 0.25 * between(0, 2)));
         keys.push_back(fmt::format("grid.box.{}=[0, {}]", a, lengths_[a]));
         keys.push_back(fmt::format("boundary.{}_low={}", axis_names[a], faces[0]));

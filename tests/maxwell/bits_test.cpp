@@ -22,7 +22,8 @@ struct Solver {
     Case random_case(int most_planes, std::mt19937& random) const {
         return test::random_case(family, most_planes, random);
     }
-    static fdtd::Plan plan(const maxwell::Scheme& scheme, const Device& device, const fdtd::Schedule& schedule) {
+    static fdtd::Plan plan(const maxwell::Scheme& scheme, const Device& device,
+                           const fdtd::Schedule& schedule) {
         fdtd::Plan plan = scheme.plan_on(device);
         plan.schedule = schedule;
         if (device.gpu()) plan.schedule.depth = 1;
@@ -50,7 +51,9 @@ TEST_P(MaxwellBits, AreTheSameOnAnEmulatedGpu) {
 TEST_P(MaxwellBits, AreTheSameOnTheGpu) {
     const gpu::Survey survey = gpu::survey();
     if (survey.cards.empty()) GTEST_SKIP() << survey.obstacle;
-    const auto device = [gpu = place({.device = "gpu", .threads = 2}, {}).device](unsigned) { return Device(gpu); };
+    const auto device = [gpu = place({.device = "gpu", .threads = 2}, {}).device](unsigned) {
+        return Device(gpu);
+    };
     expect_the_same_bits(Solver{GetParam()}, device, 30, 120);
     expect_the_same_bits_on_ranks(Solver{GetParam()}, device, 12, 200);
 }

@@ -7,9 +7,12 @@ namespace undula::test {
 namespace {
 
 Case lit_rod(const std::vector<std::string>& assignments) {
-    return with(maxwell_case({61, 61}, {"medium.epsilon=1 + ((x - 30)^2 + (y - 30)^2 < 25)", "boundary.all=pml", "time.t_end=400",
-                     "source=[{ plane_wave = { direction = '+x', box = [[20, 40], [20, 40]] }, signal = { ricker = 0.04 } }]",
-                     "flux=[{ name = 'out', box = [[15, 45], [15, 45]] }]", "output.frequencies=[0.04]"}),
+    return with(maxwell_case({61, 61}, {"medium.epsilon=1 + ((x - 30)^2 + (y - 30)^2 < 25)",
+                                        "boundary.all=pml", "time.t_end=400",
+                                        "source=[{ plane_wave = { direction = '+x', box = [[20, 40], [20, "
+                                        "40]] }, signal = { ricker = 0.04 } }]",
+                                        "flux=[{ name = 'out', box = [[15, 45], [15, 45]] }]",
+                                        "output.frequencies=[0.04]"}),
                 assignments);
 }
 
@@ -59,7 +62,8 @@ TEST(MaxwellCase, WarnsOfSpectraThatCannotBeTrusted) {
         {"source.0.signal.ricker=0.2", "refine the grid"},
     };
     for (const auto& [assignment, warning] : doubts)
-        EXPECT_THAT(to_json(summary_of(lit_rod({assignment})).at("warnings")), testing::HasSubstr(warning)) << assignment;
+        EXPECT_THAT(to_json(summary_of(lit_rod({assignment})).at("warnings")), testing::HasSubstr(warning))
+            << assignment;
 }
 
 }  // namespace

@@ -25,22 +25,26 @@ TEST_P(Yee, KeepsEachDiscreteModeOfACavity) {
     const double theta = 2 * std::asin(0.6 / std::sqrt(2.25 * 1.5) * std::hypot(big[0], big[1], big[2]));
 
     for (const std::string wall : {"fixed", "rigid", "periodic"}) {
-        std::vector<std::string> keys{"grid.box=[[0, 20], [0, 20], [0, 9]]", "medium={ epsilon = 2.25, mu = 1.5 }",
-                                      "time={ dt = 0.6, steps = 500 }", "boundary.all=" + wall};
+        std::vector<std::string> keys{"grid.box=[[0, 20], [0, 20], [0, 9]]",
+                                      "medium={ epsilon = 2.25, mu = 1.5 }", "time={ dt = 0.6, steps = 500 }",
+                                      "boundary.all=" + wall};
         const double shift = wall == "fixed" ? 0 : (wall == "rigid" ? pi / 2 : 0.4);
         for (int c = 0; c < 3; ++c) {
             keys.push_back(fmt::format("initial.{}={}", components[c].name, amplitude[c] / amplitude[2]));
             for (int a = 0; a < 3; ++a)
-                keys.back() += fmt::format("*{}({}*{} + {})", a == c ? "cos" : "sin", k[a], axis_names[a], shift);
+                keys.back() +=
+                    fmt::format("*{}({}*{} + {})", a == c ? "cos" : "sin", k[a], axis_names[a], shift);
         }
         maxwell::Simulation simulation(maxwell_case({21, 17, 13}, keys), resources());
-        std::array expected{simulation.field(Component::ex), simulation.field(Component::ey), simulation.field(Component::ez)};
+        std::array expected{simulation.field(Component::ex), simulation.field(Component::ey),
+                            simulation.field(Component::ez)};
         simulation.advance_to(300);
 
         for (int c = 0; c < 3; ++c) {
             for (double& value : expected[c]) value *= std::cos(500.5 * theta) / std::cos(theta / 2);
             EXPECT_GT(largest_size(expected[c]), 0.1);
-            EXPECT_LT(largest_difference(simulation.field(static_cast<Component>(c)), expected[c]), 1e-11) << wall;
+            EXPECT_LT(largest_difference(simulation.field(static_cast<Component>(c)), expected[c]), 1e-11)
+                << wall;
         }
     }
 }
@@ -50,19 +54,23 @@ TEST_P(Yee, IsReciprocalInAnyMedium) {
     for (int trial = 0; trial < 12; ++trial) {
         std::mt19937 random(trial);
         const int rank = 1 + trial % 3;
-        Case description = with(random_case({.rank = rank, .matter = true}, 12, random), {"initial={}", "time.steps=150"});
+        Case description =
+            with(random_case({.rank = rank, .matter = true}, 12, random), {"initial={}", "time.steps=150"});
         std::array<std::string, 2> ends;
         for (std::string& end : ends) {
             Numbers position;
             for (int a = 0; a < rank; ++a)
                 position.push_back(description.settings.at(fmt::format("grid.box.{}.1", a)).number() *
                                    std::uniform_real_distribution(0.01, 0.99)(random));
-            end = fmt::format("position = [{}], component = '{}'", fmt::join(position, ", "), components[rank == 3 ? random() % 3 : 2].name);
+            end = fmt::format("position = [{}], component = '{}'", fmt::join(position, ", "),
+                              components[rank == 3 ? random() % 3 : 2].name);
         }
         const auto heard = [&](int from) {
-            return trace(run(with(description, {fmt::format("source=[{{ {}, signal = 'sin(0.4*t)' }}]", ends[from]),
-                                                fmt::format("receiver=[{{ {} }}]", ends[1 - from])}),
-                             {.resources = resources()}), 0);
+            return trace(
+                run(with(description, {fmt::format("source=[{{ {}, signal = 'sin(0.4*t)' }}]", ends[from]),
+                                       fmt::format("receiver=[{{ {} }}]", ends[1 - from])}),
+                    {.resources = resources()}),
+                0);
         };
         const Numbers there = heard(0);
         EXPECT_GT(largest_size(there), 0);
@@ -74,21 +82,27 @@ TEST_P(Yee, KeepsAPlaneWaveInsideItsBox) {
     for (int direction = 0; direction < 6; ++direction) {
         for (const int turn : {1, 2}) {
             const int axis = direction / 2;
-            const char* const component = components[(axis + turn) % 3 + (direction % 3 == turn ? 3 : 0)].name;
+            const char* const component =
+                components[(axis + turn) % 3 + (direction % 3 == turn ? 3 : 0)].name;
             std::array entry{8.0, 8.0, 8.0};
             entry[axis] = direction % 2 == 0 ? 4 : 12;
             const Result result = run(
-                maxwell_case({17, 17, 17},
+                maxwell_case(
+                    {17, 17, 17},
                     {"medium={ epsilon = 2, mu = 1.2 }", "time.t_end=70", "output.fields=[]",
-                     fmt::format("source=[{{ plane_wave = {{ direction = '{}{}', box = [[4, 12], [4, 12], [4, 12]] }}, "
+                     fmt::format("source=[{{ plane_wave = {{ direction = '{}{}', box = [[4, 12], [4, 12], "
+                                 "[4, 12]] }}, "
                                  "component = '{}', signal = {{ ricker = 0.03 }} }}]",
                                  direction % 2 == 0 ? '+' : '-', axis_names[axis], component),
-                     fmt::format("receiver=[{{ positions = [[8, 8, 8], [2, 3, 14], [14, 9, 2]], component = '{}' }}]", component)}),
+                     fmt::format(
+                         "receiver=[{{ positions = [[8, 8, 8], [2, 3, 14], [14, 9, 2]], component = '{}' }}]",
+                         component)}),
                 {.resources = resources()});
             // Four cells change the wavelet's peak by this little.
             EXPECT_NEAR(result.summary.at("receivers.0.peak").number(), 1, 0.04) << direction << component;
             EXPECT_NEAR(result.summary.at("receivers.0.peak_time").number(), 50 + 4 * std::sqrt(2.4), 0.8);
-            EXPECT_LT(largest_size(trace(result, 1)) + largest_size(trace(result, 2)), 1e-13) << direction << component;
+            EXPECT_LT(largest_size(trace(result, 1)) + largest_size(trace(result, 2)), 1e-13)
+                << direction << component;
         }
     }
 }
@@ -96,10 +110,12 @@ TEST_P(Yee, KeepsAPlaneWaveInsideItsBox) {
 /// The flux is that of the grid's own Poynting theorem, so only what is left of the field at the end differs.
 TEST_P(Yee, LosesNoPowerBetweenTwoBoxes) {
     const Value summary = summary_of(
-        maxwell_case({61, 57}, {"medium.epsilon=1 + 1.5*((x - 38)^2 + (y - 30)^2 < 30)", "boundary.all=pml",
-             "time.until_decayed=1e-7", "output.frequencies=[0.04, 0.06]",
-             "source=[{ position = [25.3, 27], component = 'hz', signal = { ricker = 0.05 } }]",
-             "flux=[{ box = [[22, 28], [24, 30]] }, { box = [[12.3, 48.5], [13.75, 44]] }, { box = [[30, 47], [20, 40.2]] }]"}),
+        maxwell_case({61, 57},
+                     {"medium.epsilon=1 + 1.5*((x - 38)^2 + (y - 30)^2 < 30)", "boundary.all=pml",
+                      "time.until_decayed=1e-7", "output.frequencies=[0.04, 0.06]",
+                      "source=[{ position = [25.3, 27], component = 'hz', signal = { ricker = 0.05 } }]",
+                      "flux=[{ box = [[22, 28], [24, 30]] }, { box = [[12.3, 48.5], [13.75, 44]] }, { box = "
+                      "[[30, 47], [20, 40.2]] }]"}),
         resources());
     const Numbers sent = numbers(summary.at("fluxes.0.power"));
     EXPECT_GT(std::ranges::min(sent), 1);
@@ -110,12 +126,15 @@ TEST_P(Yee, LosesNoPowerBetweenTwoBoxes) {
 /// Noise in a lossless metal, where an unstable mode would have nothing to damp it.
 TEST_P(Yee, IsStableAtTheLongestStepThatItAllows) {
     for (const Precision precision : {Precision::f64, Precision::f32}) {
-        for (const char* const pole : {"plasma_frequency = 0.7", "plasma_frequency = '0.5*(x > 4)', frequency = 0.6"}) {
-            Case description = maxwell_case({11, 9, 9}, {"boundary.all=periodic", "time.steps=1", "initial.ez=sin(999*(x + 2*y^2 + 3*z^3))",
-                                          fmt::format("medium.pole=[{{ {} }}]", pole)});
+        for (const char* const pole :
+             {"plasma_frequency = 0.7", "plasma_frequency = '0.5*(x > 4)', frequency = 0.6"}) {
+            Case description = maxwell_case({11, 9, 9}, {"boundary.all=periodic", "time.steps=1",
+                                                         "initial.ez=sin(999*(x + 2*y^2 + 3*z^3))",
+                                                         fmt::format("medium.pole=[{{ {} }}]", pole)});
             const double limit = maxwell::Simulation(description).dt() / 0.99;
             EXPECT_LT(limit, 0.8 / std::sqrt(3));
-            description = with(description, {fmt::format("time={{ dt = {}, steps = 20000 }}", limit * (1 - 1e-6))});
+            description =
+                with(description, {fmt::format("time={{ dt = {}, steps = 20000 }}", limit * (1 - 1e-6))});
             EXPECT_LT(summary_of(description, resources(precision)).at("final.max_abs").number(), 1e3);
             EXPECT_THAT([&] { summary_of(with(description, {fmt::format("time.dt={}", 1.001 * limit)})); },
                         is_refused("unstable", "poles"));

@@ -49,9 +49,11 @@ TEST_P(SameBits, OnTheCpuWithAnyThreadsAndInstructions) {
 
 TEST_P(SameBits, OnAnEmulatedGpu) {
     expect_the_same_bits(
-        Solver{GetParam()}, [](unsigned seed) { return emulated_gpu(seed); }, GetParam().rank == 3 ? 3 : 12, 40);
+        Solver{GetParam()}, [](unsigned seed) { return emulated_gpu(seed); }, GetParam().rank == 3 ? 3 : 12,
+        40);
     expect_the_same_bits_on_ranks(
-        Solver{GetParam()}, [](unsigned seed) { return emulated_gpu(seed); }, GetParam().rank == 3 ? 2 : 8, 80);
+        Solver{GetParam()}, [](unsigned seed) { return emulated_gpu(seed); }, GetParam().rank == 3 ? 2 : 8,
+        80);
 }
 
 TEST_P(SameBits, OnTheGpu) {
