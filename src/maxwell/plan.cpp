@@ -90,12 +90,12 @@ Index blocks_in_plane(const Scheme& scheme, const Build& build) {
 fdtd::Plan Scheme::plan_on(const Device& device) const {
     const auto receiver_taps = static_cast<double>(std::ssize(problem.receivers) << rank());
     const double flux_taps = flux_tap_count(*this);
-    const auto signals = static_cast<double>(Sources::channels(*this));
-    const Index batch = longest_stretch(static_cast<Index>(receiver_taps + flux_taps + signals));
-    const double injections = Sources::injection_count(*this);
+    const auto channels = static_cast<double>(Sources::channels(*this));
+    const Index batch = longest_stretch(static_cast<Index>(receiver_taps + flux_taps + channels));
+    const double injection_bytes = Sources::injection_count(*this) * sizeof(Injection);
     const double tables =
-        injections * sizeof(Injection) + receiver_taps * sizeof(Tap) +
-        8 * signals * static_cast<double>(batch) + Fluxes::bytes(*this, flux_taps, batch) +
+        injection_bytes + receiver_taps * sizeof(Tap) + 8 * channels * static_cast<double>(batch) +
+        Fluxes::bytes(*this, flux_taps, batch) +
         4.0 * value_bytes * static_cast<double>(std::ssize(layers) * problem.boundary.pml_cells);
 
     fdtd::Plan plan;
@@ -112,8 +112,8 @@ fdtd::Plan Scheme::plan_on(const Device& device) const {
         plan = plan_on_cpu(device, batch);
     }
     // The lists are sorted and looked up on the host.
-    const double lists = 3 * injections * sizeof(Injection) + 100 * flux_taps +
-                         (24 * receiver_taps + 8 * signals) * static_cast<double>(batch + 2);
+    const double lists = 3 * injection_bytes + 100 * flux_taps +
+                         (24 * receiver_taps + 8 * channels) * static_cast<double>(batch + 2);
     plan.footprint = footprint(plan, device, lists + (device.gpu() && plan.tables_on_device ? 0 : tables));
     return plan;
 }

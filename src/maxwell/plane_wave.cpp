@@ -148,7 +148,7 @@ void IncidentWave::add_injections(std::vector<Injection>& injections, int first_
     each_pair(wave, [&](int axis, int side, int e, int h) {
         const double weight = -coupling(axis, e) * (2 * side - 1) * scheme_->scale(axis);
         // Each of the two is driven by the incident part of the other.
-        for (const auto [driven, other] : {std::pair{e, h}, std::pair{h, e}}) {
+        for (const auto& [driven, other] : {std::pair{e, h}, std::pair{h, e}}) {
             if (other != wave.polarisation && other != incident_h) continue;
             const Box nodes = nodes_at(wave, *scheme_, axis, side, driven);
             const Box partners = nodes_at(wave, *scheme_, axis, side, other);
