@@ -46,10 +46,14 @@ UNDULA_HD constexpr T ceil_div(T a, T b) {
     return (a + b - 1) / b;
 }
 
-/// A value in every lane. Subtracting zero, unlike adding it, costs nothing.
+/// A value in every lane.
 template <class V>
 UNDULA_HD V broadcast(RealOf<V> value) {
-    return value - V{};
+    if constexpr (Lanes<V>::count == 1) {
+        return value - V{};
+    } else {
+        return Lanes<V>::spread(value);
+    }
 }
 
 /// `f` of each lane; the compiler makes one instruction of it again.
@@ -73,9 +77,7 @@ UNDULA_HD V fused(V a, V b, V c) {
     if constexpr (Lanes<V>::count == 1) {
         return std::fma(a, b, c);
     } else {
-        V result{};
-        for (int lane = 0; lane < Lanes<V>::count; ++lane) result[lane] = std::fma(a[lane], b[lane], c[lane]);
-        return result;
+        return Lanes<V>::fuse(a, b, c);
     }
 #endif
 }

@@ -10,12 +10,45 @@ namespace undula {
 template <class Real, int Bytes>
 using Vector [[gnu::vector_size(Bytes)]] = Real;
 
+// In a large function, g++ takes a wide vector's broadcast and fused product lane by lane, and intrinsics
+// cannot be called from code that has no instruction set until `Target` takes it in.
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__NO_INLINE__) && !defined(__clang__) && \
+    !defined(__CUDACC__)
+inline constexpr bool spells_out_instructions = true;
+#else
+inline constexpr bool spells_out_instructions = false;
+#endif
+
 template <class V>
     requires requires(V v) { v[0]; }
 struct Lanes<V> {
     using Real = decltype(+V{}[0]);
     using Bits = decltype(V{} < V{});
     static constexpr int count = sizeof(V) / sizeof(Real);
+    static constexpr bool is_spelt_out = spells_out_instructions && sizeof(V) > 16;
+
+    UNDULA_HD static V spread(Real value) {
+        if constexpr (is_spelt_out) {
+            if (!__builtin_constant_p(value)) {
+                V all;
+                if constexpr (sizeof(Real) == 4) asm("vbroadcastss %1, %0" : "=v"(all) : "vm"(value));
+                if constexpr (sizeof(Real) == 8) asm("vbroadcastsd %1, %0" : "=v"(all) : "vm"(value));
+                return all;
+            }
+        }
+        return value - V{};  // subtracting zero, unlike adding it, costs nothing
+    }
+
+    UNDULA_HD static V fuse(V a, V b, V c) {
+        if constexpr (!is_spelt_out) {
+            for (int lane = 0; lane < count; ++lane) c[lane] = std::fma(a[lane], b[lane], c[lane]);
+        } else if constexpr (sizeof(Real) == 4) {
+            asm("vfmadd231ps %2, %1, %0" : "+v"(c) : "v"(a), "vm"(b));
+        } else {
+            asm("vfmadd231pd %2, %1, %0" : "+v"(c) : "v"(a), "vm"(b));
+        }
+        return c;
+    }
 };
 
 enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };

@@ -8,60 +8,64 @@
 namespace undula::maxwell {
 namespace {
 
-/// Half a step of a box, run by run. In 2D and 3D a run's nodes count from the start of its row.
-template <class V, Kind K>
+/// Half a step of a box, run by run.
+template <class V, Kind K, int Rank>
 class BoxStepper {
 public:
     using Real = RealOf<V>;
 
-    BoxStepper(const BoxStep<Real>& plan, const Scene<Real>& scene, Extras<Real>& extras)
-        : plan_(plan), scene_(scene), extras_(extras) {
-        run_.rank = scene.rank;
-        for (int c = 0; c < 3; ++c) {
-            run_.gain[c] = {uniform_gain_.data(), scene.medium.arrays[3 * K] ? ~Index{0} : 0};
-            run_.keep[c] = {uniform_keep_.data(), scene.medium.arrays[Medium<Real>::keep] ? ~Index{0} : 0};
-        }
-        uniform_gain_.fill(scene.medium.uniform[K]);
-        uniform_keep_.fill(scene.medium.uniform[2]);
-        for (auto& layer : extras.layers) layer.memories.values = nullptr;
+    BoxStepper(const Scene<Real>& scene, std::span<const Range> stretches, Polarising<Real>* room_for_poles)
+        : scene_(scene), stretches_(stretches), poles_(room_for_poles) {
+        run_.gain.uniform = scene.medium.uniform[K];
+        run_.keep.uniform = scene.medium.uniform[2];
     }
 
     void step(const Box& box, Index shift) {
-        const int last = scene_.rank - 1;
-        for (Node node{box[0].begin + shift}; node[0] < box[0].end + shift;) {
-            const Index planes = last == 0 ? line_from(node[0], box[0].end + shift, shift) : 1;
-            enter_plane(node[0]);
-            for (node[1] = box[1].begin; node[1] < box[1].end; ++node[1]) {
-                node[2] = 0;
-                enter_row(node);
-                for (const Range& stretch : last == 0 ? whole_ : std::span<const Range>(plan_.stretches(K))) {
-                    const Range nodes = last == 0 ? Range{0, planes} : stretch & box[2];
-                    if (nodes.empty()) continue;
-                    if (last > 0) {
-                        node[2] = nodes.begin;
-                        enter_stretch(node);
-                    }
-                    enter_poles(node);
-                    // A line's patches do not lie in rows.
-                    const Index piece = last == 0 && !extras_.is_empty() ? 1 : nodes.size();
-                    for (Index n = nodes.begin; n < nodes.end; n += piece)
-                        update_run<V, K>(run_, extras_, {n, n + piece});
-                }
+        const Range planes = box[0] + shift;
+        for (Index x = planes.begin; x < planes.end;) {
+            enter_plane(x);
+            if constexpr (Rank == 1) {
+                x += step_line(x, std::min(planes.end - x, alike_from(x, shift)));
+            } else {
+                for (Index y = box[1].begin; y < box[1].end; ++y) step_row({x, y, 0}, box[2]);
+                ++x;
             }
-            node[0] += planes;
         }
     }
 
 private:
-    static constexpr int other = 3 * (1 - K);
     static constexpr int forwards = K == magnetic ? 1 : -1;
-    static constexpr std::array<Range, 1> one_stretch{};
+
+    void step_row(Node node, const Range& columns) {
+        enter_axis<0>(node);
+        if constexpr (Rank == 3) enter_axis<1>(node);
+        for (const Range& stretch : stretches_) {
+            const Range nodes = stretch & columns;
+            if (nodes.empty()) continue;
+            node[2] = nodes.begin;
+            enter_axis<Rank - 1>(node);
+            enter_poles(node);
+            update_run<V, K>(run_, nodes + node[1] * scene_.pitch);
+        }
+    }
+
+    /// In 1D a run goes across the planes, and the parts of a patch do not lie in rows.
+    Index step_line(Index x, Index count) {
+        enter_axis<0>({x});
+        enter_poles({x});
+        if (run_.has_patches()) {
+            update_run<Real, K>(run_, {0, count});
+        } else {
+            update_run<V, K>(run_, {0, count});
+        }
+        return count;
+    }
 
     /// In 1D: how many nodes from `x` on are alike, and follow one another in every ring.
-    Index line_from(Index x, Index end, Index shift) const {
-        const auto stretch = std::ranges::upper_bound(plan_.stretches(K), x - shift, {}, &Range::end);
+    Index alike_from(Index x, Index shift) const {
+        const auto stretch = std::ranges::upper_bound(stretches_, x - shift, {}, &Range::end);
         Index count =
-            std::min({end - x, stretch->end + shift - x, scene_.from.ring.unbroken_from(x),
+            std::min({stretch->end + shift - x, scene_.from.ring.unbroken_from(x),
                       scene_.medium.ring.unbroken_from(x), scene_.from.ring.unbroken_from(x + forwards)});
         if (const int side = scene_.side_at(0, x); side >= 0)
             count = std::min(count, scene_.layers[0][side].values.unbroken_from(x));
@@ -72,88 +76,77 @@ private:
     }
 
     void enter_plane(Index x) {
-        plane_ = scene_.from.offset(x);
-        medium_plane_ = scene_.medium.offset(x);
-        next_plane_ = scene_.from.offset(x + forwards);
-    }
-
-    void enter_row(const Node& node) {
-        const Index place = node[1] * scene_.pitch;
-        row_ = plane_ + place;
+        const Index plane = scene_.from.offset(x);
+        const Index in_medium = scene_.medium.offset(x);
+        const auto row_of = [&](int n) {
+            return scene_.medium.arrays[n] ? scene_.medium.arrays[n] + in_medium : nullptr;
+        };
+        UNDULA_UNROLL
         for (int c = 0; c < 3; ++c) {
-            run_.field[c] = scene_.from.arrays[3 * K + c] + row_;
-            run_.other[c] = scene_.from.arrays[other + c] + row_;
-            if (run_.gain[c].mask != 0)
-                run_.gain[c].values = scene_.medium.arrays[3 * K + c] + medium_plane_ + place;
-            if (K == electric && run_.keep[c].mask != 0)
-                run_.keep[c].values = scene_.medium.arrays[Medium<Real>::keep + c] + medium_plane_ + place;
+            run_.field[c] = scene_.from.arrays[3 * K + c] + plane;
+            run_.other[c] = scene_.from.arrays[3 * (1 - K) + c] + plane;
+            run_.gain.rows[c] = row_of(3 * K + c);
+            run_.keep.rows[c] = row_of(Medium<Real>::keep + c);
         }
-        enter_axis(0, 0, node, next_plane_ + place);
-        if (scene_.rank == 3) enter_axis(1, 1, node, plane_ + next_along(1, node[1]) * scene_.pitch);
+        to_next_plane_ = scene_.from.offset(x + forwards) - plane;
     }
 
-    void enter_stretch(const Node& node) {
-        enter_axis(scene_.rank - 1, 2, node, row_ + next_along(2, node[2]) - node[2]);
-    }
-
-    Index next_along(int axis, Index node) const {
+    /// Beyond a wall a node is its own neighbour, which for H has no scale anyway.
+    template <int A>
+    void enter_axis(const Node& node) {
+        constexpr int axis = memory_axis(Rank, A);
         const Index last = scene_.lines[axis].nodes - 1;
-        return node == (K == magnetic ? last : 0) ? last - node : node + forwards;
-    }
-
-    /// `beside` is the offset of the row whose nodes lie beside the run's.
-    void enter_axis(int a, int axis, const Node& node, Index beside) {
+        const Index nodes = node[axis] == (K == magnetic ? last : 0) ? -forwards * last : forwards;
         const bool looks_out = scene_.looks_out(K, axis, node[axis]);
-        for (int m = 0; m < 2; ++m)
-            run_.beside[a][m] = looks_out ? plan_.zeros() : scene_.from.arrays[other + across(a, m)] + beside;
-        run_.scale[a] = scene_.scale_at(K, axis, node[axis]);
+        Slope<Real>& slope = run_.slopes[A];
+        slope.beside = looks_out ? 0 : (axis == 0 ? to_next_plane_ : nodes * (axis == 1 ? scene_.pitch : 1));
+        slope.weight = looks_out ? 0 : 1;
+        slope.scale = scene_.scale_at(K, axis, node[axis]);
+        slope.memories.values = nullptr;
 
         const int side = scene_.side_at(axis, node[axis]);
-        extras_.layers[a].memories.values = nullptr;
         if (side < 0) return;
         const Layer<Real>& layer = scene_.layers[axis][side];
         const Index depth = node[axis] - layer.box[axis].begin;
-        extras_.layers[a] = {strand_of(layer.box, layer.values, node, 2 * K), layer.keeps(K, axis) + depth,
-                             layer.gains(K, axis) + depth};
+        slope.memories = strand_of(layer.box, layer.values, node, 2 * K);
+        slope.keeps = layer.keeps(K) + depth;
+        slope.gains = layer.gains(K) + depth;
     }
 
     void enter_poles(const Node& node) {
-        extras_.pole_count = 0;
+        std::size_t count = 0;
         for (const Pole<Real>& pole : std::span(scene_.poles, K == electric ? scene_.pole_count : 0)) {
             if (pole.box.contains(node))
-                extras_.poles[extras_.pole_count++] = {strand_of(pole.box, pole.values, node, 0),
-                                                       strand_of(pole.box, pole.strengths, node, 0),
-                                                       pole.oscillator};
+                poles_[count++] = {strand_of(pole.box, pole.values, node, 0),
+                                   strand_of(pole.box, pole.strengths, node, 0), pole.oscillator};
         }
+        run_.poles = {poles_, count};
     }
 
     Strand<Real> strand_of(const Box& box, const Planes<Real>& planes, const Node& node,
                            int first_part) const {
         return {.values = planes[node[0]] + first_part * box.plane_size() + box.place_of(node),
-                .first = node[2],
+                .first = node[1] * scene_.pitch + node[2],
                 .part = box.plane_size(),
-                .step = scene_.rank == 1 ? planes.stride : 1};
+                .step = Rank == 1 ? planes.stride : 1};
     }
 
-    const BoxStep<Real>& plan_;
     const Scene<Real>& scene_;
-    Extras<Real>& extras_;
-    std::span<const Range> whole_ = one_stretch;
-    Run<Real> run_;
-    std::array<Real, Lanes<V>::count> uniform_gain_;
-    std::array<Real, Lanes<V>::count> uniform_keep_;
-    Index plane_ = 0;
-    Index next_plane_ = 0;
-    Index medium_plane_ = 0;
-    Index row_ = 0;
+    std::span<const Range> stretches_;
+    Polarising<Real>* poles_;
+    Run<Real, Rank> run_;
+    Index to_next_plane_ = 0;
 };
 
-template <class V, Kind K>
-void step_box(const BoxStep<RealOf<V>>& plan, const Scene<RealOf<V>>& scene, const Box& box, Index shift) {
-    thread_local Extras<RealOf<V>> extras;  // too large to clear for each box
-    Extras<RealOf<V>>* const scratch = &extras;
-    Target<sizeof(V)>::run([&] { BoxStepper<V, K>(plan, scene, *scratch).step(box, shift); });
+template <class V, Kind K, int Rank>
+void step_box(const Scene<RealOf<V>>& scene, std::span<const Range> stretches, const Box& box, Index shift) {
+    thread_local std::array<Polarising<RealOf<V>>, max_poles> poles;  // too large to clear for each box
+    Polarising<RealOf<V>>* const room = poles.data();
+    Target<sizeof(V)>::run([&] { BoxStepper<V, K, Rank>(scene, stretches, room).step(box, shift); });
 }
+
+template <class V, int Rank>
+constexpr std::array halves{step_box<V, electric, Rank>, step_box<V, magnetic, Rank>};
 
 /// The node at an end has a stretch of its own if it looks beyond that end, or has another scale.
 std::vector<Range> stretches_of(const Scheme& scheme, Kind kind) {
@@ -179,10 +172,12 @@ std::vector<Range> stretches_of(const Scheme& scheme, Kind kind) {
 
 template <class Real>
 BoxStep<Real>::BoxStep(const Scheme& scheme, InstructionSet instructions)
-    : halves_(fdtd::with_fusing_vector<Real>(
-          instructions, []<class V>() { return std::array{step_box<V, electric>, step_box<V, magnetic>}; })),
-      stretches_{stretches_of(scheme, electric), stretches_of(scheme, magnetic)},
-      zeros_(scheme.lines[2].nodes) {}
+    : halves_(fdtd::with_fusing_vector<Real>(instructions,
+                                             [&]<class V>() {
+                                                 return std::array{halves<V, 1>, halves<V, 2>,
+                                                                   halves<V, 3>}[scheme.rank() - 1];
+                                             })),
+      stretches_{stretches_of(scheme, electric), stretches_of(scheme, magnetic)} {}
 
 template class BoxStep<float>;
 template class BoxStep<double>;

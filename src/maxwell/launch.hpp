@@ -20,6 +20,13 @@ struct Build {
     int columns = warp;
     int blocks = 1;  ///< That must fit on a multiprocessor, which limits the registers.
     int lead = 0;    ///< The planes ahead that it asks the cache for.
+    bool lean = false;
+
+    UNDULA_HD constexpr Build without_layers() const {
+        Build build = *this;
+        build.layers = false;
+        return build;
+    }
 
     UNDULA_HD constexpr int core() const { return rows * columns; }
     /// Further threads work out H in the row below the core, and a last warp in the column before it.

@@ -10,74 +10,84 @@
 
 namespace undula::maxwell {
 
-template <class Real, int Count>
-__device__ __forceinline__ void prefetch([[maybe_unused]] const Bundle<Real, Count>& bundle,
-                                         [[maybe_unused]] int first, [[maybe_unused]] Index offset) {
+/// Asks the second cache for what a thread loads some planes later, unless a ring ends before that.
+template <class Real, Build B>
+__device__ __forceinline__ void prefetch(const Scene<Real, B.poles>& scene,
+                                         const Site<Real, B, unsigned>& site, const Slots<unsigned>& slots) {
+    const auto ask = [&](const auto& bundle, int first, unsigned slot) {
+        if (slot >= static_cast<unsigned>(bundle.ring.capacity)) return;
+        UNDULA_UNROLL
+        for (int c = first; c < first + 3; ++c) {
+            [[maybe_unused]] const Real* const address = bundle.arrays[c] + site.offset(slot);
 #ifdef __CUDA_ARCH__
-    UNDULA_UNROLL
-    for (int c = first; c < first + 3; ++c)
-        asm volatile("prefetch.global.L2 [%0];" : : "l"(bundle.arrays[c] + offset));
+            asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
+        }
+    };
+    ask(scene.from, 0, slots.from + B.lead + 1);
+    ask(scene.from, 3, slots.from + B.lead);
+    UNDULA_UNROLL
+    for (int which = 0; which < 3; ++which) {
+        if (B.varies[which]) ask(scene.medium, 3 * which, slots.medium + B.lead);
+    }
 }
 
 template <class Real, Build B>
-__device__ __forceinline__ void march(const Pass<Real, B.poles>& pass, Real* sheets) {
-    const Scene<Real, B.poles>& scene = pass.scene;
+__device__ __forceinline__ void march_through(const Scene<Real, B.poles>& scene, const Range& planes,
+                                              int first_row, int first_column, Real* sheets) {
     const auto rows = static_cast<int>(scene.lines[1].nodes);
     const auto columns = static_cast<int>(scene.lines[2].nodes);
-    const unsigned side_by_side = ceil_div(columns, B.columns);
-    const unsigned stacked = ceil_div(rows, B.rows);
-    const Range planes =
-        (Range{0, pass.chunk} + (pass.planes.begin + blockIdx.x / side_by_side / stacked * pass.chunk)) &
-        pass.planes;
-
     const auto thread = static_cast<int>(threadIdx.x);
     const bool is_in_column = thread >= B.with_row();
     const int row = is_in_column ? thread - B.with_row() : (thread < B.core() ? thread / B.columns : -1);
     const int column = is_in_column ? -1 : thread % B.columns;
-    const int y = static_cast<int>(blockIdx.x / side_by_side % stacked) * B.rows + row;
-    const int z = static_cast<int>(blockIdx.x % side_by_side) * B.columns + column;
+    const int y = first_row + row;
+    const int z = first_column + column;
     const bool is_used = row < B.rows && y < rows && z < columns;
     const bool is_owner = is_used && thread < B.core();
-    const Site<Real, B> site(scene, y < 0 ? rows - 1 : y, z < 0 ? columns - 1 : z);
+    Site<Real, B, unsigned> site(scene, y < 0 ? rows - 1 : y, z < 0 ? columns - 1 : z);
     Real* sheet = sheets + (B.rank == 3 ? row + 1 : 0) * (B.columns + 1) + column + 1;
 
     const Index first = scene.looks_out(electric, 0, planes.begin) ? planes.begin : planes.begin - 1;
-    Index offset = scene.from.offset(first);
-    Triple<Real> e = is_used ? site.load(electric, offset) : Triple<Real>{};
+    auto slots = Slots<unsigned>::of(scene, first);
+    Triple<Real> e = is_used ? site.load(electric, slots.from) : Triple<Real>{};
     Pair<Real> behind;
     int turn = 3 * B.sheet();
-    for (Index x = first; x < planes.end; ++x) {
-        const bool is_written = is_owner && x >= planes.begin;
-        const Index next_offset = scene.looks_out(magnetic, 0, x) ? offset : scene.from.offset(x + 1);
-        const Index in_medium = scene.medium.offset(x);
+    const Range alike = (scene.inner[0] & Range{first, planes.end}) + -first;
+    const int alike_after = alike.empty() ? 0 : static_cast<int>(alike.begin);
+    const int alike_before = alike.empty() ? 0 : static_cast<int>(alike.end);
+    const auto count = static_cast<int>(planes.end - first);
+    const int last_looking_in = scene.looks_out(magnetic, 0, planes.end - 1) ? count - 2 : count - 1;
+    const int first_written = is_owner ? static_cast<int>(planes.begin - first) : count;
+    for (int n = 0; n < count; ++n) {
+        const bool is_written = n >= first_written;
+        const Slots<unsigned> next = slots.next(scene);
+        site.enter_plane(first + n, slots, n > alike_after && n < alike_before);
         Triple<Real> ahead;
         Triple<Real> h;
         Triple<Real> gain;
         Triple<Real> keep;
-        typename Site<Real, B>::Differences differences;
+        Differences<Real> memories;
+        Differences<Real> differences;
         if (is_written) {
-            gain = site.coefficients(electric, in_medium);
-            keep = site.coefficients(2, in_medium);
+            gain = site.coefficients(electric);
+            keep = site.coefficients(2);
+            memories = site.memories(electric);
         }
         if (is_used) {
-            ahead = site.load(electric, next_offset);
-            h = site.load(magnetic, offset);
-            if (B.lead > 0 && is_owner && x + B.lead + 1 < planes.end) {
-                prefetch(scene.from, 0, scene.from.offset(x + B.lead + 1) + site.place());
-                prefetch(scene.from, 3, scene.from.offset(x + B.lead) + site.place());
-                UNDULA_UNROLL
-                for (int which = 0; which < 3; ++which) {
-                    if (B.varies[which])
-                        prefetch(scene.medium, 3 * which, scene.medium.offset(x + B.lead) + site.place());
-                }
-            }
-            differences[0] = site.difference(magnetic, 0, e, {{ahead[1], ahead[2]}});
+            ahead = site.load(electric, n <= last_looking_in ? next.from : slots.from);
+            h = site.load(magnetic, slots.from);
+            const Triple<Real> gain_of_h = site.coefficients(magnetic);
             UNDULA_UNROLL
             for (int a = 1; a < B.rank; ++a)
-                differences[a] = site.difference(magnetic, a, e,
-                                                 site.load_across(electric, a, offset + site.beside(a, 1)));
-            h = site.next_h(x, h, site.coefficients(magnetic, in_medium), differences, is_written);
+                differences[a] = site.load_across(electric, a, slots.from, site.beside(a, 1));
+            const auto memories_of_h = site.memories(magnetic);
+            if (B.lead > 0 && is_written && n + B.lead < count) prefetch(scene, site, slots);
+
+            differences[0] = {{ahead[1], ahead[2]}};
+            UNDULA_UNROLL
+            for (int a = 0; a < B.rank; ++a) differences[a] = site.difference(magnetic, a, e, differences[a]);
+            h = site.next_h(h, gain_of_h, differences, memories_of_h, is_written);
             UNDULA_UNROLL
             for (int c = 0; c < 3; ++c) sheet[c * B.sheet()] = h[c];
         }
@@ -90,15 +100,34 @@ __device__ __forceinline__ void march(const Pass<Real, B.poles>& pass, Real* she
                 differences[a] = site.difference(
                     electric, a, h, {{below[across(a, 0) * B.sheet()], below[across(a, 1) * B.sheet()]}});
             }
-            const Index out = scene.to.offset(x);
-            site.store(magnetic, out, h);
-            site.store(electric, out, site.next_e(x, e, keep, gain, differences));
+            site.store(magnetic, h);
+            site.store(electric, site.next_e(e, keep, gain, differences, memories));
         }
         behind = {{h[1], h[2]}};
         e = ahead;
-        offset = next_offset;
+        slots = next;
         sheet += turn;
         turn = -turn;
+    }
+}
+
+/// Most blocks meet no layer, and take code that has none.
+template <class Real, Build B>
+__device__ __forceinline__ void march(const Pass<Real, B.poles>& pass, Real* sheets) {
+    const Scene<Real, B.poles>& scene = pass.scene;
+    const unsigned side_by_side = ceil_div(static_cast<int>(scene.lines[2].nodes), B.columns);
+    const unsigned stacked = ceil_div(static_cast<int>(scene.lines[1].nodes), B.rows);
+    const Range planes =
+        (Range{0, pass.chunk} + (pass.planes.begin + blockIdx.x / side_by_side / stacked * pass.chunk)) &
+        pass.planes;
+    const int row = static_cast<int>(blockIdx.x / side_by_side % stacked) * B.rows;
+    const int column = static_cast<int>(blockIdx.x % side_by_side) * B.columns;
+    if (B.layers && B.lean && scene.inner[0].holds({planes.begin - 1, planes.end}) &&
+        scene.inner[1].holds({row - 1, row + B.rows}) &&
+        scene.inner[2].holds({column - 1, column + B.columns})) {
+        march_through<Real, B.without_layers()>(scene, planes, row, column, sheets);
+    } else {
+        march_through<Real, B>(scene, planes, row, column, sheets);
     }
 }
 

@@ -73,7 +73,8 @@ Build build_for(const Scheme& scheme) {
     build.columns = build.rank == 3 ? 32 : 256;
     build.blocks = 2;
     if (const char* s = std::getenv("TUNE"))
-        std::sscanf(s, "%d,%d,%d,%d", &build.rows, &build.columns, &build.blocks, &build.lead);  // TUNE
+        std::sscanf(s, "%d,%d,%d,%d,%hhd", &build.rows, &build.columns, &build.blocks, &build.lead,
+                    (signed char*)&build.lean);  // TUNE
     return build;
 }
 

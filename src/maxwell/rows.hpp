@@ -1,20 +1,23 @@
 // The CPU's loop along a row, in vectors.
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include "fdtd/cover.hpp"
 #include "maxwell/scene.hpp"
 
 namespace undula::maxwell {
 
-/// A row of values, or one vector that serves for all of it.
+/// Of the three components: a row for each, or one number for all.
 template <class Real>
-struct Stream {
-    const Real* values = nullptr;
-    Index mask = 0;
+struct Coefficients {
+    const Real* rows[3] = {};
+    Real uniform = 0;
 
     template <class V>
-    UNDULA_HD V at(Index n) const {
-        return load_lanes<V>(values + (n & mask));
+    UNDULA_HD V at(int c, Index n) const {
+        return rows[0] ? load_lanes<V>(rows[c] + n) : broadcast<V>(uniform);
     }
 };
 
@@ -24,64 +27,62 @@ struct Strand {
     Real* values = nullptr;
     Index first = 0;  ///< The run's node that they begin at.
     Index part = 0;
-    Index step =
-        1;  ///< From one node to the next. Only in 1D is it more, and the nodes are then taken singly.
+    /// From one node to the next. Only in 1D is it more, and the nodes are then taken singly.
+    Index step = 1;
 
     UNDULA_HD Real* at(Index n, int which) const { return values + (n - first) * step + which * part; }
 };
 
-/// Nodes along the last axis, as one half of a step sees them. Arrays are by x, y and z.
+/// How a run's nodes take their differences along one axis.
 template <class Real>
-struct Run {
-    int rank = 1;
-    Real* field[3] = {};
-    const Real* other[3] = {};
-    const Real* beside[3][2] =
-        {};  ///< The other field's components across each axis, a node further along it.
-    Real scale[3] = {};
-    Stream<Real> gain[3];
-    Stream<Real> keep[3];
+struct Slope {
+    Index beside = 0;  ///< From a node to its neighbour.
+    Real weight = 1;   ///< Of the neighbour: 0 if that lies beyond a wall.
+    Real scale = 0;
+    Strand<Real> memories;  ///< With no values outside the layers.
+    const Real* keeps = nullptr;
+    const Real* gains = nullptr;
 };
 
-/// What only some runs have.
 template <class Real>
-struct Extras {
-    struct Absorbing {
-        Strand<Real> memories;  ///< With no values outside the layers.
-        const Real* keeps = nullptr;
-        const Real* gains = nullptr;
-    };
-    struct Polarising {
-        Strand<Real> state;
-        Strand<Real> strengths;
-        Oscillator<Real> oscillator;
-    };
+struct Polarising {
+    Strand<Real> state;
+    Strand<Real> strengths;
+    Oscillator<Real> oscillator;
+};
 
-    Absorbing layers[3];
-    int pole_count = 0;
-    Polarising poles[max_poles];
+/// Nodes along the last axis, as one half of a step sees them. They count from the start of their plane.
+template <class Real, int Rank>
+struct Run {
+    Real* field[3] = {};
+    const Real* other[3] = {};
+    Coefficients<Real> gain;
+    Coefficients<Real> keep;
+    Slope<Real> slopes[Rank];
+    std::span<const Polarising<Real>> poles;
 
-    bool is_empty() const {
-        return pole_count == 0 && !layers[0].memories.values && !layers[1].memories.values &&
-               !layers[2].memories.values;
+    UNDULA_HD bool has_patches() const {
+        bool has_any = !poles.empty();
+        UNDULA_UNROLL
+        for (int a = 0; a < Rank; ++a) has_any |= slopes[a].memories.values != nullptr;
+        return has_any;
     }
 };
 
 template <class V>
-UNDULA_HD void absorb_at(const typename Extras<RealOf<V>>::Absorbing& layer, int a, bool is_along, Index n,
+UNDULA_HD void absorb_at(const Slope<RealOf<V>>& slope, int a, bool is_along, Index n,
                          const Pair<V>& differences, Triple<V>& curl) {
-    const Strand<RealOf<V>>& memories = layer.memories;
-    const auto coefficient = [&](const RealOf<V>* row) {
-        return is_along ? load_lanes<V>(row + n - memories.first) : broadcast<V>(*row);
-    };
+    const Strand<RealOf<V>>& memories = slope.memories;
+    const Index depth = n - memories.first;
+    const V keep = is_along ? load_lanes<V>(slope.keeps + depth) : broadcast<V>(*slope.keeps);
+    const V gain = is_along ? load_lanes<V>(slope.gains + depth) : broadcast<V>(*slope.gains);
     Pair<V> memory{{load_lanes<V>(memories.at(n, 0)), load_lanes<V>(memories.at(n, 1))}};
-    absorb(curl, a, coefficient(layer.keeps), coefficient(layer.gains), differences, memory);
+    absorb(curl, a, keep, gain, differences, memory);
     for (int m = 0; m < 2; ++m) store_lanes(memories.at(n, m), memory[m]);
 }
 
 template <class V>
-UNDULA_HD void polarise_at(const typename Extras<RealOf<V>>::Polarising& pole, Index n, const Triple<V>& e,
-                           Triple<V>& curl) {
+UNDULA_HD void polarise_at(const Polarising<RealOf<V>>& pole, Index n, const Triple<V>& e, Triple<V>& curl) {
     UNDULA_UNROLL
     for (int c = 0; c < 3; ++c) {
         V current = load_lanes<V>(pole.state.at(n, c));
@@ -97,8 +98,8 @@ UNDULA_HD void polarise_at(const typename Extras<RealOf<V>>::Polarising& pole, I
 }
 
 /// As many nodes from `n` on as V has lanes.
-template <class V, Kind K, bool HasExtras>
-UNDULA_HD void update_at(const Run<RealOf<V>>& run, const Extras<RealOf<V>>& extras, Index n) {
+template <class V, Kind K, bool HasPatches, int Rank>
+UNDULA_HD void update_at(const Run<RealOf<V>, Rank>& run, Index n) {
     Triple<V> field;
     Triple<V> other;
     Triple<V> curl;
@@ -108,37 +109,43 @@ UNDULA_HD void update_at(const Run<RealOf<V>>& run, const Extras<RealOf<V>>& ext
         other[c] = load_lanes<V>(run.other[c] + n);
     }
     UNDULA_UNROLL
-    for (int a = 0; a < 3; ++a) {
-        if (a > 0 && a >= run.rank) continue;
+    for (int a = 0; a < Rank; ++a) {
+        const Slope<RealOf<V>>& slope = run.slopes[a];
         Pair<V> differences;
+        UNDULA_UNROLL
         for (int m = 0; m < 2; ++m) {
-            const V beside = load_lanes<V>(run.beside[a][m] + n);
-            differences[m] = K == magnetic ? beside - other[across(a, m)] : other[across(a, m)] - beside;
+            const V own = other[across(a, m)];
+            const V beside = load_lanes<V>(run.other[across(a, m)] + n + slope.beside);
+            differences[m] = K == magnetic ? beside - own : fused(broadcast<V>(-slope.weight), beside, own);
         }
-        add_to_curl(curl, a, broadcast<V>(run.scale[a]), differences);
-        if (HasExtras && extras.layers[a].memories.values)
-            absorb_at(extras.layers[a], a, a == run.rank - 1, n, differences, curl);
+        add_to_curl(curl, a, broadcast<V>(slope.scale), differences);
+        if (HasPatches && slope.memories.values) absorb_at(slope, a, a == Rank - 1, n, differences, curl);
     }
-    if constexpr (HasExtras && K == electric) {
-        for (int pole = 0; pole < extras.pole_count; ++pole) polarise_at(extras.poles[pole], n, field, curl);
+    if constexpr (HasPatches && K == electric) {
+        for (const auto& pole : run.poles) polarise_at(pole, n, field, curl);
     }
     UNDULA_UNROLL
     for (int c = 0; c < 3; ++c) {
-        const V gain = run.gain[c].template at<V>(n);
-        store_lanes(run.field[c] + n,
-                    K == magnetic ? next_magnetic(field[c], gain, curl[c])
-                                  : next_electric(field[c], run.keep[c].template at<V>(n), gain, curl[c]));
+        const V gain = run.gain.template at<V>(c, n);
+        field[c] = K == magnetic ? next_magnetic(field[c], gain, curl[c])
+                                 : next_electric(field[c], run.keep.template at<V>(c, n), gain, curl[c]);
     }
+    UNDULA_UNROLL
+    for (int c = 0; c < 3; ++c) store_lanes(run.field[c] + n, field[c]);
 }
 
-template <class V, Kind K>
-UNDULA_HD void update_run(const Run<RealOf<V>>& shared, const Extras<RealOf<V>>& extras, const Range& nodes) {
-    Index n = nodes.begin;
-    if (nodes.size() >= Lanes<V>::count && extras.is_empty()) {
-        const Run<RealOf<V>> run = shared;  // which no store can touch
-        for (; n + Lanes<V>::count <= nodes.end; n += Lanes<V>::count) update_at<V, K, false>(run, extras, n);
+/// The whole vectors of a long run begin at a multiple of their length, so as to span no two cache lines.
+template <class V, Kind K, int Rank>
+UNDULA_HD void update_run(const Run<RealOf<V>, Rank>& run, const Range& nodes) {
+    constexpr Index lanes = Lanes<V>::count;
+    const Index aligned = nodes.size() < 8 * lanes ? nodes.begin : ceil_div(nodes.begin, lanes) * lanes;
+    Index n = aligned;
+    if (!run.has_patches()) {
+        for (; n + lanes <= nodes.end; n += lanes) update_at<V, K, false>(run, n);
     }
-    fdtd::cover<V>(n, nodes.end, [&]<class W>(Index first) { update_at<W, K, true>(shared, extras, first); });
+    for (const Range& rest : {Range{n, nodes.end}, Range{nodes.begin, aligned}})
+        fdtd::cover<V>(rest.begin, rest.end,
+                       [&]<class W>(Index first) { update_at<W, K, true>(run, first); });
 }
 
 }  // namespace undula::maxwell

@@ -47,15 +47,13 @@ struct Medium : Bundle<Real, 9> {
 template <class Real>
 struct Layer : Patch<Real> {
     Planes<Real> next;
-    /// For each kind, a row of keeps and one of gains, with a value for every node along the axis.
+    Index part = 0;  ///< The nodes of its box in a plane.
+    int cells = 0;
+    /// For each kind, a row of keeps and one of gains, with a value for every cell.
     const Real* coefficients = nullptr;
 
-    UNDULA_HD const Real* keeps(Kind kind, int axis) const {
-        return coefficients + 2 * kind * this->box[axis].size();
-    }
-    UNDULA_HD const Real* gains(Kind kind, int axis) const {
-        return keeps(kind, axis) + this->box[axis].size();
-    }
+    UNDULA_HD const Real* keeps(Kind kind) const { return coefficients + 2 * kind * cells; }
+    UNDULA_HD const Real* gains(Kind kind) const { return keeps(kind) + cells; }
 };
 
 /// Its parts are three currents and, if it has them, three charges.
@@ -72,7 +70,7 @@ struct Pole : Patch<Real> {
 template <class Real, int Poles = max_poles>
 struct Scene {
     Line lines[3];
-    int rank = 1;
+    Box inner;           ///< The places that are on no wall and in no layer.
     int pitch = 1;       ///< From one row to the next.
     Real scale[3] = {};  ///< dx over the cell, by memory axis.
     Fields<Real> from;

@@ -41,7 +41,9 @@ Stage<Real>::Stage(const Scheme& scheme, const fdtd::Plan& plan, const Device& d
       receivers_(scheme, plan.batch, device, tables_),
       fluxes_(scheme, plan.batch, device, tables_) {
     std::ranges::copy(scheme.lines, scene_.lines);
-    scene_.rank = scheme.rank();
+    for (int axis = 0; axis < 3; ++axis)
+        scene_.inner[axis] = scheme.lines[axis].periodic() ? Range{-fdtd::far, fdtd::far}
+                                                           : scheme.lines[axis].all().widened(-1);
     scene_.pitch = static_cast<int>(scheme.pitch);
     for (int a = 0; a < scheme.rank(); ++a)
         scene_.scale[memory_axis(scheme.rank(), a)] = rounded_down<Real>(scheme.scale(a));
@@ -53,8 +55,13 @@ Stage<Real>::Stage(const Scheme& scheme, const fdtd::Plan& plan, const Device& d
     scene_.medium.uniform[2] = static_cast<Real>(scheme.keep(epsilon, conductivity));
 
     for (const LayerPlan& layer : scheme.layers) {
-        Layer<Real>& staged = scene_.layers[memory_axis(scheme.rank(), layer.axis)][layer.side];
+        const int axis = memory_axis(scheme.rank(), layer.axis);
+        scene_.inner[axis] = scene_.inner[axis] & (layer.side == 0 ? Range{layer.box[axis].end, fdtd::far}
+                                                                   : Range{0, layer.box[axis].begin});
+        Layer<Real>& staged = scene_.layers[axis][layer.side];
         staged.box = scheme.in_window(layer.box);
+        staged.part = layer.box.plane_size();
+        staged.cells = static_cast<int>(scheme.problem.boundary.pml_cells);
         staged.coefficients = tables_.keep(coefficients_of(layer, scheme, scene_));
     }
     for (const PolePlan& pole : scheme.poles) {
@@ -79,7 +86,7 @@ Scene<Real> Stage<Real>::scene(const fdtd::Bank& from, const fdtd::Bank& to) con
         }
     }
     for (const LayerPlan& layer : scheme_->layers) {
-        Layer<Real>& staged = scene.layers[memory_axis(scene.rank, layer.axis)][layer.side];
+        Layer<Real>& staged = scene.layers[memory_axis(scheme_->rank(), layer.axis)][layer.side];
         staged.values = from[layer.array].as<Real>();
         staged.next = to[layer.array].as<Real>();
     }

@@ -197,6 +197,22 @@ TEST_P(Optics, ScattersFromASphereAsMieFound) {
             << 1 / f;
 }
 
+/// The values are those of Meep 1.25 on the same grid, from `bench/meep_peer.py bend`.
+TEST_P(Optics, GoesRoundABendAsInMeep) {
+    constexpr std::array entering{1.7781e-5, 6.6745e-5, 1.1495e-4, 1.1682e-4,
+                                  8.2940e-5, 4.6190e-5, 2.1860e-5};
+    constexpr std::array leaving{0.93976, 0.92647, 0.90592, 0.88285, 0.85867, 0.83560, 0.81119};
+    const Value summary = summary_of(
+        with(example("waveguide-bend"), {"output={ wavelengths = { from = 1.3, to = 1.9, count = 7 } }"}),
+        resources());
+    const Numbers before = numbers(summary.at("fluxes.0.power"));
+    const Numbers after = numbers(summary.at("fluxes.1.power"));
+    for (std::size_t n = 0; n < entering.size(); ++n) {
+        EXPECT_NEAR(before[n] / entering[n], 1, 5e-3);
+        EXPECT_NEAR(after[n] / before[n], leaving[n], 5e-4);
+    }
+}
+
 /// Against a box whose walls are not heard.
 TEST_P(Optics, HasLayersThatHardlyReflect) {
     const auto heard = [&](int half, const std::string& boundary) {
