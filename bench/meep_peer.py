@@ -3,7 +3,8 @@
     [mpirun -n N --bind-to none] /usr/bin/python3 bench/meep_peer.py speed [--points 256]
     /usr/bin/python3 bench/meep_peer.py bend [--resolution 40]
 
-It needs Debian's python3-meep, or python3-meep-openmpi for ranks. Undula gets a thread for each rank.
+It needs Debian's python3-meep or, for ranks, python3-meep-openmpi and python3-mpi4py. Undula gets a thread
+for each rank.
 """
 
 import argparse

@@ -21,12 +21,12 @@ KNOWN = {
     "driven-trap": ("final.center", [(math.sin(2) - 0.5 * math.sin(4)) / 0.75, 0], 1e-8),
     "dysprosium-droplet": ("ground_state.rms", [0.20825, 0.20825, 1.98355], 3e-4),  # from another solver
     "electron-gas-paper": ("pairs.1.depth", 7.955678e-4, 1e-8),
-    "gold-film": ("fluxes.1.cross_section.0", GOLD, 2e-3),  # Airy's formula, at 500 nm
+    "gold-film": ("fluxes.1.cross_section.0", 0.32853, 2e-3),  # Airy's formula, at 500 nm
     # The direct wave less its ghost from the surface, from the 2D Green's function
     "layered-medium": ("receivers.112.peak", 0.016322, 1e-4),
     "local-potential": ("bound.S.binding", 2.230688, 1e-5),
     "mesh-convergence": ("convergence.error.37", 0.019, 5e-4),  # 40 points, at 1 MeV
-    "mie-sphere": ("fluxes.0.cross_section.10", MIE, 2e-3),  # Mie's series, at 1 µm
+    "mie-sphere": ("fluxes.0.cross_section.10", 0.43969, 2e-3),  # Mie's series, at 1 µm
     "nnlo-opt": ("bound.3S1.binding", 2.224585, 1e-5),
     "predictor-corrector": ("energy_drift", 1.654609e-7, 5e-11),
     "pyramid-paper": ("receivers.1.final", math.sin(2 * math.pi * 51 / 24), 1e-12),
