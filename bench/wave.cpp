@@ -95,7 +95,7 @@ void against_plain(const Workload& workload, const Options& options) {
         for (const Slab& slab : slabs(shape)) {
             values.resize(slab.size());
             field->read(0, slab, values);
-            const std::vector<Real> theirs = levels[0].read(0, slab.offset, slab.size());
+            const std::vector<Real> theirs = levels[0].read(slab.offset, slab.size());
             for (Index i = 0; i < slab.size(); ++i)
                 largest = std::max(largest, std::abs(values[i] - theirs[i]));
         }

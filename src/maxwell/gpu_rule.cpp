@@ -7,6 +7,9 @@
 namespace undula::maxwell {
 namespace {
 
+/// In planes. A longer one is slower on an H100.
+constexpr Index longest_march = 24;
+
 /// With a spare bank, steps go there and back in one pass each. Without one, and for an odd step, each half
 /// is a pass in place. Either leaves standing the plane below a tile, as the next tile's same step needs it.
 template <class Real>
@@ -82,7 +85,7 @@ private:
         pass.chunk = fdtd::best_chunk({.planes = planes.size(),
                                        .side_by_side = launch.blocks,
                                        .resident = resident_,
-                                       .longest = longest_march(),
+                                       .longest = longest_march,
                                        .lead = 2});
         launch.blocks *= ceil_div(planes.size(), pass.chunk);
         (*march_)(launch, pass);

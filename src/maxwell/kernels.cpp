@@ -26,9 +26,8 @@ gpu::Kernel& compiled(const Device& device, const char* header, int value_bytes,
 }
 
 std::string literal(const Build& b) {
-    return fmt::format("Build{{{}, {{{}, {}, {}}}, {}, {}, {}, {}, {}, {}, {}}}", b.rank, b.varies[0],
-                       b.varies[1], b.varies[2], b.layers, b.poles, b.rows, b.columns, b.blocks, b.lead,
-                       b.lean);
+    return fmt::format("Build{{{}, {{{}, {}, {}}}, {}, {}, {}, {}, {}}}", b.rank, b.varies[0], b.varies[1],
+                       b.varies[2], b.layers, b.poles, b.rows, b.columns, b.blocks);
 }
 
 std::string pass_of(const Build& build) {

@@ -19,8 +19,6 @@ struct Build {
     int rows = 1;
     int columns = warp;
     int blocks = 1;  ///< That must fit on a multiprocessor, which limits the registers.
-    int lead = 0;    ///< The planes ahead that it asks the cache for.
-    bool lean = false;
 
     UNDULA_HD constexpr Build without_layers() const {
         Build build = *this;

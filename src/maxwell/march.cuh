@@ -10,28 +10,6 @@
 
 namespace undula::maxwell {
 
-/// Asks the second cache for what a thread loads some planes later, unless a ring ends before that.
-template <class Real, Build B>
-__device__ __forceinline__ void prefetch(const Scene<Real, B.poles>& scene,
-                                         const Site<Real, B, unsigned>& site, const Slots<unsigned>& slots) {
-    const auto ask = [&](const auto& bundle, int first, unsigned slot) {
-        if (slot >= static_cast<unsigned>(bundle.ring.capacity)) return;
-        UNDULA_UNROLL
-        for (int c = first; c < first + 3; ++c) {
-            [[maybe_unused]] const Real* const address = bundle.arrays[c] + site.offset(slot);
-#ifdef __CUDA_ARCH__
-            asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
-#endif
-        }
-    };
-    ask(scene.from, 0, slots.from + B.lead + 1);
-    ask(scene.from, 3, slots.from + B.lead);
-    UNDULA_UNROLL
-    for (int which = 0; which < 3; ++which) {
-        if (B.varies[which]) ask(scene.medium, 3 * which, slots.medium + B.lead);
-    }
-}
-
 template <class Real, Build B>
 __device__ __forceinline__ void march_through(const Scene<Real, B.poles>& scene, const Range& planes,
                                               int first_row, int first_column, Real* sheets) {
@@ -82,7 +60,6 @@ __device__ __forceinline__ void march_through(const Scene<Real, B.poles>& scene,
             for (int a = 1; a < B.rank; ++a)
                 differences[a] = site.load_across(electric, a, slots.from, site.beside(a, 1));
             const auto memories_of_h = site.memories(magnetic);
-            if (B.lead > 0 && is_written && n + B.lead < count) prefetch(scene, site, slots);
 
             differences[0] = {{ahead[1], ahead[2]}};
             UNDULA_UNROLL
@@ -111,7 +88,7 @@ __device__ __forceinline__ void march_through(const Scene<Real, B.poles>& scene,
     }
 }
 
-/// Most blocks meet no layer, and take code that has none.
+/// Most blocks meet no layer, and take code that has none, which gains 5 %.
 template <class Real, Build B>
 __device__ __forceinline__ void march(const Pass<Real, B.poles>& pass, Real* sheets) {
     const Scene<Real, B.poles>& scene = pass.scene;
@@ -122,7 +99,7 @@ __device__ __forceinline__ void march(const Pass<Real, B.poles>& pass, Real* she
         pass.planes;
     const int row = static_cast<int>(blockIdx.x / side_by_side % stacked) * B.rows;
     const int column = static_cast<int>(blockIdx.x % side_by_side) * B.columns;
-    if (B.layers && B.lean && scene.inner[0].holds({planes.begin - 1, planes.end}) &&
+    if (B.layers && scene.inner[0].holds({planes.begin - 1, planes.end}) &&
         scene.inner[1].holds({row - 1, row + B.rows}) &&
         scene.inner[2].holds({column - 1, column + B.columns})) {
         march_through<Real, B.without_layers()>(scene, planes, row, column, sheets);

@@ -1,8 +1,6 @@
 #include "maxwell/plan.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 
 #include "maxwell/fluxes.hpp"
 #include "maxwell/links.hpp"
@@ -46,10 +44,11 @@ fdtd::CacheTiling cache_tiling_for(const Scheme& scheme) {
     const double planes = static_cast<double>(scheme.layout.own().size());
     const double node_bytes =
         scheme.layout.bytes() / planes / static_cast<double>(scheme.stored_nodes().plane_size());
-    fdtd::CacheTiling tiling = fdtd::CacheTiling::suiting(scheme.lines, 1, static_cast<Index>(node_bytes));
+    // A row has so much to do that the last cache keeps up, and larger pieces have fewer edges.
+    constexpr double enlargement = 4;
+    fdtd::CacheTiling tiling =
+        fdtd::CacheTiling::suiting(scheme.lines, 1, static_cast<Index>(node_bytes / enlargement));
     tiling.is_staggered = true;
-    if (const char* s = std::getenv("TUNE_CPU"))
-        std::sscanf(s, "%d,%lld", &tiling.depth, &tiling.width);  // TUNE
     return tiling;
 }
 
@@ -69,18 +68,11 @@ Build build_for(const Scheme& scheme) {
                 .poles = static_cast<int>(scheme.poles.size())};
     for (int which = 0; which < 3; ++which)
         build.varies[which] = scheme.coefficient_arrays[which].has_value();
-    build.rows = build.rank == 3 ? 8 : 1;
+    build.rows = build.rank == 3 ? 6 : 1;
     build.columns = build.rank == 3 ? 32 : 256;
-    build.blocks = 2;
-    if (const char* s = std::getenv("TUNE"))
-        std::sscanf(s, "%d,%d,%d,%d,%hhd", &build.rows, &build.columns, &build.blocks, &build.lead,
-                    (signed char*)&build.lean);  // TUNE
+    const bool needs_more_registers = build.poles > 0 || build.varies[1] || build.varies[2];
+    build.blocks = scheme.value_bytes == sizeof(double) ? 2 : (needs_more_registers ? 3 : 4);
     return build;
-}
-
-Index longest_march() {
-    if (const char* s = std::getenv("TUNE_MARCH")) return std::atoi(s);  // TUNE
-    return 64;
 }
 
 Index blocks_in_plane(const Scheme& scheme, const Build& build) {

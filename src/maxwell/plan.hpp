@@ -11,6 +11,5 @@ fdtd::CacheTiling cache_tiling_for(const Scheme& scheme);
 
 Build build_for(const Scheme& scheme);
 Index blocks_in_plane(const Scheme& scheme, const Build& build);
-Index longest_march();
 
 }  // namespace undula::maxwell

@@ -34,8 +34,8 @@ auto random_plan(const Solver& solver, const Scheme& scheme, const Device& devic
                                   .height = static_cast<Index>(1 + random() % scheme.steps),
                                   .width = static_cast<Index>(1 + planes / 16 + random() % (1 + planes / 2)),
                                   .depth = static_cast<int>(1 + random() % 9),
-                                  .slack = static_cast<int>(random() % 3),
-                                  .has_spare = device.gpu() && random() % 4 > 0};
+                                  .has_spare = device.gpu() && random() % 4 > 0,
+                                  .slack = static_cast<int>(random() % 3)};
     auto plan = solver.plan(scheme, device, schedule);
     if (device.gpu()) plan.tables_on_device = random() % 2 == 0;
     return plan;
