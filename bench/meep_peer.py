@@ -27,7 +27,14 @@ ROUNDS = 3
 
 
 def undula_rate(build: Path, case: str) -> float:
-    command = [str(build / "bin/bench_maxwell"), "cpu", "--alone", "--threads", str(mp.count_processors()), case]
+    command = [
+        str(build / "bin/bench_maxwell"),
+        "cpu",
+        "--alone",
+        "--threads",
+        str(mp.count_processors()),
+        case,
+    ]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return float(table.splitlines()[-1].split("|")[3])
 
@@ -128,7 +135,13 @@ def bend(build: Path, resolution: int) -> None:
     theirs = meep_bend(resolution, summary["frequencies"])
     print("| Wavelength | Power before: Undula | Meep | Share after: Undula | Meep |\n|---|---|---|---|---|")
     for n, frequency in list(enumerate(summary["frequencies"]))[::5]:
-        cells = [1 / frequency, ours[0][n], theirs[0][n], ours[1][n] / ours[0][n], theirs[1][n] / theirs[0][n]]
+        cells = [
+            1 / frequency,
+            ours[0][n],
+            theirs[0][n],
+            ours[1][n] / ours[0][n],
+            theirs[1][n] / theirs[0][n],
+        ]
         print("|", " | ".join(f"{cell:.5g}" for cell in cells), "|")
 
 

@@ -116,7 +116,13 @@ def test_info_gives_the_version_and_the_keys_that_the_manual_lists(undula):
         "undula",
         json.loads(undula("info", "--json").stdout)["version"],
     ]
-    pages = {"gpe": "condensates", "wave": "waves", "maxwell": "maxwell", "scattering": "scattering", "pair": "pair"}
+    pages = {
+        "gpe": "condensates",
+        "wave": "waves",
+        "maxwell": "maxwell",
+        "scattering": "scattering",
+        "pair": "pair",
+    }
     pages |= {"integrate": "cubature", "spectrum": "spectra", "fft": "transforms"}
     for solver, page in pages.items():
         assert undula("info", solver).stdout in (ROOT / "docs" / f"{page}.md").read_text()

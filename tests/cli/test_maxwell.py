@@ -37,7 +37,9 @@ def test_the_files_hold_what_the_summary_says(undula, device):
     assert float(rows[4][-1]) == summary["fluxes"][1]["cross_section"][1]
 
 
-@pytest.mark.parametrize("schedule", ["kind = 'skewed', height = 9, width = 5", "kind = 'pyramid', height = 4"])
+@pytest.mark.parametrize(
+    "schedule", ["kind = 'skewed', height = 9, width = 5", "kind = 'pyramid', height = 4"]
+)
 def test_fluxes_have_the_same_bits_under_any_schedule(undula, device, schedule):
     plain, tiled = (
         summary_of(undula, LIGHT, f"schedule={{ {keys} }}", flags=["--device", device])
@@ -51,7 +53,9 @@ def test_fluxes_have_the_same_bits_under_any_schedule(undula, device, schedule):
 def test_a_quarter_wave_coating_from_an_array_reflects_nothing(undula, component):
     x = np.arange(301)[:, None] + np.zeros(4)
     np.save(undula.folder / "epsilon.npy", np.select([x < 130, x < 150], [1.5**4, 1.5**2], 1))
-    summary = summary_of(undula, COATING, "medium.epsilon={ file = 'epsilon.npy' }", f"source.0.component={component}")
+    summary = summary_of(
+        undula, COATING, "medium.epsilon={ file = 'epsilon.npy' }", f"source.0.component={component}"
+    )
     back, through = (np.array(flux["cross_section"]) / 3 for flux in summary["fluxes"])
     assert [flux["name"] for flux in summary["fluxes"]] == ["=back", "flux 1"]
     assert summary["warnings"] == []

@@ -102,6 +102,13 @@ def test_light_is_drawn_by_its_strongest_component():
     assert len(figures["fluxes"].axes[0].get_legend().get_texts()) == 1
 
 
+def test_a_run_that_ends_by_decay_is_drawn_while_its_field_is_strong():
+    result = undula.run(undula.example("gold-film"), {"output.fields": ["ez"], "output.fields_every": 0.25})
+    peaks = [abs(axes.lines[0].get_ydata()).max() for axes in result.plot()["snapshots"].axes]
+    assert len(peaks) == 6
+    assert min(peaks) > 0.1 > 1e4 * abs(result.fields["ez"][-1]).max()
+
+
 SQUARE = {"solver": "gpe", "grid": {"points": [48, 48], "box": [[-8, 8], [-8, 8]]}, "model": {"trap": [1, 1]}}
 CUBE = {"solver": "gpe", "grid": {"points": [40, 32, 24], "box": [[-10, 10], [-8, 8], [-6, 6]]}}
 

@@ -22,23 +22,37 @@ _SOURCE: dict[str, Any] = {"marker": "*", "color": "gold", "mec": "black", "ms":
 
 
 def pictures(result: Result, frame: int | None) -> Drawings:
-    if count := len(result.coords.get("t", ())):
-        # The first of several frames is most often blank.
-        later = [1 + n for n in spread(count - 1, 2 if "z" in result.coords else 6)] or [0]
-        yield "snapshots", lambda figure: _snapshots(figure, result, later if frame is None else [frame])
+    if len(result.coords.get("t", ())):
+        yield (
+            "snapshots",
+            lambda figure: _snapshots(figure, result, _telling(result) if frame is None else [frame]),
+        )
     yield from receivers.pictures(result)
+
+
+def _telling(result: Result) -> list[int]:
+    """The first of several frames is most often blank, and so are the last of a run that ends by decay."""
+    count = len(result.coords["t"])
+    frames = list(range(1, count)) or [0]
+    if "until_decayed" in result.case["time"]:
+        frames = [frames[n] for n in spread(len(frames), 48)]
+        sizes = [max(_size(result, name, frame) for name in result.fields) for frame in frames]
+        frames = [frame for frame, size in zip(frames, sizes, strict=True) if size >= 0.2 * max(sizes)]
+    return [frames[n] for n in spread(len(frames), 2 if "z" in result.coords else 6)] or [count - 1]
+
+
+def _size(result: Result, name: str, frame: int) -> float:
+    values = result.fields[name]
+    step = math.ceil(math.prod(values.shape[1:]) / 2**20)
+    return float(np.linalg.norm(values[frame, ::step]))
 
 
 def _strongest(result: Result, frames: list[int]) -> str:
     """The component to draw: of those that were kept, the largest in these frames."""
-
-    def size(name: str) -> float:
-        values = result.fields[name]
-        step = math.ceil(math.prod(values.shape[1:]) / 2**20)
-        return sum(float(abs(values[frame, ::step]).sum()) for frame in frames)
-
     names = list(result.fields)
-    return max(names, key=size) if len(names) > 1 else names[0]
+    if len(names) == 1:
+        return names[0]
+    return max(names, key=lambda name: sum(_size(result, name, frame) for frame in frames))
 
 
 def _snapshots(figure: Figure, result: Result, frames: list[int]) -> None:
@@ -90,7 +104,9 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
         (axes,) = panels(figure, 1, 1, (8, 4))
         scale = 1.1 * max(float(abs(u[frame]).max()) for frame in frames) or 1
         (line,) = axes.plot([], [], linewidth=1.2)
-        axes.set(xlim=x[[0, -1]], ylim=(-scale, scale), xlabel=label("$x$", LENGTH), ylabel=field_symbol(name))
+        axes.set(
+            xlim=x[[0, -1]], ylim=(-scale, scale), xlabel=label("$x$", LENGTH), ylabel=field_symbol(name)
+        )
         _annotate_line(axes, result)
 
     def show(frame: int) -> None:
