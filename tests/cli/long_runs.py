@@ -69,7 +69,10 @@ receiver = [{ position = [30.5, 12, 5] }, { position = [20, 12.2, 10.7], compone
 [medium]
 epsilon = "1 + ((x - 25)^2 + (y - 12)^2 < 9)"
 subpixel = true
-pole = [{ plasma_frequency = "0.2*((x - 33)^2 + (y - 13)^2 + (z - 5)^2 < 9)", frequency = 0.1, linewidth = 0.02 }]
+[[medium.pole]]
+plasma_frequency = "0.2*((x - 33)^2 + (y - 13)^2 + (z - 5)^2 < 9)"
+frequency = 0.1
+linewidth = 0.02
 [[source]]
 plane_wave = { direction = "+x", box = [[10, 50], [8, 17], [0, 11]] }
 signal = { ricker = 0.08 }

@@ -166,7 +166,7 @@ def _heart(result: Result, field: str, frame: int) -> dict[str, float]:
 
 
 def _medium(result: Result) -> NDArray[Any] | None:
-    """From 0 to 1 on a coarse grid: the largest of those properties that are formulas, each on its own scale."""
+    """From 0 to 1 on a coarse grid: the largest property that is a formula, each on its own scale."""
     medium = result.case.get("medium", {})
     fields = [medium.get(key) for key in ("speed", "epsilon", "mu", "conductivity")]
     fields += [pole["plasma_frequency"] for pole in medium.get("pole", [])]
