@@ -44,7 +44,7 @@ add_library(undula_objects OBJECT
     io/job_checkpoints.cpp io/ordered_file.cpp io/resume.cpp io/timekeeper.cpp
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
     fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
-    fdtd/halos.cpp fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
+    fdtd/growth.cpp fdtd/halos.cpp fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
     fdtd/driver.cpp fdtd/problem.cpp fdtd/report.cpp fdtd/run.cpp fdtd/scheme.cpp fdtd/wavefield.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/damper.cpp gpe/demand.cpp gpe/driver.cpp gpe/gas.cpp gpe/ground_state.cpp
     gpe/keys.cpp gpe/model.cpp gpe/plan.cpp gpe/read_case.cpp gpe/read_gas.cpp gpe/read_model.cpp gpe/read_stages.cpp gpe/report.cpp gpe/resample.cpp
@@ -55,7 +55,8 @@ add_library(undula_objects OBJECT
     maxwell/boxes.cpp maxwell/cpu_rule.cpp maxwell/dynamics.cpp maxwell/fill.cpp maxwell/fluxes.cpp maxwell/gpu_rule.cpp
     maxwell/kernels.cpp maxwell/links.cpp maxwell/matter.cpp maxwell/plan.cpp maxwell/plane_wave.cpp maxwell/problem.cpp
     maxwell/property.cpp maxwell/receivers.cpp maxwell/report.cpp maxwell/run.cpp maxwell/scheme.cpp
-    maxwell/simulation.cpp maxwell/sources.cpp maxwell/stage.cpp maxwell/subpixel.cpp maxwell/taps.cpp maxwell/watch.cpp
+    maxwell/simulation.cpp maxwell/sources.cpp maxwell/stage.cpp maxwell/subpixel.cpp maxwell/surfaces.cpp
+    maxwell/taps.cpp maxwell/warnings.cpp maxwell/watch.cpp
     quadrature/adaptive.cpp quadrature/cubature.cpp quadrature/doubling.cpp quadrature/effort.cpp quadrature/ends.cpp
     quadrature/gauss.cpp quadrature/integrand.cpp quadrature/lattice_sum.cpp quadrature/refinement.cpp
     quadrature/survey.cpp

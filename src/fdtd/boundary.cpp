@@ -18,10 +18,14 @@ std::array<Line, 3> Boundary::lines(const Grid& grid) const {
     return lines;
 }
 
-Recursion Cpml::at(double depth) const {
+double Cpml::rate(double depth) const {
     constexpr double reflection = 1e-6;  // of the continuous layer, at normal incidence
+    return -2 * speed * std::log(reflection) / thickness * depth * depth * depth;
+}
+
+Recursion Cpml::at(double depth) const {
     if (depth <= 0) return {};
-    const double sigma = -2 * speed * std::log(reflection) / thickness * depth * depth * depth;
+    const double sigma = rate(depth);
     const double alpha = pi * frequency * (1 - depth);
     const double loss = std::expm1(-(sigma + alpha) * dt);
     return {.keep = 1 + loss, .gain = sigma * loss / (sigma + alpha)};

@@ -43,7 +43,8 @@ struct Cpml {
     double frequency = 0;  ///< Below it, the layer trades absorption for quiet at late times.
     double dt = 0;
 
-    /// At a relative depth, from 0 at the inner edge to 1 at the wall.
+    /// At which it absorbs, at a relative depth from 0 at the inner edge to 1 at the wall.
+    double rate(double depth) const;
     Recursion at(double depth) const;
 };
 

@@ -34,7 +34,7 @@ Cuts cut(const Range& range, Index pieces, Index reach, Index gap, bool wraps) {
 /// Some of a trapezoid's steps, which each piece takes in one go.
 class Round {
 public:
-    Round(const CacheTiling& tiling, const Trapezoid& work, Index done, const BoxStep& step)
+    Round(const CacheTiling& tiling, const Trapezoid& work, Index done, const MakeMove& step)
         : tiling_(&tiling), work_(&work), step_(&step), done_(done) {
         const Line& across = tiling.lines[tiling.across];
         wraps_ = tiling.lines[0].periodic() && work.domain.begin_slope == 0;
@@ -131,7 +131,7 @@ private:
 
     const CacheTiling* tiling_;
     const Trapezoid* work_;
-    const BoxStep* step_;
+    const MakeMove* step_;
     Index done_;
     Index steps_;
     bool wraps_;  ///< Whether the whole of a periodic x axis is at hand, with no halo.
@@ -164,7 +164,7 @@ CacheTiling CacheTiling::suiting(const std::array<Line, 3>& lines, int reach, In
     return tiling;
 }
 
-void advance_in_cache(const CacheTiling& tiling, const Trapezoid& work, int threads, const BoxStep& step) {
+void advance_in_cache(const CacheTiling& tiling, const Trapezoid& work, int threads, const MakeMove& step) {
     for (Index done = 0; done < work.steps;) {
         const Round round(tiling, work, done, step);
         round.run(threads);

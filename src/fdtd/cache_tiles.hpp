@@ -39,8 +39,8 @@ struct Move {
 };
 
 /// Numbers too small to be normal are flushed to 0 meanwhile.
-using BoxStep = std::function<void(const Move&)>;
+using MakeMove = std::function<void(const Move&)>;
 
-void advance_in_cache(const CacheTiling& tiling, const Trapezoid& work, int threads, const BoxStep& step);
+void advance_in_cache(const CacheTiling& tiling, const Trapezoid& work, int threads, const MakeMove& step);
 
 }  // namespace undula::fdtd

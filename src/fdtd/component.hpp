@@ -17,12 +17,13 @@ struct Component {
     /// Whether level k has it at (k - 1/2) dt. Sums, the decay and the default frames leave such ones out.
     bool lags = false;
 
-    /// The grid on whose nodes it lies. Along a shifted axis, the last is outside the box.
+    /// The grid of its places in the box. Along a shifted axis they are one fewer than the nodes.
     Grid grid_in(Grid grid) const {
-        for (int a = 0; a < grid.rank; ++a) {
-            const double shift = is_shifted[a] ? grid.axes[a].spacing() / 2 : 0;
-            grid.axes[a].lower += shift;
-            grid.axes[a].upper += shift;
+        for (int a = 0; a < 3; ++a) {
+            if (a >= grid.rank || !is_shifted[a]) continue;
+            Axis& axis = grid.axes[a];
+            const double shift = axis.spacing() / 2;
+            axis = {.points = axis.cells(), .lower = axis.lower + shift, .upper = axis.upper + shift};
         }
         return grid;
     }

@@ -28,6 +28,7 @@ Index Decay::interval(const Grid& grid) {
 /// A ringing mode passes through 0 twice a period, so it takes three quiet looks at uneven distances.
 bool Decay::is_over(Index level, double largest) {
     peak_ = std::max(peak_, largest);
+    is_static_ = std::abs(largest - last_) < 1e-4 * largest;
     last_ = largest;
     quiet_looks_ = peak_ > 0 && largest <= ratio_ * peak_ && sources_are_over(level) ? quiet_looks_ + 1 : 0;
     next_look_ = level + (quiet_looks_ == 1 ? interval_ * 5 / 8 - 1 : interval_);
@@ -65,6 +66,13 @@ void Decay::keep(const io::Archive& archive) {
 }
 
 std::string Decay::shortfall() const {
+    if (peak_ == 0) return "The field stayed 0, so it had nothing to decay from; check the sources.";
+    if (is_static_ && last_ > ratio_ * peak_)
+        return fmt::format(
+            "The run ended before the field had decayed: it had come to rest at {:.2g} of its peak. "
+            "A signal whose integral is not 0 leaves a static field; use one without, or give time.t_end "
+            "alone.",
+            last_ / peak_);
     std::string state = fmt::format("it was at {:.2g} of its peak", last_ / peak_);
     if (last_ <= ratio_ * peak_)
         state = quiet_looks_ > 0 ? "it had only just fallen that far" : "a source was still to send";

@@ -37,8 +37,9 @@ private:
     int quiet_looks_ = 0;
     double peak_ = 0;
     double last_ = 0;
-    Index scanned_ = 0;  ///< The signals are known up to this step,
-    Index sent_ = -1;    ///< and this is the last at which one was loud.
+    bool is_static_ = false;  ///< Whether the last two looks found the same.
+    Index scanned_ = 0;       ///< The signals are known up to this step,
+    Index sent_ = -1;         ///< and this is the last at which one was loud.
     std::vector<double> signal_peaks_;
 };
 

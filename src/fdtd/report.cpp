@@ -112,7 +112,7 @@ void check_resolution(const Scheme& scheme, io::Job& job) {
     for (const auto& signal : scheme.signals) highest = std::max(highest, signal.frequency.value_or(0));
     double cell = 0;
     for (int a = 0; a < scheme.rank(); ++a) cell = std::max(cell, problem.grid.axes[a].spacing());
-    const double points = scheme.speed.least / (highest * cell);
+    const double points = scheme.slowest_at(highest) / (highest * cell);
     const double steps = 1 / (highest * scheme.dt);
     job.summary().set("points_per_wavelength", highest > 0 ? Value(points) : Value());
     job.summary().set("steps_per_period", highest > 0 ? Value(steps) : Value());
@@ -124,10 +124,10 @@ void check_resolution(const Scheme& scheme, io::Job& job) {
             "The sources' wavelength is as few as {:.3g} cells, and order {} needs {:g} for 1 % in the "
             "speed; {}.",
             points, 2 * scheme.reach, fewest,
-            points < 1 ? "check the units of the box, the speed and the signal"
+            points < 1 ? accuracy.units
                        : (accuracy.can_rise ? "refine the grid, or raise scheme.order" : "refine the grid")));
     }
-    if (steps < fewest_steps_per_period && !is_exact) {
+    if (steps < fewest_steps_per_period && !is_exact && points >= 1) {
         job.warn(
             fmt::format("The sources' period is as few as {:.3g} steps, and {:g} are needed for 1 % in the "
                         "speed; shorten time.dt.",
@@ -145,6 +145,27 @@ void check_resolution(const Scheme& scheme, io::Job& job) {
         job.warn(fmt::format(
             "The steps resolve frequencies up to {:g}; those of output.frequencies above it are aliases.",
             0.5 / scheme.dt));
+}
+
+void check_records(const Scheme& scheme, const std::vector<Recorder::Record>& records, io::Job& job) {
+    const Problem& problem = scheme.common();
+    if (problem.components.size() > 1 && scheme.is_excited())
+        warn_of(
+            job, "Receiver", records.size(),
+            [&](std::size_t n) {
+                return records[n].peak == 0 && !is_held_by_wall(problem, problem.receivers[n]);
+            },
+            "recorded only zeros: no wave has reached it, or its component is of the other polarisation");
+    const bool should_fade = problem.boundary.has_layers() && !problem.sources.empty() &&
+                             std::ranges::all_of(problem.sources, [](const Source& source) {
+                                 return source.signal.pulse().has_value();
+                             });
+    if (should_fade && !problem.output.frequencies.empty() && !problem.timing.until_decayed)
+        warn_of(
+            job, "Receiver", records.size(),
+            [&](std::size_t n) { return std::abs(records[n].final) > 0.05 * std::abs(records[n].peak); },
+            "is still above 5 % of its peak, so its spectrum is not converged; run for longer, or give "
+            "time.until_decayed");
 }
 
 }  // namespace
@@ -220,6 +241,7 @@ void report_receivers(const Scheme& scheme, const Recorder& recorder, io::Job& j
                          {"spectrum", std::move(spectrum)}});
         if (has_components) receivers.back().set("component", problem.components[component].name);
     }
+    if (!job.is_stopped()) check_records(scheme, recorder.records(), job);
     job.summary().set("frequencies", problem.output.frequencies);
     job.summary().set("receivers", std::move(receivers));
 }

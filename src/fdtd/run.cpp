@@ -8,6 +8,7 @@
 #include "core/cadence.hpp"
 #include "device/trace.hpp"
 #include "fdtd/decay.hpp"
+#include "fdtd/growth.hpp"
 #include "fdtd/report.hpp"
 #include "fdtd/wavefield.hpp"
 
@@ -58,7 +59,7 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
     }
     plan.checkpoint_bytes += 8 * traced + 16 * summarised;
     plan.sequel = io::Sequel::appends;
-    scheme.amend(plan);
+    scheme.add_outputs(plan);
     return plan;
 }
 
@@ -78,6 +79,7 @@ public:
         const Problem& problem = scheme_->common();
         if (const auto ratio = problem.timing.until_decayed)
             decay_.emplace(problem.grid, problem.sources, *ratio, scheme_->dt, scheme_->steps);
+        if (!scheme_->hazard().empty()) growth_.emplace(*scheme_);
     }
 
     void execute() {
@@ -121,6 +123,7 @@ private:
                 keep(archive, decay);
             };
             decayed = decay_ && (is_last || level == decay_->next_look()) && decay_->is_over(level, look());
+            if (growth_ && (is_last || level == growth_->next_look())) watch_growth(level);
             if (level > first)
                 goes_on = job_->pause(
                     {.done = level, .total = decayed ? level : scheme_->steps, .seconds = wall_.seconds()},
@@ -133,11 +136,19 @@ private:
             if (is_frame_due) write_frame();
             const Index burst = field_->plan().burst(level - first, seconds_ - earlier_seconds);
             step_to(std::min({frames_.next_after(level), decay_ ? decay_->next_look() : scheme_->steps,
-                              level + team.min(burst)}));
+                              growth_ ? growth_->next_look() : scheme_->steps, level + team.min(burst)}));
         }
         if (!decay_) return;
         job_->summary().set("decayed", decayed);
         if (!decayed && field_->level() == scheme_->steps) job_->warn(decay_->shortfall());
+    }
+
+    void watch_growth(Index level) {
+        if (growth_->has_grown(level, look()))
+            throw RunError(
+                fmt::format("the field has grown far beyond what the sources can give it by t = {:g}, so the "
+                            "run is unstable; {}",
+                            static_cast<double>(level) * scheme_->dt, scheme_->hazard()));
     }
 
     void keep(const io::Archive& archive, std::optional<Decay>& decay) {
@@ -145,6 +156,7 @@ private:
         archive.put("pml_frequency", scheme_->pml_frequency);
         archive("recorder", recorder_);
         if (decay) archive("decay", *decay);
+        if (growth_) archive("growth", *growth_);
         archive("stepping_seconds", seconds_);
         archive("seconds", wall_);
     }
@@ -201,6 +213,7 @@ private:
     Cadence frames_;
     Recorder recorder_;
     std::optional<Decay> decay_;
+    std::optional<Growth> growth_;
     double seconds_ = 0;  ///< Spent stepping.
     Stopwatch wall_;
     Stopwatch since_look_;

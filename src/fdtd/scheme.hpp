@@ -38,6 +38,7 @@ struct Accuracy {
     double fewest_points = 13;  ///< In a wavelength. With fewer, the phase speed is wrong by over 1 %.
     bool can_rise = false;      ///< Whether `scheme.order` can.
     bool is_exact = false;
+    const char* units = "check the units of the box, the speed and the signal";  ///< For a wave below a cell.
 };
 
 struct Scheme {
@@ -66,6 +67,10 @@ struct Scheme {
     virtual const Problem& common() const = 0;
     virtual std::string method() const = 0;
     virtual Accuracy accuracy() const { return {}; }
+    /// The least phase speed at a frequency.
+    virtual double slowest_at(double /*frequency*/) const { return speed.least; }
+    /// What could make this case unstable in spite of its step, and the cure. Empty if nothing could.
+    virtual std::string hazard() const { return {}; }
     /// The case's fields besides the profiles. Some may be null.
     virtual std::vector<FieldPointer> media() const = 0;
     virtual std::vector<FieldPointer> initial_fields() const = 0;
@@ -73,7 +78,7 @@ struct Scheme {
     /// Warns of likely mistakes in the solver's own keys.
     virtual void check(io::Job&) const {}
     /// Adds what the solver's own monitors will write.
-    virtual void amend(io::Plan&) const {}
+    virtual void add_outputs(io::Plan&) const {}
     virtual Gear cpu_gear(int threads) const = 0;
     /// Throws InputError if the case's cap on memory is too tight.
     virtual Plan plan_on(const Device& device) const = 0;

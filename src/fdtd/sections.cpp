@@ -24,8 +24,10 @@ constexpr Index max_axis_points = Index{1} << 40;
 
 Face read_face(const Setting& setting) {
     const std::size_t choice =
-        setting.choice({"fixed", "rigid", "periodic", "pml", "pressure-release", "pec"});
-    return choice < 4 ? static_cast<Face>(choice) : Face::fixed;
+        setting.choice({"fixed", "rigid", "periodic", "pml", "pressure-release", "pec", "pmc"});
+    return std::array{Face::fixed, Face::rigid, Face::periodic, Face::pml,
+                      Face::fixed, Face::fixed, Face::rigid}
+        .at(choice);
 }
 
 Position read_position(const Setting& setting, const Grid& grid) {

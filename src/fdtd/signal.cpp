@@ -85,8 +85,20 @@ Signal::Character Signal::character(double dt, Index steps, Index samples) const
     if (pulse_) steps = static_cast<Index>(std::clamp(pulse_->end / dt + 1, 1.0, static_cast<double>(steps)));
     const Index count = std::min(steps, samples);
     double peak = 0;
-    for (Index n = 0; n <= count; ++n) peak = std::max(peak, std::abs(value_(static_cast<double>(n) * dt)));
-    if (frequency_ || peak == 0) return {.is_silent = peak == 0 && steps <= samples, .frequency = frequency_};
+    Character found{.frequency = frequency_};
+    double loud = 0;
+    for (Index n = 0; n <= count; ++n) {
+        const double t = static_cast<double>(n) * dt;
+        peak = std::max(peak, std::abs(value_(t)));
+        if (peak <= 2 * loud) continue;
+        loud = peak;
+        found.loud_from = t;
+    }
+    found.is_silent = peak == 0 && steps <= samples;
+    if (steps > samples && (peak == 0 || found.loud_from > static_cast<double>(count) * dt / 2))
+        found.loud_from = INFINITY;  // for all that is known
+    if (pulse_) found.loud_from = pulse_->peak_time;
+    if (frequency_ || peak == 0) return found;
 
     const double moment = dt / 256;
     double power = 0;
@@ -98,8 +110,8 @@ Signal::Character Signal::character(double dt, Index steps, Index samples) const
         power += value * value;
         change += std::pow(value_(t + moment) / peak - value, 2);
     }
-    if (change == 0 || power == 0) return {};
-    return {.frequency = std::sqrt(change / power) / (2 * pi * moment)};
+    if (change > 0 && power > 0) found.frequency = std::sqrt(change / power) / (2 * pi * moment);
+    return found;
 }
 
 }  // namespace undula::fdtd

@@ -17,6 +17,7 @@ public:
     struct Character {
         bool is_silent = false;
         std::optional<double> frequency;  ///< The dominant one; none if the signal is constant.
+        double loud_from = 0;             ///< The time by which it has had half its largest size.
     };
 
     /// What is known of a wavelet without sampling it.

@@ -108,6 +108,7 @@ public:
     bool agree(bool goes_on);
     /// For a solver that knows by other means that it has ended early.
     void mark_stopped() { stopped_ = true; }
+    bool is_stopped() const { return stopped_; }
     /// All ranks. A checkpoint at the end, from which a longer run can go on.
     void leave_checkpoint(const Keeper& keeper);
     /// For a run whose checkpoints are of no use once it is done.

@@ -17,7 +17,7 @@ public:
     BoxStepper(const Scene<Real>& scene, std::span<const Range> stretches, Polarising<Real>* room_for_poles)
         : scene_(scene), stretches_(stretches), poles_(room_for_poles) {
         run_.gain.uniform = scene.medium.uniform[K];
-        run_.keep.uniform = scene.medium.uniform[2];
+        run_.keep.uniform = scene.medium.uniform[keeping];
     }
 
     void step(const Box& box, Index shift) {
@@ -86,7 +86,7 @@ private:
             run_.field[c] = scene_.from.arrays[3 * K + c] + plane;
             run_.other[c] = scene_.from.arrays[3 * (1 - K) + c] + plane;
             run_.gain.rows[c] = row_of(3 * K + c);
-            run_.keep.rows[c] = row_of(Medium<Real>::keep + c);
+            run_.keep.rows[c] = row_of(3 * keeping + c);
         }
         to_next_plane_ = scene_.from.offset(x + forwards) - plane;
     }

@@ -80,7 +80,10 @@ void place_ends(PlaneWave& wave, const Setting& box, const Problem& problem) {
         if (side == wave.entry_side())
             refuse_face(box, problem, a, "the wave would enter too near the end of the grid");
         if (wave.has_sides() || problem.boundary.faces[a][side] == Face::periodic)
-            refuse_face(box, problem, a, "the wave must leave this box before the end of the grid");
+            refuse_face(box, problem, a,
+                        wave.has_sides() ? "only a box that spans the grid's whole width can reach its end; "
+                                           "span it, or let the wave leave"
+                                         : "the wave must leave this box before the end of the grid");
     }
 }
 

@@ -12,9 +12,10 @@ public:
                        listener) {}
 
 private:
-    /// Nobody could ask for them.
+    /// Nobody could ask for them, or for any spectrum.
     static Problem without_fluxes(Problem problem) {
         problem.fluxes.clear();
+        problem.output.frequencies.clear();
         return problem;
     }
 };

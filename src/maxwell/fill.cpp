@@ -20,7 +20,7 @@ void write_coefficients(const Scheme& scheme, int which, int axis, const Block<R
         return write([&](const Node& node) { return rounded_down<Real>(scheme.magnetic_gain(mu[node])); });
     }
     const Samples epsilon = matter.epsilon.sample(axis, block.box, threads);
-    const Samples conductivity = matter.conductivity.sample(axis, block.box, threads);
+    const Samples conductivity = damped_conductivity(scheme, axis, block.box, threads);
     write([&](const Node& node) {
         return which == electric ? rounded_down<Real>(scheme.electric_gain(epsilon[node], conductivity[node]))
                                  : static_cast<Real>(scheme.keep(epsilon[node], conductivity[node]));

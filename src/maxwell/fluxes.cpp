@@ -147,12 +147,14 @@ Fluxes::Spectra Fluxes::spectra(fdtd::Store& store, Index level) const {
     Spectra found{.power = std::vector<std::vector<double>>(terms.size()),
                   .remainder = peak > 0 ? left / peak : 0};
 
+    double strongest = 0;
     for (Index f = 0; const double frequency : scheme.problem.output.frequencies) {
         const std::vector<double> re = row(2 * f);
         const std::vector<double> im = row(2 * f++ + 1);
         const std::complex<double> phase = phase_at(scheme, frequency, level);
         std::vector<std::complex<double>> own(last.size());
         for (std::size_t n = 0; n < own.size(); ++n) own[n] = std::complex(re[n], im[n]) + last[n] * phase;
+        for (const std::complex<double>& sum : own) strongest = std::max(strongest, std::norm(sum));
         const std::vector<std::complex<double>> sums = team_.gather(std::move(own));
         for (std::size_t n = 0; n < terms.size(); ++n) {
             std::complex<double> total;
@@ -161,6 +163,8 @@ Fluxes::Spectra Fluxes::spectra(fdtd::Store& store, Index level) const {
             found.power[n].push_back((total * std::polar(1.0, -pi * frequency * scheme.dt)).real() + 0.0);
         }
     }
+    strongest = std::sqrt(team_.max(strongest));
+    if (strongest > 0) found.tail = left / 2 * static_cast<double>(level) * scheme.dt / 2 / strongest;
     return found;
 }
 

@@ -24,6 +24,9 @@ public:
     struct Spectra {
         std::vector<std::vector<double>> power;  ///< By flux and frequency.
         double remainder = 0;                    ///< The largest field on the surfaces, over its peak.
+        /// What that field would add to a spectrum if it rang for half the run again, over the largest
+        /// spectrum.
+        double tail = 0;
     };
     /// With the level that the store is at. All ranks call it, and the first gets the powers.
     Spectra spectra(fdtd::Store& store, Index level) const;

@@ -49,7 +49,7 @@ __device__ __forceinline__ void march_through(const Scene<Real, B.poles>& scene,
         Differences<Real> differences;
         if (is_written) {
             gain = site.coefficients(electric);
-            keep = site.coefficients(2);
+            keep = site.coefficients(keeping);
             memories = site.memories(electric);
         }
         if (is_used) {

@@ -1,8 +1,12 @@
 #include "maxwell/matter.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <cmath>
 #include <cstdint>
+
+#include "undula/error.hpp"
 
 namespace undula::maxwell {
 namespace {
@@ -72,6 +76,20 @@ struct alignas(64) PoleSurvey {
     }
 };
 
+[[noreturn]] void refuse_fastest_pole(const Materials& materials, const Matter& matter, double shortening) {
+    const auto rate = [&](std::size_t n) {
+        const double plasma_frequency = matter.largest_plasma_frequencies[n];
+        return plasma_frequency > 0 ? std::max(plasma_frequency, materials.poles[n].frequency) : 0;
+    };
+    std::size_t fastest = 0;
+    for (std::size_t n = 1; n < materials.poles.size(); ++n) fastest = rate(n) > rate(fastest) ? n : fastest;
+    throw InputError(fmt::format(
+        "{}: this pole has a frequency of {:g}, which would make the step {:.2g} times as short; c is 1, so "
+        "give "
+        "one over a wavelength in the unit of the box, or model so good a conductor by medium.conductivity",
+        materials.poles[fastest].plasma_frequency->label(), rate(fastest), shortening));
+}
+
 }  // namespace
 
 Matter survey_matter(const Problem& problem, bool thorough, int threads, const Team& team) {
@@ -81,7 +99,8 @@ Matter survey_matter(const Problem& problem, bool thorough, int threads, const T
                   .conductivity = {materials.conductivity, Role::conductivity, problem},
                   .epsilons = none,
                   .mus = none,
-                  .conductivities = none};
+                  .conductivities = none,
+                  .largest_plasma_frequencies = std::vector<double>(materials.poles.size())};
     for (const Resonance& pole : materials.poles)
         matter.plasma_frequencies.emplace_back(pole.plasma_frequency, Role::plasma_frequency, problem);
 
@@ -105,8 +124,10 @@ Matter survey_matter(const Problem& problem, bool thorough, int threads, const T
                 matter.conductivities | matter.conductivity.sample(axis, part, threads).extremes;
             std::vector<Samples> poles;
             poles.reserve(materials.poles.size());
-            for (const Property& pole : matter.plasma_frequencies)
-                poles.push_back(pole.sample(axis, part, threads));
+            for (double& largest : matter.largest_plasma_frequencies) {
+                poles.push_back(matter.plasma_frequencies[poles.size()].sample(axis, part, threads));
+                largest = std::max(largest, poles.back().extremes.most);
+            }
             if (std::ranges::none_of(poles, [](const Samples& pole) { return pole.extremes.most > 0; }))
                 continue;
             each_node(part, threads, [&](const Node& node, Index, int worker) {
@@ -117,6 +138,8 @@ Matter survey_matter(const Problem& problem, bool thorough, int threads, const T
     matter.epsilons = over_ranks(matter.epsilons, team);
     matter.conductivities = over_ranks(matter.conductivities, team);
 
+    for (double& largest : matter.largest_plasma_frequencies) largest = team.max(largest);
+
     double fastest = 0;
     for (const PoleSurvey& survey : surveys) fastest = std::max(fastest, survey.mode.frequency());
     for (std::size_t n = 0; n < materials.poles.size(); ++n) {
@@ -126,6 +149,7 @@ Matter survey_matter(const Problem& problem, bool thorough, int threads, const T
     }
     const double with_poles = 1 / (pi * std::sqrt(team.max(fastest)));
     const double without = std::sqrt(matter.epsilons.least * matter.mus.least / curvature);
+    if (with_poles < 1e-4 * without) refuse_fastest_pole(materials, matter, without / with_poles);
     matter.longest_step = std::min(with_poles, without);
     matter.is_limited_by_poles = with_poles < without;
     return matter;

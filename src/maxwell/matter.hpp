@@ -16,6 +16,7 @@ struct Matter {
     fdtd::Extremes epsilons;
     fdtd::Extremes mus;
     fdtd::Extremes conductivities;
+    std::vector<double> largest_plasma_frequencies;
     std::vector<Box>
         pole_boxes;           ///< Outside which each is 0. They may take in a node that repeats the first.
     double longest_step = 0;  ///< That is stable.

@@ -70,7 +70,7 @@ Build build_for(const Scheme& scheme) {
         build.varies[which] = scheme.coefficient_arrays[which].has_value();
     build.rows = build.rank == 3 ? 6 : 1;
     build.columns = build.rank == 3 ? 32 : 256;
-    const bool needs_more_registers = build.poles > 0 || build.varies[1] || build.varies[2];
+    const bool needs_more_registers = build.poles > 0 || build.varies[magnetic] || build.varies[keeping];
     build.blocks = scheme.value_bytes == sizeof(double) ? 2 : (needs_more_registers ? 3 : 4);
     return build;
 }

@@ -54,9 +54,54 @@ Index length_of(const PlaneWave& wave) {
                : 0;
 }
 
+/// Compares the medium in boxes with a background.
+struct Comparison {
+    const Scheme& scheme;
+    const Background& background;
+    int threads;
+
+    bool departs(const Property& property, int component, const Box& box, double value,
+                 double tolerance) const {
+        const fdtd::Extremes found = property.sample(component % 3, box, threads).extremes;
+        return found.least < value - tolerance || found.most > value + tolerance;
+    }
+    bool has_loss(int e, const Box& box) const {
+        const auto acts = [&](const Property& pole) { return departs(pole, e, box, 0, 1e-4 / scheme.dt); };
+        return std::ranges::any_of(scheme.matter.plasma_frequencies, acts) ||
+               departs(scheme.matter.conductivity, e, box, 0, 1e-6 / scheme.dt);
+    }
+    bool differs(int component, const Box& box) const {
+        if (component >= 3)
+            return departs(scheme.matter.mu, component, box, background.mu, 1e-3 * background.mu);
+        return has_loss(component, box) ||
+               departs(scheme.matter.epsilon, component, box, background.epsilon, 1e-3 * background.epsilon);
+    }
+};
+
+/// Whether this rank finds another medium a cell or more beyond a face, for the wave's own components.
+bool leaves_out_matter(const PlaneWave& wave, const Comparison& comparison, const Team& team) {
+    const Grid& grid = comparison.scheme.grid();
+    for (Box rest : fdtd::parts_to_read(grid, true, team)) {
+        for (int a = 0; a < grid.rank; ++a) {
+            const int axis = memory_axis(grid.rank, a);
+            const Range inside{wave.has_face[a][0] ? wave.corners[a][0] - 1 : 0,
+                               wave.has_face[a][1] ? wave.corners[a][1] + 1 : fdtd::far};
+            for (const Range& beyond : {Range{0, inside.begin}, Range{inside.end, fdtd::far}}) {
+                Box box = rest;
+                box[axis] = box[axis] & beyond;
+                if (box.size() > 0 && (comparison.differs(wave.polarisation, box) ||
+                                       comparison.differs(6 - wave.axis - wave.polarisation, box)))
+                    return true;
+            }
+            rest[axis] = rest[axis] & inside;
+        }
+    }
+    return false;
+}
+
 }  // namespace
 
-Background find_background(PlaneWave& wave, const Scheme& scheme, int threads) {
+Background find_background(PlaneWave& wave, const Scheme& scheme, int threads, const Team& team) {
     const Matter& matter = scheme.matter;
     const int magnetic_axis = 3 - wave.axis - wave.polarisation;
     const auto at_entry = [&](const Property& property, int component) {
@@ -67,19 +112,10 @@ Background find_background(PlaneWave& wave, const Scheme& scheme, int threads) {
                           .mu = at_entry(matter.mu, 3 + magnetic_axis)};
     if (scheme.is_sampled) return background;
 
+    const Comparison comparison{scheme, background, threads};
     each_pair(PlaneWave(wave), [&](int axis, int side, int e, int h) {
-        const auto departs = [&](const Property& property, int component, double value, double tolerance) {
-            const fdtd::Extremes found =
-                property.sample(component % 3, nodes_at(wave, scheme, axis, side, component), threads)
-                    .extremes;
-            return found.least < value - tolerance || found.most > value + tolerance;
-        };
-        const bool has_pole = std::ranges::any_of(matter.plasma_frequencies, [&](const Property& pole) {
-            return departs(pole, e, 0, 1e-4 / scheme.dt);
-        });
-        const bool is_lossy = has_pole || departs(matter.conductivity, e, 0, 1e-6 / scheme.dt);
-        if (!is_lossy && !departs(matter.epsilon, e, background.epsilon, 1e-3 * background.epsilon) &&
-            !departs(matter.mu, h, background.mu, 1e-3 * background.mu))
+        const Box face = nodes_at(wave, scheme, axis, side, e);
+        if (!comparison.differs(e, face) && !comparison.differs(h, nodes_at(wave, scheme, axis, side, h)))
             return;
         if (side != wave.entry_side() && !wave.has_sides() &&
             !scheme.lines[memory_axis(scheme.rank(), axis)].periodic()) {
@@ -92,8 +128,10 @@ Background find_background(PlaneWave& wave, const Scheme& scheme, int threads) {
             "box; "
             "enclose the whole structure, or make the sides periodic and span them",
             wave.label, axis_names[axis], scheme.grid().axes[axis].node(wave.corners[axis][side]),
-            is_lossy ? "a pole or a conductivity" : "more than one permittivity or permeability"));
+            comparison.has_loss(e, face) ? "a pole or a conductivity"
+                                         : "more than one permittivity or permeability"));
     });
+    background.leaves_out_matter = team.any(leaves_out_matter(wave, comparison, team));
     return background;
 }
 

@@ -15,7 +15,7 @@ namespace undula::maxwell {
 
 /// Throws InputError unless the medium is one, and lossless, all over the box's surface. A box without sides
 /// is opened instead, if only its far end differs.
-Background find_background(PlaneWave& wave, const Scheme& scheme, int threads);
+Background find_background(PlaneWave& wave, const Scheme& scheme, int threads, const Team& team);
 
 /// Whether a component's node has the total field.
 bool is_total(const PlaneWave& wave, const Scheme& scheme, int component, const Node& node);

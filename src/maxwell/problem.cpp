@@ -25,7 +25,7 @@ constexpr auto own_keys = std::to_array<io::Key>({
     {"medium.pole.N.frequency", "0", "Of a Lorentz term's resonance; 0 makes a Drude term"},
     {"medium.pole.N.linewidth", "0", "Its damping, as a cyclic frequency"},
     {"boundary.all", "`\"fixed\"`",
-     "`\"fixed\"` (also `\"pec\"`), `\"rigid\"` (a magnetic wall), `\"periodic\"` or `\"pml\"`"},
+     "`\"fixed\"` (also `\"pec\"`), `\"rigid\"` (also `\"pmc\"`), `\"periodic\"` or `\"pml\"`"},
     {"initial.ex", "0", "A field, at t = 0"},
     {"initial.ey", "0", ""},
     {"initial.ez", "0", ""},

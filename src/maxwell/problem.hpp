@@ -26,6 +26,14 @@ struct Resonance {
     FieldPointer plasma_frequency;
     double frequency = 0;
     double linewidth = 0;
+
+    /// The real part of that at `f`, for a plasma_frequency of 1. Finite even on a lossless resonance.
+    double response(double f) const {
+        const double detuning = frequency * frequency - f * f;
+        const double size = detuning * detuning + linewidth * f * linewidth * f;
+        if (size > 0) return detuning / size;
+        return -1 / (linewidth * linewidth + 1e-100);
+    }
 };
 
 struct Materials {

@@ -23,7 +23,10 @@ struct Samples {
     double operator[](Node node) const {
         for (int axis = 0; axis < 3; ++axis)
             node[axis] = std::clamp(node[axis], box[axis].begin, box[axis].end - 1);
-        return values[(node[0] - box[0].begin) * box.plane_size() + box.place_of(node)];
+        return values[place_of(node)];
+    }
+    Index place_of(const Node& node) const {
+        return (node[0] - box[0].begin) * box.plane_size() + box.place_of(node);
     }
 };
 

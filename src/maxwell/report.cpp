@@ -5,44 +5,21 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
 #include "fdtd/report.hpp"
 #include "maxwell/links.hpp"
 
 namespace undula::maxwell {
 namespace {
 
-/// A field that is left at the end, as a share of its peak, spoils a spectrum by about as much.
-constexpr double largest_remainder = 1e-3;
-
-void check_flux(const Flux& flux, const Scheme& scheme, io::Job& job) {
-    const Problem& problem = scheme.problem;
-    const std::string name = fmt::format("The flux \"{}\"", abridged(flux.name));
-    const std::vector<FluxFace> faces = faces_of(flux, scheme);
-    const bool is_in_layer = std::ranges::any_of(faces, [&](const FluxFace& face) {
-        const Range interior = problem.boundary.interior(problem.grid, face.axis);
-        return face.place < static_cast<double>(interior.begin) ||
-               face.place > static_cast<double>(interior.end - 1);
-    });
-    if (is_in_layer)
-        job.warn(fmt::format(
-            "{} has a face in the PML, which takes the outer {} cells of the box and damps what is there.",
-            name, problem.boundary.pml_cells));
-    if (faces.empty())
-        job.warn(name + " encloses the whole grid, which nothing leaves; keep its box inside the layers.");
-    for (const PlaneWave& wave : problem.plane_waves) {
-        std::array<bool, 2> seen{};
-        if (scheme.is_sampled) break;
-        each_link(flux, scheme, [&](const Link& link) {
-            seen[is_total(wave, scheme, link.e, link.e_node) ? 1 : 0] = true;
-            seen[is_total(wave, scheme, link.h, link.h_node) ? 1 : 0] = true;
-        });
-        if (seen[0] && seen[1])
-            job.warn(
-                fmt::format("{} sees the total field of source {} in some places and the scattered field in "
-                            "others; keep it a cell or more inside the plane wave's box, or outside it.",
-                            name, wave.source));
-    }
+/// A field that is left at the end spoils a spectrum by about its share of the peak, and by far more if it is
+/// the slow leak of a resonator.
+void check_convergence(const Scheme& scheme, const Fluxes::Spectra& spectra, Index level, io::Job& job) {
+    if (job.is_stopped() || (spectra.remainder <= 1e-3 && spectra.tail <= 1e-2)) return;
+    const bool has_decayed = scheme.problem.timing.until_decayed && level < scheme.steps;
+    job.warn(fmt::format(
+        "The field on the fluxes is still at {:.2g} of its peak, so their spectra are not converged; {}.",
+        spectra.remainder,
+        has_decayed ? "lower time.until_decayed" : "run for longer, or give time.until_decayed"));
 }
 
 /// The sum over the plane waves.
@@ -76,28 +53,7 @@ const char* area_unit(int rank) {
 
 }  // namespace
 
-void Scheme::check(io::Job& job) const {
-    for (const Flux& flux : problem.fluxes) check_flux(flux, *this, job);
-    for (std::size_t n = 0; n < backgrounds.size(); ++n) {
-        if (backgrounds[n].has_lost_exit)
-            job.warn(
-                fmt::format("The box of source {} ends in another medium than it begins in, so the total "
-                            "field goes on beyond "
-                            "it; let it reach the end of the grid.",
-                            problem.plane_waves[n].source));
-    }
-    for (int n = 0; n < std::ssize(problem.materials.poles) && !is_sampled; ++n) {
-        if (std::ranges::count(poles, n, &PolePlan::pole) == 0)
-            job.warn(fmt::format(
-                "Pole {} has a plasma_frequency of 0 at every node outside the layers, and does nothing.",
-                n));
-    }
-    if (problem.materials.subpixel &&
-        std::ranges::any_of(media(), [](const FieldPointer& field) { return !field->formula(); }))
-        job.warn("medium.subpixel averages formulas only; arrays and functions are used as they are.");
-}
-
-void Scheme::amend(io::Plan& plan) const {
+void Scheme::add_outputs(io::Plan& plan) const {
     const auto frequencies = static_cast<double>(problem.output.frequencies.size());
     plan.tables.emplace_back("fluxes");
     plan.output_bytes += 300 * frequencies * static_cast<double>(problem.fluxes.size());
@@ -108,12 +64,7 @@ void report_fluxes(const Scheme& scheme, const Fluxes::Spectra& spectra, std::sp
                    Index level, io::Job& job) {
     const Problem& problem = scheme.problem;
     const std::vector<double>& frequencies = problem.output.frequencies;
-    if (spectra.remainder > largest_remainder && level == scheme.steps)
-        job.warn(
-            fmt::format("The field on the fluxes is still at {:.2g} of its peak, so their spectra are not "
-                        "converged; run for "
-                        "longer, or give time.until_decayed.",
-                        spectra.remainder));
+    check_convergence(scheme, spectra, level, job);
     const bool is_lit = !waves.empty() && !spectra.power.empty();
     const std::vector<double> incident =
         is_lit ? incident_intensity(scheme, waves, level, job) : std::vector<double>();

@@ -35,7 +35,6 @@ using Fields = Bundle<Real, 6>;
 /// The gains of the six components, and then what the electric ones keep. A uniform one has no array.
 template <class Real>
 struct Medium : Bundle<Real, 9> {
-    static constexpr int keep = 6;
     Real uniform[3] = {};
 
     UNDULA_HD Real at(int n, Index plane, Index place) const {

@@ -14,7 +14,8 @@ void add_coefficients(Scheme& scheme) {
     const auto varies = [&](const Property& property, const fdtd::Extremes& extremes) {
         return scheme.is_sampled ? !property.is_uniform() : extremes.least != extremes.most;
     };
-    const bool loss_varies = varies(matter.conductivity, matter.conductivities);
+    const bool loss_varies =
+        varies(matter.conductivity, matter.conductivities) || scheme.surfaces.damps_any();
     const bool gain_varies = loss_varies || varies(matter.epsilon, matter.epsilons);
     const std::array needed{gain_varies, varies(matter.mu, matter.mus),
                             loss_varies || (gain_varies && matter.conductivities.most > 0)};
@@ -73,6 +74,22 @@ std::vector<FieldPointer> Scheme::media() const {
     return fields;
 }
 
+/// As if all that slows a wave lay in one place.
+double Scheme::slowest_at(double frequency) const {
+    double epsilon = matter.epsilons.most;
+    for (const PolePlan& pole : poles)
+        epsilon += std::pow(matter.largest_plasma_frequencies[pole.pole], 2) *
+                   std::max(problem.materials.poles[pole.pole].response(frequency), 0.0);
+    return 1 / std::sqrt(epsilon * matter.mus.most);
+}
+
+std::string Scheme::hazard() const {
+    if (!surfaces.enter_layers) return {};
+    return "the surface of a material with a pole runs into the PML, which can amplify the waves on it; end "
+           "the "
+           "material before the layer, or raise the pole's linewidth";
+}
+
 Oscillator<double> Scheme::oscillator(int pole) const {
     const Resonance& resonance = problem.materials.poles[pole];
     const double loss = pi * resonance.linewidth * dt;
@@ -99,13 +116,14 @@ Scheme discretise(Problem problem, const Resources& resources, bool hurry, const
     scheme.speed = {.least = 1 / std::sqrt(matter.epsilons.most * matter.mus.most),
                     .most = 1 / std::sqrt(matter.epsilons.least * matter.mus.least)};
     scheme.set_clock(matter.longest_step, matter.is_limited_by_poles ? "with these poles and" : "at");
-    add_coefficients(scheme);
     add_layers(scheme);
     add_poles(scheme);
+    scheme.surfaces = find_surfaces(scheme, threads);
+    add_coefficients(scheme);
     scheme.add_profiles(threads, team);
     add_point_sources(scheme);
     for (PlaneWave& wave : scheme.problem.plane_waves)
-        scheme.backgrounds.push_back(find_background(wave, scheme, threads));
+        scheme.backgrounds.push_back(find_background(wave, scheme, threads, team));
     return scheme;
 }
 

@@ -9,6 +9,7 @@
 #include "fdtd/scheme.hpp"
 #include "maxwell/matter.hpp"
 #include "maxwell/points.hpp"
+#include "maxwell/surfaces.hpp"
 
 namespace undula::maxwell {
 
@@ -17,6 +18,13 @@ struct LayerPlan {
     int side = 0;
     Box box;
     std::size_t array = 0;
+
+    /// Of a place along its `normal`, a memory axis: from 0 at the inner edge to 1 at the wall.
+    double depth_at(int normal, double place) const {
+        const double share =
+            (place - static_cast<double>(box[normal].begin)) / static_cast<double>(box[normal].size());
+        return side == 0 ? 1 - share : share;
+    }
 };
 
 struct PolePlan {
@@ -30,6 +38,7 @@ struct Background {
     double epsilon = 1;
     double mu = 1;
     bool has_lost_exit = false;  ///< Whether the box was opened at its far end, where the medium is another.
+    bool leaves_out_matter = false;  ///< Whether there is another medium outside the box.
 };
 
 /// The layout's first six arrays are the components.
@@ -40,18 +49,24 @@ struct Scheme final : fdtd::Scheme {
     std::array<std::optional<std::size_t>, 3> coefficient_arrays;
     std::vector<LayerPlan> layers;
     std::vector<PolePlan> poles;
+    Surfaces surfaces;
     std::vector<Injection> injections;    ///< Of the point sources.
     std::vector<Background> backgrounds;  ///< For each plane wave.
 
     const fdtd::Problem& common() const override { return problem; }
     std::string method() const override { return "Yee's scheme"; }
+    fdtd::Accuracy accuracy() const override {
+        return {.units = "c is 1, so a frequency is one over a wavelength in the unit of the box"};
+    }
+    double slowest_at(double frequency) const override;
+    std::string hazard() const override;
     std::vector<FieldPointer> media() const override;
     std::vector<FieldPointer> initial_fields() const override {
         return {problem.initial.begin(), problem.initial.end()};
     }
     bool takes_spectra() const override { return !problem.receivers.empty() || !problem.fluxes.empty(); }
     void check(io::Job& job) const override;
-    void amend(io::Plan& plan) const override;
+    void add_outputs(io::Plan& plan) const override;
     fdtd::Gear cpu_gear(int threads) const override;
     fdtd::Plan plan_on(const Device& device) const override;
     std::unique_ptr<fdtd::Wavefield> start(const Device& device) && override;

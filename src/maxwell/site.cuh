@@ -242,8 +242,9 @@ __device__ __forceinline__ void half_step(const Pass<Real, B.poles>& pass) {
     for (int a = 1; a < B.rank; ++a)
         differences[a] =
             site.difference(K, a, own, site.load_across(other, a, slots.from, site.beside(a, step)));
-    site.store(K, K == magnetic ? site.next_h(field, gain, differences, memories, true)
-                                : site.next_e(field, site.coefficients(2), gain, differences, memories));
+    site.store(K, K == magnetic
+                      ? site.next_h(field, gain, differences, memories, true)
+                      : site.next_e(field, site.coefficients(keeping), gain, differences, memories));
 }
 
 }  // namespace undula::maxwell

@@ -13,11 +13,12 @@ std::vector<Real> coefficients_of(const LayerPlan& layer, const Scheme& scheme, 
     std::vector<Real> coefficients(4 * cells);
     for (const Kind kind : {electric, magnetic}) {
         for (Index n = 0; n < cells; ++n) {
-            const double depth = (static_cast<double>(n) + 0.5 * int{kind}) / static_cast<double>(cells);
-            const auto [keep, gain] = cpml.at(layer.side == 0 ? 1 - depth : depth);
+            const Index node = layer.box[axis].begin + n;
+            const auto [keep, gain] =
+                cpml.at(layer.depth_at(axis, static_cast<double>(node) + 0.5 * int{kind}));
             coefficients[2 * kind * cells + n] = static_cast<Real>(keep);
             coefficients[(2 * kind + 1) * cells + n] =
-                static_cast<Real>(gain * scene.scale_at(kind, axis, layer.box[axis].begin + n));
+                static_cast<Real>(gain * scene.scale_at(kind, axis, node));
         }
     }
     return coefficients;
@@ -52,7 +53,7 @@ Stage<Real>::Stage(const Scheme& scheme, const fdtd::Plan& plan, const Device& d
     const double conductivity = scheme.matter.conductivities.least;
     scene_.medium.uniform[electric] = rounded_down<Real>(scheme.electric_gain(epsilon, conductivity));
     scene_.medium.uniform[magnetic] = rounded_down<Real>(scheme.magnetic_gain(scheme.matter.mus.least));
-    scene_.medium.uniform[2] = static_cast<Real>(scheme.keep(epsilon, conductivity));
+    scene_.medium.uniform[keeping] = static_cast<Real>(scheme.keep(epsilon, conductivity));
 
     for (const LayerPlan& layer : scheme.layers) {
         const int axis = memory_axis(scheme.rank(), layer.axis);

@@ -13,6 +13,8 @@ namespace undula::maxwell {
 
 /// A step takes the magnetic field on first. Component 3 kind + axis is ex, ey, ez, hx, hy or hz.
 enum Kind : unsigned char { electric, magnetic };
+/// A medium has three sorts of coefficients: the gain of each kind, and then what E keeps.
+inline constexpr int keeping = 2;
 
 template <class V, int Count>
 struct Tuple {

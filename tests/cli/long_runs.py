@@ -63,7 +63,7 @@ solver = "maxwell"
 grid = { points = [61, 26, 12], box = [[0, 60], [0, 25], [0, 11]] }
 boundary = { all = "pml", z = "periodic", pml_cells = 4 }
 time = { dt = 0.4, steps = 90 }
-output = { fields_every = 12, fields = ["ez", "hx"], frequencies = [0.06, 0.08, 0.1] }
+output = { fields_every = 8, fields = ["ez", "hx"], frequencies = [0.06, 0.08, 0.1] }
 flux = [{ box = [[7.3, 52], [6, 19.5], [0, 11]] }, { box = [[30, 30], [10, 15], [2, 7]] }]
 receiver = [{ position = [30.5, 12, 5] }, { position = [20, 12.2, 10.7], component = "hy" }]
 [medium]

@@ -35,7 +35,7 @@ def _telling(result: Result) -> list[int]:
     count = len(result.coords["t"])
     frames = list(range(1, count)) or [0]
     if "until_decayed" in result.case["time"]:
-        frames = [frames[n] for n in spread(len(frames), 48)]
+        frames = [frames[n] for n in spread(len(frames), 200)]
         sizes = [max(_size(result, name, frame) for name in result.fields) for frame in frames]
         frames = [frame for frame, size in zip(frames, sizes, strict=True) if size >= 0.2 * max(sizes)]
     return [frames[n] for n in spread(len(frames), 2 if "z" in result.coords else 6)] or [count - 1]
