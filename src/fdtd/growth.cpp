@@ -18,7 +18,8 @@ bool Growth::has_grown(Index level, double largest) {
         earlier_peak_ = std::exchange(peak_, std::max(peak_, largest));
         next_look_ *= 2;
     }
-    return static_cast<double>(next_look_) / 4 >= settled_ && earlier_peak_ > 0 && largest > beyond_doubt * earlier_peak_;
+    return static_cast<double>(next_look_) / 4 >= settled_ && earlier_peak_ > 0 &&
+           largest > beyond_doubt * earlier_peak_;
 }
 
 void Growth::keep(const io::Archive& archive) {

@@ -63,6 +63,7 @@ void Fluxes::add(Index level, Index steps) {
     const Index width = watch_.width();
     if (width == 0) return;
     const Trace trace("measure");
+    sampled_ = steps;
     const std::vector<double>& frequencies = scheme_->problem.output.frequencies;
     const auto address = [&](const fdtd::Tables::Place<double>& place) {
         return home_.gpu() ? place.for_kernels : place.for_copies;
@@ -121,6 +122,21 @@ std::vector<double> Fluxes::row(Index n) const {
     return values;
 }
 
+/// A ringing field may just be passing through 0, so its change counts too.
+double Fluxes::amplitude(const std::vector<double>& now) const {
+    std::vector<double> before = now;
+    if (sampled_ > 0)
+        home_.copy(before.data(), watch_.samples().for_copies + (sampled_ - 1) * watch_.width(),
+                   before.size() * sizeof(double));
+    double frequency = 1e-3 / scheme_->dt;
+    for (const double f : scheme_->problem.output.frequencies) frequency = std::max(frequency, f);
+    double largest = 0;
+    for (std::size_t n = 0; n < now.size(); ++n)
+        largest =
+            std::max(largest, std::hypot(now[n], (now[n] - before[n]) / (2 * pi * frequency * scheme_->dt)));
+    return team_.max(largest);
+}
+
 Fluxes::Spectra Fluxes::spectra(fdtd::Store& store, Index level) const {
     struct Term {
         Index e;
@@ -137,13 +153,10 @@ Fluxes::Spectra Fluxes::spectra(fdtd::Store& store, Index level) const {
     }
 
     const std::vector<double> last = watch_.now(store);
-    const auto largest = [&](const std::vector<double>& values) {
-        double size = 0;
-        for (const double value : values) size = std::max(size, std::abs(value));
-        return team_.max(size);
-    };
-    const double left = largest(last);
-    const double peak = std::max(left, largest(row(2 * frequencies_)));
+    const double left = amplitude(last);
+    double peak = left;
+    for (const double size : row(2 * frequencies_)) peak = std::max(peak, size);
+    peak = team_.max(peak);
     Spectra found{.power = std::vector<std::vector<double>>(terms.size()),
                   .remainder = peak > 0 ? left / peak : 0};
 

@@ -34,6 +34,8 @@ public:
 private:
     void transform(const Transforming& body) const;
     std::vector<double> row(Index n) const;
+    /// The largest amplitude of the taps, which have these values now.
+    double amplitude(const std::vector<double>& now) const;
 
     const Scheme* scheme_;
     Team team_;
@@ -44,6 +46,7 @@ private:
     fdtd::Tables::Place<double> phases_;
     fdtd::Tables::Place<double> sums_;
     ItemKernel kernel_;
+    Index sampled_ = 0;  ///< The levels of the last batch.
 };
 
 }  // namespace undula::maxwell

@@ -35,7 +35,8 @@ public:
         return is_even(epsilon_) && std::ranges::all_of(poles_, is_even, &Term::plasma_frequency);
     }
     bool has_poles() const {
-        return std::ranges::any_of(poles_, [](const Term& t) { return t.plasma_frequency.extremes.most > 0; });
+        return std::ranges::any_of(poles_,
+                                   [](const Term& t) { return t.plasma_frequency.extremes.most > 0; });
     }
 
 private:

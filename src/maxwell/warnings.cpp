@@ -17,7 +17,8 @@ bool reaches_a_layer(const Flux& flux, const std::vector<FluxFace>& faces, const
     for (int a = 0; a < problem.grid.rank && !faces.empty(); ++a) {
         if (is_plane && a != faces[0].axis) continue;
         const Range interior = problem.boundary.interior(problem.grid, a);
-        if (flux.ends[a][0] < static_cast<double>(interior.begin) || flux.ends[a][1] > static_cast<double>(interior.end - 1))
+        if (flux.ends[a][0] < static_cast<double>(interior.begin) ||
+            flux.ends[a][1] > static_cast<double>(interior.end - 1))
             return true;
     }
     return false;
@@ -54,17 +55,24 @@ void check_resolution(const Scheme& scheme, io::Job& job) {
     const Problem& problem = scheme.problem;
     double cell = 0;
     for (int a = 0; a < scheme.rank(); ++a) cell = std::max(cell, problem.grid.axes[a].spacing());
-    const auto points = [&](double frequency) { return scheme.slowest_at(frequency) / std::abs(frequency * cell); };
+    const auto points = [&](double frequency) {
+        return scheme.slowest_at(frequency) / std::abs(frequency * cell);
+    };
     const double worst = std::ranges::min(problem.output.frequencies, {}, points);
     if (points(worst) < fewest_points)
-        job.warn(fmt::format("The fluxes' wavelength of {:g} is as few as {:.3g} cells in the medium, which puts the speed off "
-                             "by 2 % or more; refine the grid.", 1 / worst, points(worst)));
+        job.warn(
+            fmt::format("The fluxes' wavelength of {:g} is as few as {:.3g} cells in the medium, which puts "
+                        "the speed off "
+                        "by 2 % or more; refine the grid.",
+                        1 / worst, points(worst)));
 }
 
 void check_medium(const Scheme& scheme, io::Job& job) {
     const Matter& matter = scheme.matter;
     if (std::min(matter.epsilons.most, matter.mus.most) < 1e-4)
-        job.warn("medium.epsilon and medium.mu are relative, and 1 in a vacuum; this case seems to give one in SI units.");
+        job.warn(
+            "medium.epsilon and medium.mu are relative, and 1 in a vacuum; this case seems to give one in SI "
+            "units.");
     if (scheme.problem.materials.subpixel &&
         std::ranges::any_of(scheme.media(), [](const FieldPointer& field) { return !field->formula(); }))
         job.warn("medium.subpixel averages formulas only; arrays and functions are used as they are.");
@@ -72,7 +80,10 @@ void check_medium(const Scheme& scheme, io::Job& job) {
 
     const auto check_even = [&](const char* key, const FieldPointer& field, const fdtd::Extremes& found) {
         if (field->formula() && !field->uniform_value() && found.least == found.most)
-            job.warn(fmt::format("medium.{} is a formula of position, but {:g} everywhere outside the layers; check its lengths against the box.", key, found.least));
+            job.warn(
+                fmt::format("medium.{} is a formula of position, but {:g} everywhere outside the layers; "
+                            "check its lengths against the box.",
+                            key, found.least));
     };
     const Materials& materials = scheme.problem.materials;
     check_even("epsilon", materials.epsilon, matter.epsilons);
@@ -80,7 +91,9 @@ void check_medium(const Scheme& scheme, io::Job& job) {
     check_even("conductivity", materials.conductivity, matter.conductivities);
     for (int n = 0; n < std::ssize(materials.poles); ++n) {
         if (std::ranges::count(scheme.poles, n, &PolePlan::pole) == 0)
-            job.warn(fmt::format("Pole {} has a plasma_frequency of 0 at every node outside the layers, and does nothing.", n));
+            job.warn(fmt::format(
+                "Pole {} has a plasma_frequency of 0 at every node outside the layers, and does nothing.",
+                n));
     }
 }
 
@@ -93,9 +106,15 @@ void Scheme::check(io::Job& job) const {
     for (std::size_t n = 0; n < backgrounds.size(); ++n) {
         const int source = problem.plane_waves[n].source;
         if (backgrounds[n].has_lost_exit)
-            job.warn(fmt::format("The box of source {} ends in another medium than it begins in, so the total field goes on beyond it; let it reach the end of the grid.", source));
+            job.warn(
+                fmt::format("The box of source {} ends in another medium than it begins in, so the total "
+                            "field goes on beyond it; let it reach the end of the grid.",
+                            source));
         if (backgrounds[n].leaves_out_matter)
-            job.warn(fmt::format("Some of the structure lies outside the box of source {}, where the plane wave does not light it; enclose all of it.", source));
+            job.warn(
+                fmt::format("Some of the structure lies outside the box of source {}, where the plane wave "
+                            "does not light it; enclose all of it.",
+                            source));
     }
 }
 

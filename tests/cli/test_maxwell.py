@@ -26,7 +26,9 @@ def summary_of(undula, case, *assignments, **options):
 def test_the_files_hold_what_the_summary_says(undula, device):
     summary = summary_of(undula, LIGHT, "output.fields=['ex', 'ey', 'ez']", flags=["--device", device])
     with h5py.File(undula.folder / "light.out" / "result.h5") as result:
-        squares = sum(np.sum(result[name][-1] ** 2) for name in ("ex", "ey", "ez"))
+        # Along its own axis, a component's last value lies outside the box.
+        inside = [np.delete(result[f"e{name}"][-1], -1, axis) for axis, name in enumerate("xyz")]
+        squares = sum(np.sum(values**2) for values in inside)
         assert summary["final"]["sum_squares"] == pytest.approx(squares, rel=1e-12)
         assert list(result["receivers/component"]) == [2, 4]
         for name in ("power", "incident", "cross_section"):
