@@ -65,7 +65,8 @@ TEST(MaxwellCase, WarnsOfSpectraThatCannotBeTrusted) {
         {"time={ until_decayed = 0.3 }", "lower time.until_decayed"},
         {"flux.0.box.0=[0, 45]", "in the PML"},
         {"output.frequencies=[0.04, 0.08]", "wavelength of 12.5"},
-        {"medium.pole=[{ plasma_frequency = '(x - 30)^2 + (y - 30)^2 < 9', frequency = 0.25 }]", "sources' wavelength"},
+        {"medium.pole=[{ plasma_frequency = '(x - 30)^2 + (y - 30)^2 < 9', frequency = 0.25 }]",
+         "sources' wavelength"},
         {"medium.epsilon=1 + (abs(x - 46) < 2)", "does not light"},
         {"medium.epsilon=1 + (x^2 + y^2 < 1e-12)", "check its lengths"},
         {"receiver=[{ position = [30, 30], component = 'hz' }]", "only zeros"},
@@ -78,27 +79,38 @@ TEST(MaxwellCase, WarnsOfSpectraThatCannotBeTrusted) {
 /// What leaks out is 10^-4 of the pulse, but most of what the cavity lets through is still in it.
 TEST(MaxwellCase, WarnsOfACavityThatStillRings) {
     const auto warnings = [](const std::string& time) {
-        return to_json(summary_of(maxwell_case({201}, {"boundary.all=pml", time,
-            "medium.epsilon=1 + 8*(abs(x - 100) > 10)*(abs(x - 100) < 80)*(sin(pi*(abs(x - 100) - 10)/10) > 0)",
-            "source=[{ plane_wave = { direction = '+x', box = [[15, 200]] }, signal = { ricker = 0.012 } }]",
-            "flux=[{ box = [[185, 185]] }]", "output.frequencies={ from = 0.008, to = 0.016, count = 9 }"})).at("warnings"));
+        return to_json(
+            summary_of(maxwell_case({201}, {"boundary.all=pml", time,
+                                            "medium.epsilon=1 + 8*(abs(x - 100) > 10)*(abs(x - 100) < "
+                                            "80)*(sin(pi*(abs(x - 100) - 10)/10) > 0)",
+                                            "source=[{ plane_wave = { direction = '+x', box = [[15, 200]] }, "
+                                            "signal = { ricker = 0.012 } }]",
+                                            "flux=[{ box = [[185, 185]] }]",
+                                            "output.frequencies={ from = 0.008, to = 0.016, count = 9 }"}))
+                .at("warnings"));
     };
     for (int t = 6000; t < 6060; t += 5)
         EXPECT_THAT(warnings(fmt::format("time.t_end={}", t)), testing::HasSubstr("not converged")) << t;
-    EXPECT_EQ(warnings("time={ t_end = 1e6, until_decayed = 1e-6 }"), to_json(Value::List{}));
+    EXPECT_EQ(warnings("time={ t_end = 1e6, until_decayed = 1e-4 }"), to_json(Value::List{}));
 }
 
 TEST(MaxwellCase, SaysWhyAFieldDoesNotDecay) {
     const auto warnings = [](const char* signal) {
-        return to_json(summary_of(maxwell_case({41, 41}, {"boundary.all=pml", "time={ t_end = 2000, until_decayed = 1e-3 }",
-            fmt::format("source=[{{ position = [20, 20], component = 'ex', signal = '{}' }}]", signal)})).at("warnings"));
+        return to_json(
+            summary_of(maxwell_case(
+                           {41, 41},
+                           {"boundary.all=pml", "time={ t_end = 2000, until_decayed = 1e-3 }",
+                            fmt::format("source=[{{ position = [20, 20], component = 'ex', signal = '{}' }}]",
+                                        signal)}))
+                .at("warnings"));
     };
     EXPECT_THAT(warnings("exp(-(t/10 - 5)^2)"), testing::HasSubstr("static field"));
     EXPECT_THAT(warnings("0"), testing::HasSubstr("stayed 0"));
 }
 
 TEST(MaxwellCase, AsksForNoValueOutsideTheBox) {
-    const Case description = maxwell_case({11}, {"initial.ex=sqrt(10 - x)", "boundary.all=pmc", "time.steps=1"});
+    const Case description =
+        maxwell_case({11}, {"initial.ex=sqrt(10 - x)", "boundary.all=pmc", "time.steps=1"});
     EXPECT_EQ(run(description, {.dry_run = true}).summary.at("steps").number(), 1);
 }
 
