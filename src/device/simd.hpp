@@ -40,12 +40,11 @@ struct Lanes<V> {
     }
 
     UNDULA_HD static V fuse(V a, V b, V c) {
-        if constexpr (!is_spelt_out) {
-            for (int lane = 0; lane < count; ++lane) c[lane] = std::fma(a[lane], b[lane], c[lane]);
-        } else if constexpr (sizeof(Real) == 4) {
-            asm("vfmadd231ps %2, %1, %0" : "+v"(c) : "v"(a), "vm"(b));
+        if constexpr (is_spelt_out) {
+            if constexpr (sizeof(Real) == 4) asm("vfmadd231ps %2, %1, %0" : "+v"(c) : "v"(a), "vm"(b));
+            if constexpr (sizeof(Real) == 8) asm("vfmadd231pd %2, %1, %0" : "+v"(c) : "v"(a), "vm"(b));
         } else {
-            asm("vfmadd231pd %2, %1, %0" : "+v"(c) : "v"(a), "vm"(b));
+            for (int lane = 0; lane < count; ++lane) c[lane] = std::fma(a[lane], b[lane], c[lane]);
         }
         return c;
     }

@@ -106,10 +106,13 @@ std::vector<io::Key> with_common_keys(std::span<const io::Key> own) {
         const auto same = std::ranges::find(keys, path_of(key), path_of);
         (same == keys.end() ? keys.emplace_back() : *same) = key;
     }
-    std::ranges::stable_sort(keys, {}, [&](const io::Key& key) {
-        return std::ranges::find(sections, path_of(key).substr(0, path_of(key).find('.')));
-    });
-    return keys;
+    std::vector<io::Key> in_order;
+    for (const std::string_view section : sections) {
+        std::ranges::copy_if(keys, std::back_inserter(in_order), [&](const io::Key& key) {
+            return path_of(key).substr(0, path_of(key).find('.')) == section;
+        });
+    }
+    return in_order;
 }
 
 int read_component(const Setting& setting, std::span<const Component> components) {

@@ -81,7 +81,7 @@ Materials read_materials(const Setting& section, const Grid& grid) {
 }
 
 /// An array gives the component's own nodes; anything else is sampled there.
-FieldPointer at_component(FieldPointer field, int component) {
+FieldPointer at_component(const FieldPointer& field, int component) {
     FieldPointer moved = field->moved_to(components[component].grid_in(field->grid()));
     return moved ? moved : field;
 }

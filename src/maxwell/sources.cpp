@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 
 namespace undula::maxwell {
 
@@ -16,7 +17,9 @@ Sources::Sources(const Scheme& scheme, Index batch, fdtd::Tables& tables)
         waves_.emplace_back(scheme, waves_.size()).add_injections(all, static_cast<int>(channel));
         channel += IncidentWave::channels(wave);
     }
-    std::ranges::stable_sort(all, std::less<Tap>());
+    std::ranges::sort(all, {}, [](const Injection& entry) {  // a full order, which fixes the rounding
+        return std::tuple(entry.plane, entry.place, entry.component, entry.channel, entry.weight);
+    });
     for (const Injection& entry : all)
         lists_[static_cast<int>(moment_of(entry.component, entry.hard))].entries.push_back(entry);
     for (List& list : lists_) list.for_kernels = tables.keep(list.entries);

@@ -7,13 +7,13 @@ namespace undula::test {
 namespace {
 
 Case lit_rod(const std::vector<std::string>& assignments) {
-    return with(maxwell_case({61, 61}, {"medium.epsilon=1 + ((x - 30)^2 + (y - 30)^2 < 25)",
-                                        "boundary.all=pml", "time.t_end=400",
-                                        "source=[{ plane_wave = { direction = '+x', box = [[20, 40], [20, "
-                                        "40]] }, signal = { ricker = 0.04 } }]",
-                                        "flux=[{ name = 'out', box = [[15, 45], [15, 45]] }]",
-                                        "output.frequencies=[0.04]"}),
-                assignments);
+    return with(
+        maxwell_case({61, 61},
+                     {"medium.epsilon=1 + ((x - 30)^2 + (y - 30)^2 < 25)", "boundary.all=pml",
+                      "time.t_end=400", "source=[{ signal = { ricker = 0.04 } }]",
+                      "source.0.plane_wave={ direction = '+x', box = [[20, 40], [20, 40]] }",
+                      "flux=[{ name = 'out', box = [[15, 45], [15, 45]] }]", "output.frequencies=[0.04]"}),
+        assignments);
 }
 
 TEST(MaxwellCase, IsRefusedWithThePlaceAndTheCause) {
@@ -78,16 +78,14 @@ TEST(MaxwellCase, WarnsOfSpectraThatCannotBeTrusted) {
 
 /// What leaks out is 10^-4 of the pulse, but most of what the cavity lets through is still in it.
 TEST(MaxwellCase, WarnsOfACavityThatStillRings) {
-    const auto warnings = [](const std::string& time) {
-        return to_json(
-            summary_of(maxwell_case({201}, {"boundary.all=pml", time,
-                                            "medium.epsilon=1 + 8*(abs(x - 100) > 10)*(abs(x - 100) < "
-                                            "80)*(sin(pi*(abs(x - 100) - 10)/10) > 0)",
-                                            "source=[{ plane_wave = { direction = '+x', box = [[15, 200]] }, "
-                                            "signal = { ricker = 0.012 } }]",
-                                            "flux=[{ box = [[185, 185]] }]",
-                                            "output.frequencies={ from = 0.008, to = 0.016, count = 9 }"}))
-                .at("warnings"));
+    const Case cavity = maxwell_case(
+        {201}, {"grid.box=[[-100, 100]]", "boundary.all=pml",
+                "medium.epsilon=1 + 8*(abs(abs(x) - 45) < 35)*(sin(pi*(abs(x) - 10)/10) > 0)",
+                "source=[{ signal = { ricker = 0.012 } }]",
+                "source.0.plane_wave={ direction = '+x', box = [[-85, 100]] }", "flux=[{ box = [[85, 85]] }]",
+                "output.frequencies={ from = 0.008, to = 0.016, count = 9 }"});
+    const auto warnings = [&](const std::string& time) {
+        return to_json(summary_of(with(cavity, {time})).at("warnings"));
     };
     for (int t = 6000; t < 6060; t += 5)
         EXPECT_THAT(warnings(fmt::format("time.t_end={}", t)), testing::HasSubstr("not converged")) << t;

@@ -62,8 +62,8 @@ double mie(Body body, double index, double x) {
 
 Case line(const std::vector<std::string>& assignments) {
     return with(maxwell_case({601}, {"boundary={ all = 'pml', pml_cells = 40 }", "time.until_decayed=1e-7",
-                                     "source=[{ plane_wave = { direction = '+x', box = [[100, 600]] }, "
-                                     "signal = { ricker = 0.007 } }]",
+                                     "source=[{ signal = { ricker = 0.007 } }]",
+                                     "source.0.plane_wave={ direction = '+x', box = [[100, 600]] }",
                                      "flux=[{ box = [[70, 70]] }, { box = [[450, 450]] }]",
                                      "output.wavelengths=[420, 210, 170]"}),
                 assignments);

@@ -114,8 +114,8 @@ TEST_P(Yee, LosesNoPowerBetweenTwoBoxes) {
                      {"medium.epsilon=1 + 1.5*((x - 38)^2 + (y - 30)^2 < 30)", "boundary.all=pml",
                       "time.until_decayed=1e-7", "output.frequencies=[0.04, 0.06]",
                       "source=[{ position = [25.3, 27], component = 'hz', signal = { ricker = 0.05 } }]",
-                      "flux=[{ box = [[22, 28], [24, 30]] }, { box = [[12.3, 48.5], [13.75, 44]] }, { box = "
-                      "[[30, 47], [20, 40.2]] }]"}),
+                      "flux=[{}, {}, {}]", "flux.0.box=[[22, 28], [24, 30]]",
+                      "flux.1.box=[[12.3, 48.5], [13.75, 44]]", "flux.2.box=[[30, 47], [20, 40.2]]"}),
         resources());
     const Numbers sent = numbers(summary.at("fluxes.0.power"));
     EXPECT_GT(std::ranges::min(sent), 1);
