@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -40,6 +41,18 @@ std::vector<fs::path> control_groups() {
         for (const fs::path& part : fs::path(line.substr(4))) groups.push_back(groups.back() / part);
     }
     return groups;
+}
+
+/// OpenMP ends the threads that a loop does not use, and the next has to start them again. So a team keeps
+/// its size until it has been too large for a while.
+int team_for(int threads) {
+    thread_local int size = 0;
+    thread_local Stopwatch since_needed;
+    if (threads >= size || since_needed.seconds() > 0.1) {
+        size = threads;
+        since_needed = {};
+    }
+    return size;
 }
 
 }  // namespace
@@ -85,19 +98,33 @@ void parallel_for(int threads, Index count, const std::function<void(Index, int)
     }
     std::exception_ptr failure;
     Index failed_item = count;
-#pragma omp parallel for num_threads(threads) schedule(static)
-    for (Index item = 0; item < count; ++item) {
-        try {
-            body(item, omp_get_thread_num());
-        } catch (...) {
+#pragma omp parallel num_threads(team_for(threads))
+    {
+        const int worker = omp_get_thread_num();
+        const Index workers = std::min(threads, omp_get_num_threads());
+        const auto first_of = [&](Index n) {
+            return n < workers ? n * (count / workers) + std::min(n, count % workers) : count;
+        };
+        for (Index item = first_of(worker), end = first_of(worker + 1); item < end; ++item) {
+            try {
+                body(item, worker);
+            } catch (...) {
 #pragma omp critical(undula_failure)
-            if (item < failed_item) {
-                failed_item = item;
-                failure = std::current_exception();
+                if (item < failed_item) {
+                    failed_item = item;
+                    failure = std::current_exception();
+                }
             }
         }
     }
     if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_for_when_free(int threads, Index count, const std::function<void(Index, int)>& body) {
+    std::atomic<Index> next = 0;
+    parallel_for(threads, std::min<Index>(threads, count), [&](Index, int worker) {
+        for (Index item = next++; item < count; item = next++) body(item, worker);
+    });
 }
 
 void dismiss_threads() {

@@ -22,6 +22,10 @@ double available_host_bytes();
 /// Rethrows the exception of the lowest item that threw one.
 void parallel_for(int threads, Index count, const std::function<void(Index, int)>& body);
 
+/// Here each thread takes the next item when it is free, so that a slow core holds nobody up. If several
+/// items throw, it may rethrow any of their exceptions.
+void parallel_for_when_free(int threads, Index count, const std::function<void(Index, int)>& body);
+
 /// Ends the threads that wait for this one's next loop. After a fork they would be waited for in vain.
 void dismiss_threads();
 

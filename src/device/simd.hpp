@@ -29,14 +29,13 @@ struct Lanes<V> {
 
     UNDULA_HD static V spread(Real value) {
         if constexpr (is_spelt_out) {
-            if (!__builtin_constant_p(value)) {
-                V all;
-                if constexpr (sizeof(Real) == 4) asm("vbroadcastss %1, %0" : "=v"(all) : "vm"(value));
-                if constexpr (sizeof(Real) == 8) asm("vbroadcastsd %1, %0" : "=v"(all) : "vm"(value));
-                return all;
-            }
+            V all;
+            if constexpr (sizeof(Real) == 4) asm("vbroadcastss %1, %0" : "=v"(all) : "vm"(value));
+            if constexpr (sizeof(Real) == 8) asm("vbroadcastsd %1, %0" : "=v"(all) : "vm"(value));
+            return all;
+        } else {
+            return value - V{};  // subtracting zero, unlike adding it, costs nothing
         }
-        return value - V{};  // subtracting zero, unlike adding it, costs nothing
     }
 
     UNDULA_HD static V fuse(V a, V b, V c) {

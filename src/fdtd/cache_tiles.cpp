@@ -34,7 +34,7 @@ Cuts cut(const Range& range, Index pieces, Index reach, Index gap, bool wraps) {
 /// Some of a trapezoid's steps, which each piece takes in one go.
 class Round {
 public:
-    Round(const CacheTiling& tiling, const Trapezoid& work, Index done, const MakeMove& step)
+    Round(const CacheTiling& tiling, const Trapezoid& work, Index done, int threads, const MakeMove& step)
         : tiling_(&tiling), work_(&work), step_(&step), done_(done) {
         const Line& across = tiling.lines[tiling.across];
         wraps_ = tiling.lines[0].periodic() && work.domain.begin_slope == 0;
@@ -42,41 +42,54 @@ public:
         if (wraps_) steps_ = std::min(steps_, 1 + (tiling.lines[0].nodes - gap()) / (2 * tiling.reach));
         if (across.periodic() && across.nodes > 1)
             steps_ = std::min(steps_, 1 + (across.nodes - gap()) / (2 * tiling.reach));
+        // A small grid gives up depth, for which it has little need, until it has a piece for each thread.
+        const auto useful = [&] {
+            return threads_for(planes().size() * tiling.lines[1].nodes * tiling.lines[2].nodes * steps_ / 16,
+                               threads);
+        };
+        while (steps_ > 1 && most_pieces(planes().size()) * most_pieces(across.nodes) < useful()) --steps_;
+        threads_ = useful();
     }
 
     Index steps() const { return steps_; }
 
-    void run(int threads) const {
-        const Range first = work_->planes(done_ + 1);
-        const Range last = work_->planes(done_ + steps_);
-        const Range planes = first.size() > last.size() ? first : last;
-        const auto& lines = tiling_->lines;
-        const Line& across = lines[tiling_->across];
-        threads = threads_for(planes.size() * lines[1].nodes * lines[2].nodes * steps_ / 16, threads);
+    void run() const {
+        const Line& across = tiling_->lines[tiling_->across];
+        const Index most_slabs = most_pieces(planes().size());
 
-        // Pieces are wide enough not to vanish, and their number suits the threads.
-        const Index narrowest = std::max<Index>(2 * tiling_->reach * (steps_ - 1) + gap(), 1);
-        const Index most_strips = std::max<Index>(across.nodes / narrowest, 1);
-        Index strips = ceil_div(across.nodes, tiling_->width);
-        if (strips > threads) strips -= strips % threads;
-        strips = std::min(strips, most_strips);
-        const Index slabs =
-            std::clamp<Index>(planes.size() / narrowest, 1, threads / std::gcd<Index>(strips, threads));
+        // The pieces fit the cache, and their number suits the threads.
+        Index strips =
+            std::max(ceil_div(across.nodes, tiling_->width), ceil_div<Index>(threads_, most_slabs));
+        if (strips > threads_) strips -= strips % threads_;
+        strips = std::min(strips, most_pieces(across.nodes));
+        const Index slabs = std::min(most_slabs, threads_ / std::gcd<Index>(strips, threads_));
 
-        const Cuts along_x = cut(planes, slabs, tiling_->reach, gap(), wraps_);
+        const Cuts along_x = cut(planes(), slabs, tiling_->reach, gap(), wraps_);
         const Cuts along_other =
             cut(across.all(), strips, tiling_->reach, gap(), across.periodic() && strips > 1);
         for (const std::vector<Slant>& xs : along_x) {
             for (const std::vector<Slant>& others : along_other) {
-                parallel_for(threads, std::ssize(xs) * std::ssize(others), [&](Index n, int worker) {
-                    climb(xs[n / others.size()], others[n % others.size()], worker);
-                });
+                parallel_for_when_free(threads_, std::ssize(xs) * std::ssize(others),
+                                       [&](Index n, int worker) {
+                                           climb(xs[n / others.size()], others[n % others.size()], worker);
+                                       });
             }
         }
     }
 
 private:
     Index gap() const { return tiling_->is_staggered ? 1 : 0; }
+
+    Range planes() const {
+        const Range first = work_->planes(done_ + 1);
+        const Range last = work_->planes(done_ + steps_);
+        return first.size() > last.size() ? first : last;
+    }
+
+    /// Pieces must be wide enough not to vanish.
+    Index most_pieces(Index nodes) const {
+        return std::max<Index>(nodes / std::max<Index>(2 * tiling_->reach * (steps_ - 1) + gap(), 1), 1);
+    }
 
     Box box_of(const Slant& x, const Slant& other, Index s, bool is_leading) const {
         const auto& lines = tiling_->lines;
@@ -134,6 +147,7 @@ private:
     const MakeMove* step_;
     Index done_;
     Index steps_;
+    int threads_;
     bool wraps_;  ///< Whether the whole of a periodic x axis is at hand, with no halo.
 };
 
@@ -166,8 +180,8 @@ CacheTiling CacheTiling::suiting(const std::array<Line, 3>& lines, int reach, In
 
 void advance_in_cache(const CacheTiling& tiling, const Trapezoid& work, int threads, const MakeMove& step) {
     for (Index done = 0; done < work.steps;) {
-        const Round round(tiling, work, done, step);
-        round.run(threads);
+        const Round round(tiling, work, done, threads, step);
+        round.run();
         done += round.steps();
     }
 }

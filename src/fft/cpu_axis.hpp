@@ -83,9 +83,10 @@ private:
                 }
             });
         };
-        const int parts =
-            worker ? 1 : threads_for(Index{lines.majors} * lines.minors * lines.length, threads_);
-        parallel_for(parts, parts, [&](Index part, int thread) {
+        const Index points = Index{lines.majors} * lines.minors * lines.length;
+        const int threads = worker ? 1 : threads_for(points, threads_);
+        const Index parts = threads * std::clamp<Index>(points / threads >> 14, 1, worker ? 1 : 8);
+        parallel_for_when_free(threads, parts, [&](Index part, int thread) {
             run_range(strips * part / parts, strips * (part + 1) / parts, worker.value_or(thread));
         });
     }

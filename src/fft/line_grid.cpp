@@ -55,9 +55,10 @@ LineGrid<Real>::LineGrid(const Device& device, const IndexBox& box, int rank, in
 template <class Real>
 void LineGrid<Real>::by_planes(const std::function<void(const std::optional<Planes>&)>& passes) const {
     if (planes_at_once(shape(), rank_, device_.gpu(), device_.threads()) == shape()[0]) return passes({});
-    parallel_for(threads_for(volume(shape()), device_.threads()), shape()[0], [&](Index x, int worker) {
-        passes(Planes{.first = static_cast<int>(box_.first[0] + x), .count = 1, .worker = worker});
-    });
+    parallel_for_when_free(
+        threads_for(volume(shape()), device_.threads()), shape()[0], [&](Index x, int worker) {
+            passes(Planes{.first = static_cast<int>(box_.first[0] + x), .count = 1, .worker = worker});
+        });
 }
 
 template class LineGrid<float>;

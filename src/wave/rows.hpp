@@ -60,6 +60,13 @@ UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
     const auto misalignment =
         static_cast<Index>(reinterpret_cast<std::uintptr_t>(run.next) % sizeof(V) / sizeof(RealOf<V>));
     for (Index n = lanes - misalignment; n + lanes < run.count; n += lanes) {
+        if constexpr (Rank == 3 &&
+                      Reach > 1) {  // among so many streams, the hardware loses those from memory
+            constexpr Index ahead = 2048 / sizeof(RealOf<V>);
+            __builtin_prefetch(run.beside[0][2 * Reach] + n + ahead, 0, 2);
+            __builtin_prefetch(run.next + n + ahead, 0, 2);
+            __builtin_prefetch(run.k + ((n + ahead) & run.k_mask), 0, 2);
+        }
         store(run.next + n, updated.template operator()<V>(n));
     }
     store(run.next, first);

@@ -142,6 +142,20 @@ TEST(ParallelFor, RethrowsTheFailureOfTheLowestItem) {
     EXPECT_THAT(loop, is_refused("item 19"));
 }
 
+/// A team stays larger than the later loops ask for.
+TEST(ParallelFor, VisitsEachItemOnceOnTheWorkersThatItWasGiven) {
+    for (const auto loop : {parallel_for, parallel_for_when_free}) {
+        for (const int threads : {5, 3, 2, 1, 4}) {
+            for (const Index count : {0, 1, 2, 3, 7, 100}) {
+                std::vector<int> visits(count);
+                loop(threads, count,
+                     [&](Index item, int worker) { visits[item] += worker < threads ? 1 : 100; });
+                EXPECT_EQ(visits, std::vector(count, 1)) << threads;
+            }
+        }
+    }
+}
+
 TEST(Value, IsSetAndFoundByPath) {
     Value value;
     value.set("a.list", std::vector{1.0, 2.0});
