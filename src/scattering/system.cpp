@@ -20,14 +20,24 @@ constexpr const char* kernel_source = R"(
 #include "scattering/reduction.cuh"
 using namespace undula::scattering;
 extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const __grid_constant__ Batch<double> batch) {{
-    RegisterReduction<{waves}, {order}, {threads}> reduction(batch);
+    RegisterReduction<{waves}, {order}, {team}, {each}, {room}> reduction(batch);
 }}
 )";
 
-/// Five padded vectors, and the borders.
-int shared_bytes(int order, int columns) {
-    return 8 * (5 * (order + 35) + order * (columns - order));
-}
+/// How the kernel above shares out a matrix.
+struct RegisterTeam {
+    int order;
+    int columns;
+
+    int each() const { return order <= 48 && (columns == 32 || columns % 64 == 0) ? 2 : 1; }
+    int threads() const { return columns / each(); }
+    int teams() const { return ceil_div(32, threads()); }
+    /// Five padded vectors, and the borders. A second team begins half way round the banks.
+    int room() const { return ceil_div(5 * (order + 35) + order * (columns - order), 16) * 16 + 8; }
+    gpu::Launch launch() const {
+        return {.threads = teams() * threads(), .shared_bytes = 8 * teams() * room()};
+    }
+};
 
 struct Alone {
     static constexpr bool is_parallel = false;
@@ -140,28 +150,32 @@ void System::solve_on_cpu(const Crew& crew, const Batch<T>& batch) {
 
 gpu::Kernel* System::register_kernel(const Crew& crew, Index stride) const {
     gpu::Context* const context = device_.gpu();
+    const RegisterTeam team{crew.order, crew.columns};
+    const gpu::Launch launch = team.launch();
     if (!context || stride < fewest_register_samples || crew.order < 2 ||
-        crew.order > largest_register_order ||
-        shared_bytes(crew.order, crew.columns) > context->card().shared_bytes)
+        crew.order > largest_register_order || launch.shared_bytes > context->card().shared_bytes)
         return nullptr;
     // Given more registers, the compiler keeps each vector v in them too, which costs more warps than it
     // saves loads.
-    const int blocks = std::max(65536 / (crew.columns * (2 * crew.order + 56)), 1);
+    const int warps = 4 * (512 / (2 * team.each() * crew.order + 48));  // each quarter has its own registers
+    const int blocks = std::max(32 * warps / launch.threads, 1);
     return &context->kernel(fmt::format(kernel_source, fmt::arg("waves", crew.waves),
-                                        fmt::arg("order", crew.order), fmt::arg("threads", crew.columns),
-                                        fmt::arg("blocks", blocks)));
+                                        fmt::arg("order", crew.order), fmt::arg("threads", launch.threads),
+                                        fmt::arg("blocks", blocks), fmt::arg("team", team.threads()),
+                                        fmt::arg("each", team.each()), fmt::arg("room", team.room())));
 }
 
 template <int Waves>
 void System::solve_on_gpu(const Crew& crew, const Batch<double>& batch) {
-    const Index items = crew.tasks.size() * batch.samples.count;
-    if (gpu::Kernel* const kernel = register_kernel(crew, batch.stride))
-        return (*kernel)({.blocks = items,
-                          .threads = crew.columns,
-                          .shared_bytes = shared_bytes(crew.order, crew.columns)},
-                         batch);
+    if (gpu::Kernel* const kernel = register_kernel(crew, batch.stride)) {
+        const RegisterTeam team{crew.order, crew.columns};
+        gpu::Launch launch = team.launch();
+        launch.blocks = crew.tasks.size() * ceil_div<Index>(batch.samples.count, team.teams());
+        return (*kernel)(launch, batch);
+    }
     if constexpr (gpu::built_in) {
         gpu::Context& context = *device_.gpu();
+        const Index items = crew.tasks.size() * batch.samples.count;
         const Index size = work_size(crew.order, crew.columns);
         const Index most = std::clamp<Index>((Index{1} << 25) / size, 1, 16 * context.card().multiprocessors);
         const gpu::Launch launch{.blocks = std::min(items, most), .threads = std::min(crew.columns, 512)};

@@ -51,8 +51,8 @@ TEST_P(Reduction, GivesEachSampleItsOwnPhasesAtAnyOrder) {
 TEST(ReductionInRegisters, AgreesWithTheCpuOnAnEmulatedGpu) {
     for (const auto& [points, free] : {std::pair(20, std::vector{c3, c_3s1}), std::pair(31, all_kinds())}) {
         const MeshRule rule{.points = points, .scale = 800, .is_given = true};
-        EXPECT_THAT(solve_random_samples(emulated_gpu(), rule, free, 2),
-                    are_near(solve_random_samples(Device(1), rule, free, 2), 1e-7));
+        EXPECT_THAT(solve_random_samples(emulated_gpu(), rule, free, 3),
+                    are_near(solve_random_samples(Device(1), rule, free, 3), 1e-7));
     }
 }
 
