@@ -101,6 +101,8 @@ public:
         return scratch_.data();
     }
 
+    void* mailbox(std::size_t bytes) override { return scratch(bytes); }
+
     std::vector<std::string> sources() const {
         std::vector<std::string> sources;
         sources.reserve(kernels_.size());

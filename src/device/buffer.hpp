@@ -47,4 +47,12 @@ private:
     Index size_;
 };
 
+/// As `Device::download`.
+template <class T>
+std::vector<T> download(const Device& device, const T* values, Index count) {
+    std::vector<T> copy(count);
+    device.download(copy.data(), values, count * sizeof(T));
+    return copy;
+}
+
 }  // namespace undula

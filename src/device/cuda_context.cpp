@@ -10,6 +10,7 @@
 #include "device/compiler.hpp"
 #include "device/gpu.hpp"
 #include "device/shared_library.hpp"
+#include "device/trace.hpp"
 #include "undula/error.hpp"
 
 namespace undula::gpu {
@@ -25,7 +26,7 @@ struct Driver {
     UNDULA_IMPORT(cuModuleUnload);
     UNDULA_IMPORT(cuModuleGetFunction);
     UNDULA_IMPORT(cuFuncSetAttribute);
-    UNDULA_IMPORT(cuLaunchKernel);
+    UNDULA_IMPORT(cuLaunchKernelEx);
     UNDULA_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor);
 };
 
@@ -56,6 +57,7 @@ public:
 
     void load() {
         if (function_) return;
+        const Trace trace("load kernel");
         context_->stream();
         CUmodule module = nullptr;
         check(driver().cuModuleLoadData(&module, binary_.get().data()), "load a kernel");
@@ -65,6 +67,7 @@ public:
 
     int resident_blocks(const Launch& launch) override {
         prepare(launch);
+        context_->stream();
         int blocks = 0;
         check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function_, launch.threads,
                                                                    launch.shared_bytes),
@@ -75,8 +78,8 @@ public:
 private:
     void prepare(const Launch& launch) {
         load();
-        context_->stream();
         if (launch.shared_bytes <= shared_limit_) return;
+        context_->stream();
         check(driver().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                           launch.shared_bytes),
               "reserve shared memory");
@@ -85,9 +88,20 @@ private:
 
     void start(const Launch& launch, const void* const* arguments) override {
         prepare(launch);
-        auto* const stream = static_cast<CUstream>(context_->stream());
-        check(driver().cuLaunchKernel(function_, launch.blocks, 1, 1, launch.threads, 1, 1,
-                                      launch.shared_bytes, stream, const_cast<void**>(arguments), nullptr),
+        CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value = {.programmaticStreamSerializationAllowed = 1}};
+        const CUlaunchConfig shape{
+            .gridDimX = static_cast<unsigned>(launch.blocks),
+            .gridDimY = 1,
+            .gridDimZ = 1,
+            .blockDimX = static_cast<unsigned>(launch.threads),
+            .blockDimY = 1,
+            .blockDimZ = 1,
+            .sharedMemBytes = static_cast<unsigned>(launch.shared_bytes),
+            .hStream = static_cast<CUstream>(context_->stream()),
+            .attrs = &early,
+            .numAttrs = starts_early() && context_->card().architecture >= 90 ? 1U : 0U};
+        check(driver().cuLaunchKernelEx(&shape, function_, const_cast<void**>(arguments), nullptr),
               "start a kernel");
     }
 
@@ -225,6 +239,18 @@ public:
         return scratch_.get();
     }
 
+    void* mailbox(std::size_t bytes) override {
+        if (bytes > mailbox_bytes_) {
+            select();
+            void* memory = nullptr;
+            bytes = std::max<std::size_t>(bytes, 128 << 10);
+            check(cudaMallocHost(&memory, bytes), "lock memory of the host");
+            mailbox_.reset(memory);
+            mailbox_bytes_ = bytes;
+        }
+        return mailbox_.get();
+    }
+
     Kernel& kernel(const std::string& source) override {
         return kernels_.try_emplace(source, *this, source).first->second;
     }
@@ -245,6 +271,8 @@ private:
     std::array<Stream, 3> streams_;
     std::unique_ptr<void, decltype(&cudaFree)> scratch_{nullptr, cudaFree};
     std::size_t scratch_bytes_ = 0;
+    std::unique_ptr<void, decltype(&cudaFreeHost)> mailbox_{nullptr, cudaFreeHost};
+    std::size_t mailbox_bytes_ = 0;
     std::map<std::string, CompiledKernel> kernels_;
 };
 

@@ -55,6 +55,12 @@ void Device::copy(void* to, const void* from, std::size_t bytes) const {
     }
 }
 
+void Device::download(void* to, const void* from, std::size_t bytes) const {
+    if (!gpu_ || bytes == 0) return copy(to, from, bytes);
+    gpu_->queue_copy(gpu::Queue::download, to, from, bytes);
+    gpu_->wait(gpu_->mark(gpu::Queue::download));
+}
+
 void Device::queue_copy(gpu::Queue queue, void* to, const void* from, std::size_t bytes) const {
     if (gpu_) return gpu_->queue_copy(queue, to, from, bytes);
     constexpr std::size_t piece = 256 << 10;

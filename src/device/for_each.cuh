@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "device/for_each.hpp"
 
@@ -70,13 +69,13 @@ __global__ void __launch_bounds__(block_size)
         for (int n = 0; n < Result::size; ++n) of_warp[threadIdx.x / warp_size][n] = total[n];
     }
     __syncthreads();
-    if (threadIdx.x > 0) return;
-    for (int warp = 1; warp < block_size / warp_size; ++warp) {
-        Result other;
-        for (int n = 0; n < Result::size; ++n) other.values[n] = of_warp[warp][n];
-        total.merge(other);
-    }
-    parts[blockIdx.x] = total;
+    // A thread for each total, so that they cross the link in one write.
+    const unsigned n = threadIdx.x;
+    if (n >= Result::size) return;
+    double value = of_warp[0][n];
+    for (int warp = 1; warp < block_size / warp_size; ++warp)
+        value = Result::merged(n, value, of_warp[warp][n]);
+    parts[blockIdx.x].values[n] = value;
 }
 
 template <class Body>
@@ -92,16 +91,14 @@ typename Body::Result reduce(Context& context, const IndexBox& box, const Body& 
     using Result = typename Body::Result;
     const Walk walk(box);
     const int blocks = walk.blocks(1024);  // not a property of the card, so neither is the order of the sums
-    std::vector<Result> parts(blocks);
-    const std::size_t bytes = parts.size() * sizeof(Result);
-    auto* const on_device = static_cast<Result*>(context.scratch(bytes));
+    auto* const parts = static_cast<Result*>(context.mailbox(blocks * sizeof(Result)));
     auto* const stream = static_cast<cudaStream_t>(context.stream());
-    reduce_kernel<<<blocks, block_size, 0, stream>>>(walk, body, on_device);
+    reduce_kernel<<<blocks, block_size, 0, stream>>>(walk, body, parts);
     context.check_launch();
-    context.copy(parts.data(), on_device, bytes);
+    context.wait(context.mark(Queue::work));
 
     Result total;
-    for (const Result& part : parts) total.merge(part);
+    for (int block = 0; block < blocks; ++block) total.merge(parts[block]);
     return total;
 }
 

@@ -29,9 +29,9 @@ struct Totals {
     UNDULA_HD void raise(int n, double value) { values[n] = value > values[n] ? value : values[n]; }
     UNDULA_HD double operator[](int n) const { return values[n]; }
 
+    UNDULA_HD static double merged(int n, double a, double b) { return n < Sums ? a + b : (b > a ? b : a); }
     UNDULA_HD void merge(const Totals& other) {
-        for (int n = 0; n < Sums; ++n) add(n, other[n]);
-        for (int n = Sums; n < size; ++n) raise(n, other[n]);
+        for (int n = 0; n < size; ++n) values[n] = merged(n, values[n], other[n]);
     }
 };
 

@@ -48,14 +48,25 @@ public:
     /// How many blocks of such a launch the card holds at once.
     virtual int resident_blocks(const Launch& launch) = 0;
 
+    /// For a kernel that begins with `follow_previous_kernel()`: it may start before that one has ended.
+    Kernel& starting_early() {
+        starts_early_ = true;
+        return *this;
+    }
+
     template <class... Arguments>
     void operator()(const Launch& launch, const Arguments&... arguments) {
         const std::array<const void*, sizeof...(arguments)> pointers{static_cast<const void*>(&arguments)...};
         start(launch, pointers.data());
     }
 
+protected:
+    bool starts_early() const { return starts_early_; }
+
 private:
     virtual void start(const Launch& launch, const void* const* arguments) = 0;
+
+    bool starts_early_ = false;
 };
 
 /// Each queue runs in order, and beside the others. Kernels are always on `work`.
@@ -101,6 +112,8 @@ public:
     virtual void check_launch() = 0;
     /// At least `bytes` of device memory, good until the next call.
     virtual void* scratch(std::size_t bytes) = 0;
+    /// The same in the host's memory, where kernels can leave a few results without a copy.
+    virtual void* mailbox(std::size_t bytes) = 0;
 
     /// The `extern "C"` function `kernel` of `source`. It compiles in the background.
     virtual Kernel& kernel(const std::string& source) = 0;

@@ -8,6 +8,7 @@
 
 #include "core/host.hpp"
 #include "core/text.hpp"
+#include "device/trace.hpp"
 #include "undula/error.hpp"
 
 namespace undula {
@@ -44,6 +45,7 @@ std::optional<std::size_t> gpu_ordinal(std::string_view name) {
 }
 
 Device open_gpu(std::optional<std::size_t> named, [[maybe_unused]] int threads, const Team& team) {
+    const Trace trace("seek GPU");
     const gpu::Survey survey = gpu::survey();
     if (survey.cards.empty()) {
         throw InputError(

@@ -1,4 +1,4 @@
-// Discrete Fourier transforms of up to 16 values in registers, and how a length splits into them.
+// Discrete Fourier transforms of up to 24 values in registers, and how a length splits into them.
 #pragma once
 
 #include "core/complex.hpp"
@@ -20,7 +20,8 @@ struct Radices {
 };
 
 UNDULA_HD constexpr bool has_butterfly(int radix) {
-    return radix >= 2 && radix <= 16 && radix != 11 && radix != 13;
+    return radix >= 2 && radix <= 24 && radix % 11 != 0 && radix != 13 && radix != 17 && radix != 19 &&
+           radix != 23;
 }
 
 /// The fewest radices up to `largest` whose product is `length`, and of those the most even.
@@ -125,7 +126,7 @@ UNDULA_HD void dft(Complex<V>* v) {
     } else {
         // P transforms of length Q, then Q of length P. Coprime factors need no twiddles between them
         // (Good and Thomas); the others are powers of two (Cooley and Tukey).
-        constexpr int P = N == 15 ? 3 : (N == 12 || N == 16 ? 4 : 2);
+        constexpr int P = N % 2 == 1 ? 3 : (N == 4 || N == 8 ? 2 : (N == 16 ? 4 : N & -N));
         constexpr int Q = N / P;
         constexpr bool coprime = Q % 2 == 1;
         Complex<V> rows[P][Q];

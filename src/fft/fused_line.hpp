@@ -1,4 +1,4 @@
-// Lines in a GPU's registers. A few threads share a line, each holding up to 16 of its values, and
+// Lines in a GPU's registers. A few threads share a line, each holding up to 24 of its values, and
 // trade them through shared memory between the stages of a Stockham transform.
 #pragma once
 
@@ -13,10 +13,19 @@ struct BlockShape {
     int lines;
     bool contiguous;  ///< Whether the points of a line are neighbours in memory.
     int value_bytes;
-    int parked = 0;  ///< The slots that wait in shared memory.
+    int parked = 0;    ///< The slots that wait in shared memory.
+    int largest = 16;  ///< Of the radices.
 
-    constexpr Radices radices() const { return choose_radices(length, 16); }
-    constexpr int values_per_thread() const { return radices().radix[radices().count - 1]; }
+    constexpr Radices radices() const { return choose_radices(length, largest); }
+
+    /// A butterfly of the last stage. With radices like 5, 9 and 9 that would leave nearly half the threads
+    /// idle in two stages, so there it is two of the first.
+    constexpr int values_per_thread() const {
+        const auto [count, radix] = radices();
+        const bool is_lopsided =
+            count == 3 && radix[0] == 5 && radix[1] == radix[2] && radix[2] > 5 && radix[2] < 10;
+        return is_lopsided ? 10 : radix[count - 1];
+    }
 
     /// The radix of a stage; the inverse takes them backwards, to end in the layout that `forward` began in.
     constexpr int radix(int stage, bool inverse) const {
@@ -65,20 +74,21 @@ struct BlockShape {
 };
 
 /// `Block` gives this thread's place and the block's barrier and shared memory. Tests supply their own.
-template <class Real, int Length, int LineCount, bool Contiguous, class Block>
+template <class Real, int Length, int LineCount, bool Contiguous, class Block, int Largest = 16>
 class FusedLine {
     using Value = Complex<Real>;
-    static constexpr BlockShape shape{Length, LineCount, Contiguous, sizeof(Value)};
+    static constexpr BlockShape shape{Length, LineCount, Contiguous, sizeof(Value), 0, Largest};
     static constexpr int stages = shape.radices().count;
     static constexpr int threads = shape.threads_per_line();
     static constexpr int pitch = shape.pitch();
     static constexpr int working_values = shape.working_values();
+    static constexpr int held = shape.values_per_thread();
     static constexpr int point_radix = shape.radix(0, false);
     static constexpr int mode_radix = shape.radix(0, true);
 
 public:
     struct Values {
-        Value v[mode_radix];
+        Value v[held];
     };
     struct Reals {
         const Real* line;
@@ -109,7 +119,7 @@ public:
     UNDULA_HD Values values(int /*slot*/) const { return {}; }
 
     UNDULA_HD Parked parked(int slot) const {
-        return {parking_.first + slot * mode_radix * parking_.stride, parking_.stride};
+        return {parking_.first + slot * held * parking_.stride, parking_.stride};
     }
     UNDULA_HD void park(int slot, const Values& a) const {
         visit<point_radix>([&, place = parked(slot)](int n, int j) { element(place, n, j) = a.v[n]; });
@@ -247,7 +257,7 @@ private:
 
     UNDULA_HD static void swap_parts(Values& a) {
         UNDULA_UNROLL
-        for (int n = 0; n < mode_radix; ++n) a.v[n] = swapped(a.v[n]);
+        for (int n = 0; n < held; ++n) a.v[n] = swapped(a.v[n]);
     }
 
     UNDULA_HD static Value& element(Values& a, int n, int /*j*/) { return a.v[n]; }
@@ -276,7 +286,9 @@ private:
 
 #ifdef __CUDACC__
 struct CudaBlock {
-    __device__ unsigned index() const { return blockIdx.x; }
+    bool backwards;
+
+    __device__ unsigned index() const { return backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x; }
     __device__ unsigned thread() const { return threadIdx.x; }
     __device__ void barrier() const { __syncthreads(); }
     __device__ void* shared() const {

@@ -11,20 +11,23 @@
 namespace undula::fft {
 namespace {
 
-constexpr int registers_per_multiprocessor = 65536;
+constexpr Index largest_small_grid = 1 << 16;
 constexpr int fused_threads = 128;
 constexpr int staged_threads = 256;
 
 constexpr const char* fused_kernel = R"(
 #include "{0}"
+#include "device/follow.cuh"
 #include "fft/fused_line.hpp"
 using namespace undula;
 using Program = {1};
 
 extern "C" __global__ void __launch_bounds__({2}, {3})
-kernel(const __grid_constant__ Program program, fft::Lines lines, const Complex<Program::Real>* twiddles) {{
+kernel(const __grid_constant__ Program program, fft::Lines lines, const Complex<Program::Real>* twiddles,
+       bool backwards) {{
+    gpu::follow_previous_kernel();
     Complex<Program::Real> own[{7} + 1];
-    fft::FusedLine<Program::Real, {4}, {5}, {6}, fft::CudaBlock> line({{}}, lines, twiddles, {7} > 0 ? own : nullptr);
+    fft::FusedLine<Program::Real, {4}, {5}, {6}, fft::CudaBlock, {8}> line({{backwards}}, lines, twiddles, {7} > 0 ? own : nullptr);
     program(line);
 }}
 )";
@@ -48,30 +51,67 @@ std::string name_of(std::type_index type) {
     return name ? name.get() : type.name();
 }
 
-/// What a thread should get: its values, and room to work on them. A loop over parked slots needs more of
-/// that.
-int registers_per_thread(const BlockShape& block, int slots) {
-    const int values = block.values_per_thread() * block.value_bytes / 4;
-    return std::min(block.parked > 0 ? 4 * values : slots * values + (slots > 1 ? 40 : 48), 255);
+int warps_of(const BlockShape& block) {
+    return ceil_div(block.threads(), 32);
 }
 
-int registers_per_block(const BlockShape& block, int slots) {
-    return ceil_div(block.threads(), 32) * 32 * registers_per_thread(block, slots);
+/// The blocks on a multiprocessor, if a thread gets registers for its values and `room` more. A loop over
+/// parked slots needs more than that. Each quarter of a multiprocessor has 512 registers a lane.
+int resident_blocks(const BlockShape& block, int slots, int room) {
+    const int values = block.values_per_thread() * block.value_bytes / 4;
+    const int registers = std::min(block.parked > 0 ? 4 * values : slots * values + room, 255);
+    return 4 * (512 / registers) / warps_of(block);
+}
+
+/// The rules here and below are those that are fastest on an H100. Small radices do little between two
+/// barriers, so they give up some room for more warps.
+int resident_blocks(const BlockShape& block, int slots) {
+    const int blocks =
+        resident_blocks(block, slots, slots > 1 ? 40 : (block.values_per_thread() > 16 ? 56 : 48));
+    const bool wants_more = slots == 1 && block.radices().count > 2 && block.values_per_thread() <= 10 &&
+                            blocks * warps_of(block) < 24;
+    return wants_more ? std::min(blocks + 1, resident_blocks(block, slots, 28)) : blocks;
+}
+
+/// Strided lines go side by side until they fill a 128-byte cache line. Others are as many as fill their
+/// warps best.
+BlockShape for_throughput(BlockShape block, int slots) {
+    // Two stages trade half as much through shared memory as three, which is worth the registers.
+    if (slots == 1 && block.length >= 200 && block.radices().count == 3 &&
+        choose_radices(block.length, 24).count == 2)
+        block.largest = 24;
+    block.lines = block.contiguous ? 1 : 128 / block.value_bytes;
+    while (2 * block.threads() <= fused_threads) block.lines *= 2;
+    if (!block.contiguous) return block;
+    const auto fill = [](const BlockShape& shape) { return shape.threads() / (32.0 * warps_of(shape)); };
+    const int most = slots == 1 && block.values_per_thread() <= 10 ? 2 * fused_threads : fused_threads;
+    for (BlockShape trial = block; trial.threads() <= most; ++trial.lines) {
+        if (fill(trial) > fill(block) + 0.02) block = trial;
+    }
+    return block;
+}
+
+/// A small grid leaves the card idle while each thread works through its values, so it gets many threads with
+/// few.
+BlockShape for_latency(BlockShape block) {
+    for (block.largest = 4; block.radices().count == 0;) ++block.largest;
+    block.lines = block.contiguous ? 1 : 32 / block.value_bytes;
+    while (4 * block.threads() <= fused_threads) block.lines *= 2;
+    return block;
 }
 
 }  // namespace
 
-BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots, int shared_bytes,
-                        int parked) {
-    // Strided lines go side by side until they fill a 128-byte cache line.
-    BlockShape block{length, contiguous ? 1 : 128 / value_bytes, contiguous, value_bytes, parked};
-    while (2 * block.threads() <= fused_threads) block.lines *= 2;
+BlockShape choose_block(const ProgramType& program, int length, Index count, bool contiguous, int value_bytes,
+                        int shared_bytes) {
+    BlockShape block{length, 1, contiguous, value_bytes, program.parked};
+    block = count * length <= largest_small_grid ? for_latency(block) : for_throughput(block, program.slots);
 
     // Two blocks on a multiprocessor let one compute while the other waits for memory. That is worth
     // narrower rows, down to a sector of 32 bytes; below that, a block only has to fit.
     const auto fits = [&](int blocks) {
         return block.threads() <= 1024 && blocks * block.shared_bytes() <= shared_bytes &&
-               blocks * registers_per_block(block, slots) <= registers_per_multiprocessor;
+               blocks <= resident_blocks(block, program.slots);
     };
     while (block.lines > 1 && !fits(block.lines * value_bytes > 32 ? 2 : 1)) block.lines /= 2;
     if (block.shared_bytes() > shared_bytes) block.parked = 0;
@@ -79,8 +119,8 @@ BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots,
 }
 
 template <class Real>
-std::vector<Complex<Real>> fused_twiddles(int length) {
-    const BlockShape shape{length, 1, true, sizeof(Complex<Real>)};
+std::vector<Complex<Real>> fused_twiddles(const BlockShape& shape) {
+    const int length = shape.length;
     std::vector<Complex<Real>> twiddles(2 * length);
     for (const bool inverse : {false, true}) {
         for (int stage = 1; stage < shape.radices().count; ++stage) {
@@ -96,11 +136,10 @@ std::vector<Complex<Real>> fused_twiddles(int length) {
 }
 
 std::string fused_kernel_source(const ProgramType& program, const BlockShape& block) {
-    const int resident =
-        std::clamp(registers_per_multiprocessor / registers_per_block(block, program.slots), 1, 8);
+    const int resident = std::clamp(resident_blocks(block, program.slots), 1, 8);
     return fmt::format(fused_kernel, program.header, name_of(program.type), block.threads(), resident,
                        block.length, block.lines, block.contiguous,
-                       (program.parked - block.parked) * block.values_per_thread());
+                       (program.parked - block.parked) * block.values_per_thread(), block.largest);
 }
 
 std::string staged_kernel_source(const ProgramType& program) {
@@ -115,12 +154,11 @@ Index lines_per_batch(const Lines& lines) {
 
 template <class Real>
 GpuAxis<Real>::GpuAxis(const Device& device, const Lines& lines, bool contiguous)
-    : context_(device.gpu()),
+    : device_(device),
       length_(lines.length),
+      count_(Index{lines.majors} * lines.minors),
       contiguous_(contiguous),
-      batch_lines_(lines_per_batch(lines)),
-      twiddles_(device,
-                is_fused_length(length_) ? fused_twiddles<Real>(length_) : std::vector<Complex<Real>>{}) {
+      batch_lines_(lines_per_batch(lines)) {
     if constexpr (gpu::built_in) {
         if (is_fused_length(length_)) return;
         library_ = plan_cufft<Real>(device, {.lengths = {length_},
@@ -132,23 +170,25 @@ GpuAxis<Real>::GpuAxis(const Device& device, const Lines& lines, bool contiguous
 template <class Real>
 auto GpuAxis<Real>::compiled(const ProgramType& program) -> const Compiled& {
     if (const auto known = kernels_.find(program.type); known != kernels_.end()) return known->second;
-    Compiled result{};
+    gpu::Context& context = *device_.gpu();
+    Compiled result{.twiddles = {device_, 0}};
     if (library_) {
-        result.code = &context_->kernel(staged_kernel_source(program));
+        result.code = &context.kernel(staged_kernel_source(program));
         result.launch = {.blocks = ceil_div<Index>(batch_lines_ * length_, staged_threads),
                          .threads = staged_threads};
     } else {
-        const BlockShape block = choose_block(length_, contiguous_, sizeof(Complex<Real>), program.slots,
-                                              context_->card().shared_bytes, program.parked);
-        result.code = &context_->kernel(fused_kernel_source(program, block));
+        const BlockShape block = choose_block(program, length_, count_, contiguous_, sizeof(Complex<Real>),
+                                              context.card().shared_bytes);
+        result.code = &context.kernel(fused_kernel_source(program, block)).starting_early();
         result.launch = {.threads = block.threads(), .shared_bytes = block.shared_bytes()};
         result.lines_per_block = block.lines;
+        result.twiddles = {device_, fused_twiddles<Real>(block)};
     }
-    return kernels_.emplace(program.type, result).first->second;
+    return kernels_.emplace(program.type, std::move(result)).first->second;
 }
 
-template std::vector<Complex<float>> fused_twiddles(int);
-template std::vector<Complex<double>> fused_twiddles(int);
+template std::vector<Complex<float>> fused_twiddles(const BlockShape&);
+template std::vector<Complex<double>> fused_twiddles(const BlockShape&);
 template class GpuAxis<float>;
 template class GpuAxis<double>;
 

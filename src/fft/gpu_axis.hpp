@@ -31,14 +31,14 @@ struct ProgramType {
     }
 };
 
-/// The block that suits a program of `slots` slots, within a card's shared memory. Those that it parks go
+/// The block that suits a program on `count` lines, within a card's shared memory. The slots that it parks go
 /// there too, if they fit.
-BlockShape choose_block(int length, bool contiguous, int value_bytes, int slots, int shared_bytes,
-                        int parked = 0);
+BlockShape choose_block(const ProgramType& program, int length, Index count, bool contiguous, int value_bytes,
+                        int shared_bytes);
 
 /// The twiddles of FusedLine: the forward transform's, then the inverse's.
 template <class Real>
-std::vector<Complex<Real>> fused_twiddles(int length);
+std::vector<Complex<Real>> fused_twiddles(const BlockShape& shape);
 
 std::string fused_kernel_source(const ProgramType& program, const BlockShape& block);
 std::string staged_kernel_source(const ProgramType& program);
@@ -70,17 +70,18 @@ public:
     /// Starts compiling a program's kernel.
     void prepare(const ProgramType& program) { compiled(program); }
 
+    /// `backwards` takes the lines from the last to the first, if their length is fused.
     template <class Program>
-    void run(const Program& program, const Lines& lines) {
+    void run(const Program& program, const Lines& lines, bool backwards = false) {
         const Compiled& kernel = compiled(ProgramType::of<Program>());
         if (!library_) {
-            const Index blocks = Index{lines.majors} * ceil_div(lines.minors, kernel.lines_per_block);
-            (*kernel.code)({blocks, kernel.launch.threads, kernel.launch.shared_bytes}, program, lines,
-                           twiddles_.data());
+            gpu::Launch launch = kernel.launch;
+            launch.blocks = Index{lines.majors} * ceil_div(lines.minors, kernel.lines_per_block);
+            (*kernel.code)(launch, program, lines, kernel.twiddles.data(), backwards);
             return;
         }
         void* const scratch =
-            context_->scratch(Program::slots * batch_lines_ * length_ * sizeof(Complex<Real>));
+            device_.gpu()->scratch(Program::slots * batch_lines_ * length_ * sizeof(Complex<Real>));
         run_staged(program, lines,
                    Batch<Real>{static_cast<Complex<Real>*>(scratch), 0, batch_lines_, contiguous_}, *library_,
                    [&](const Batch<Real>& batch, int stretch) {
@@ -93,15 +94,16 @@ private:
         gpu::Kernel* code;
         gpu::Launch launch;
         int lines_per_block;
+        Buffer<Complex<Real>> twiddles;
     };
 
     const Compiled& compiled(const ProgramType& program);
 
-    gpu::Context* context_;
+    Device device_;
     int length_;
+    Index count_;
     bool contiguous_;
     Index batch_lines_;
-    Buffer<Complex<Real>> twiddles_;
     std::unique_ptr<LibraryPlan<Real>> library_;  ///< Null for a fused length.
     std::map<std::type_index, Compiled> kernels_;
 };

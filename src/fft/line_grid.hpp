@@ -73,7 +73,8 @@ public:
             lines.majors = planes->count;
         }
         if (device_.gpu()) {
-            on_gpu_[axis]->run(program, lines);
+            on_gpu_[axis]->run(program, lines, backwards_);
+            backwards_ = !backwards_;
         } else {
             on_cpu_[axis]->run(program, lines, workspaces_, planes ? planes->worker : std::nullopt);
         }
@@ -104,6 +105,8 @@ private:
     std::array<std::optional<CpuAxis<Real>>, 3> on_cpu_;
     std::array<std::optional<GpuAxis<Real>>, 3> on_gpu_;
     Workspaces workspaces_;
+    /// Every other pass on a GPU runs backwards, and so begins with what the last has left in the cache.
+    bool backwards_ = false;
 };
 
 }  // namespace undula::fft

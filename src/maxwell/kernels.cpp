@@ -6,6 +6,7 @@ namespace undula::maxwell {
 namespace {
 
 constexpr const char* source = R"(
+#include "device/follow.cuh"
 #include "maxwell/{header}"
 using namespace undula;
 using namespace undula::maxwell;
@@ -13,16 +14,19 @@ using Real = {real};
 
 extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const __grid_constant__ {argument} pass) {{
     extern __shared__ __align__(16) char shared[];
+    undula::gpu::follow_previous_kernel();
     {statement};
 }}
 )";
 
 gpu::Kernel& compiled(const Device& device, const char* header, int value_bytes, const std::string& argument,
                       const std::string& statement, int threads = item_threads, int blocks = 1) {
-    return device.gpu()->kernel(fmt::format(
-        source, fmt::arg("header", header),
-        fmt::arg("real", value_bytes == sizeof(float) ? "float" : "double"), fmt::arg("threads", threads),
-        fmt::arg("blocks", blocks), fmt::arg("argument", argument), fmt::arg("statement", statement)));
+    return device.gpu()
+        ->kernel(fmt::format(source, fmt::arg("header", header),
+                             fmt::arg("real", value_bytes == sizeof(float) ? "float" : "double"),
+                             fmt::arg("threads", threads), fmt::arg("blocks", blocks),
+                             fmt::arg("argument", argument), fmt::arg("statement", statement)))
+        .starting_early();
 }
 
 std::string literal(const Build& b) {

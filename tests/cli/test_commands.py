@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import subprocess
 
@@ -170,3 +171,12 @@ def test_an_outside_project_builds_against_the_installed_library(tmp_path):
         ).stdout
         assert [float(word) for word in printed.split()] == pytest.approx(expected, abs=1e-5)
         assert (source / f"{name}.cpp").read_text() in (ROOT / "docs" / f"{page}.md").read_text()
+
+
+def test_the_trace_accounts_for_the_whole_run_and_is_silent_unless_asked(undula):
+    assert "trace" not in undula("run", "plane.toml", "--quiet").stderr
+    done = undula("run", "plane.toml", "--force", "--json", env={**os.environ, "UNDULA_TRACE": "1"})
+    total, parts = re.search(r"trace: run took ([\d.]+) s: (.*)", done.stderr).groups()
+    phases = {name: float(seconds) for name, seconds in re.findall(r"(\w[\w ]*) ([\d.]+) s", parts)}
+    assert {"other", "set up", "step", "measure", "find vortices", "last frame"} <= set(phases)
+    assert sum(phases.values()) == pytest.approx(float(total), abs=1e-3)  # for their rounding

@@ -50,13 +50,13 @@ std::vector<fft::ProgramType> every_pass() {
 
 TEST(Compiler, CompilesEveryPassFusedAndStaged) {
     for (const fft::ProgramType& pass : every_pass<double>()) {
-        EXPECT_TRUE(compiles(fft::fused_kernel_source(
-            pass, fft::choose_block(48, false, 16, pass.slots, 1 << 16, pass.parked))));
+        EXPECT_TRUE(compiles(
+            fft::fused_kernel_source(pass, fft::choose_block(pass, 48, 1 << 16, false, 16, 1 << 16))));
         EXPECT_TRUE(compiles(fft::staged_kernel_source(pass)));
     }
     for (const fft::ProgramType& pass : every_pass<float>()) {
-        EXPECT_TRUE(compiles(
-            fft::fused_kernel_source(pass, fft::choose_block(35, true, 8, pass.slots, 1 << 16)), 75));
+        EXPECT_TRUE(
+            compiles(fft::fused_kernel_source(pass, fft::choose_block(pass, 35, 35, true, 8, 1 << 16)), 75));
     }
 }
 

@@ -21,11 +21,11 @@ struct HostBlock {
     void* shared() const { return memory; }
 };
 
-template <int Length, int LineCount, bool Contiguous, class Program>
+template <int Length, int LineCount, bool Contiguous, int Largest = 16, class Program>
 void launch_fused(const Program& program, const fft::Lines& lines) {
-    constexpr fft::BlockShape shape{Length, LineCount, Contiguous, sizeof(Complex<double>),
-                                    fft::parked_slots<Program>()};
-    const std::vector<Complex<double>> twiddles = fft::fused_twiddles<double>(Length);
+    constexpr fft::BlockShape shape{
+        Length, LineCount, Contiguous, sizeof(Complex<double>), fft::parked_slots<Program>(), Largest};
+    const std::vector<Complex<double>> twiddles = fft::fused_twiddles<double>(shape);
     for (int block = 0; block < lines.majors * ceil_div(lines.minors, LineCount); ++block) {
         std::vector<Complex<double>> memory(shape.shared_bytes() / sizeof(Complex<double>));
         std::barrier<> meeting(shape.threads());
@@ -33,8 +33,8 @@ void launch_fused(const Program& program, const fft::Lines& lines) {
         for (unsigned number = 0; number < threads.size(); ++number) {
             threads[number] = std::jthread([&, number] {
                 const HostBlock host{static_cast<unsigned>(block), number, &meeting, memory.data()};
-                fft::FusedLine<double, Length, LineCount, Contiguous, HostBlock> line(host, lines,
-                                                                                      twiddles.data());
+                fft::FusedLine<double, Length, LineCount, Contiguous, HostBlock, Largest> line(
+                    host, lines, twiddles.data());
                 program(line);
             });
         }
@@ -60,9 +60,10 @@ void check_filters(Index length, bool contiguous, const Launch& launch) {
     }
 }
 
-template <int Length, int LineCount, bool Contiguous>
+template <int Length, int LineCount, bool Contiguous, int Largest = 16>
 void check_fused() {
-    check_filters(Length, Contiguous, launch_fused<Length, LineCount, Contiguous, gpe::DriftPass<double>>);
+    check_filters(Length, Contiguous,
+                  launch_fused<Length, LineCount, Contiguous, Largest, gpe::DriftPass<double>>);
 }
 
 TEST(FusedLine, AgreesWithTheDirectSum) {
@@ -70,6 +71,10 @@ TEST(FusedLine, AgreesWithTheDirectSum) {
     check_fused<32, 8, false>();   // two butterflies a thread
     check_fused<168, 4, true>();   // idle threads, and gaps
     check_fused<270, 2, false>();  // three stages, without the shared table
+    check_fused<256, 1, true, 4>();
+    check_fused<360, 2, false, 24>();
+    check_fused<504, 2, true, 24>();
+    check_fused<405, 2, true>();  // more values than the last radix
 }
 
 template <class Program>
@@ -149,10 +154,12 @@ TEST(BlockShape, FitsTheSmallestCardAtEveryFusedLength) {
     constexpr int turing_shared_bytes = 64 << 10;
     for (int length = 2; length <= fft::max_fused_length; ++length) {
         if (!fft::is_fused_length(length)) continue;
-        for (int variant = 0; variant < 16; ++variant) {
+        for (int variant = 0; variant < 32; ++variant) {
+            const int slots = 1 + variant / 8;
+            const fft::ProgramType program{typeid(void), "", slots, slots > 2 ? slots - 1 : 0};
             const fft::BlockShape block =
-                fft::choose_block(length, (variant & 1) != 0, (variant & 2) != 0 ? 16 : 8, 1 + variant / 4,
-                                  turing_shared_bytes, variant < 8 ? 0 : variant / 4);
+                fft::choose_block(program, length, (variant & 4) != 0 ? 1 : 1 << 16, (variant & 1) != 0,
+                                  (variant & 2) != 0 ? 16 : 8, turing_shared_bytes);
             ASSERT_LE(block.threads(), 1024) << length;
             ASSERT_LE(block.shared_bytes(), turing_shared_bytes) << length;
             for (int stage = 0; stage < block.radices().count; ++stage) {

@@ -92,6 +92,20 @@ TEST_P(Lines, AgreeWithTheDirectSumAtLengthsOfEveryKind) {
     for (int axis = 0; axis < 3; ++axis) check_axis<float>(on, {20, 23, 96}, 3, axis);
 }
 
+/// A GPU gives a large grid other radices and blocks than a small one.
+TEST_P(Lines, ManyAtOnceAgreeWithTheDirectSumToo) {
+    const Device on = device();
+    const auto lengths =
+        on.gpu() ? std::vector<Index>{16, 70, 98, 162, 200, 245, 256, 405, 441, 486, 490, 504, 2048}
+                 : std::vector<Index>{70, 200};
+    for (const Index length : lengths) {
+        const Index count = 66'000 / length + 3;
+        check_axis<double>(on, {length, count, 1}, 2, 0);
+        check_axis<double>(on, {count, length, 1}, 2, 1);
+    }
+    for (int axis = 0; axis < 2; ++axis) check_axis<float>(on, {360, 189, 1}, 2, axis);
+}
+
 TEST_P(Lines, ALibraryLengthGivesTheSameInSeveralBatches) {
     check_axis<double>(device(), {11, 331, 307}, 3, 0);
     check_axis<double>(device(), {331, 307, 11}, 3, 2);
