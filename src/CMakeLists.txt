@@ -48,8 +48,8 @@ add_library(undula_objects OBJECT
     fdtd/driver.cpp fdtd/problem.cpp fdtd/report.cpp fdtd/run.cpp fdtd/scheme.cpp fdtd/wavefield.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/damper.cpp gpe/demand.cpp gpe/driver.cpp gpe/gas.cpp gpe/ground_state.cpp
     gpe/keys.cpp gpe/model.cpp gpe/plan.cpp gpe/read_case.cpp gpe/read_gas.cpp gpe/read_model.cpp gpe/read_stages.cpp gpe/report.cpp gpe/resample.cpp
-    gpe/run.cpp gpe/simulation.cpp gpe/splitting.cpp gpe/starts.cpp gpe/state.cpp gpe/verdict.cpp gpe/vortices.cpp
-    gpe/watchdog.cpp
+    gpe/run.cpp gpe/simulation.cpp gpe/splitting.cpp gpe/starts.cpp gpe/state.cpp gpe/verdict.cpp
+    gpe/vortex_patches.cpp gpe/vortices.cpp gpe/watchdog.cpp
     wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp
     wave/dynamics.cpp wave/run.cpp wave/scheme.cpp wave/simulation.cpp wave/stage.cpp wave/tiling.cpp
     maxwell/boxes.cpp maxwell/cpu_rule.cpp maxwell/dynamics.cpp maxwell/fill.cpp maxwell/fluxes.cpp maxwell/gpu_rule.cpp
@@ -96,7 +96,7 @@ if(UNDULA_WITH_CUDA)
     set_source_files_properties(device/shared_library.cpp PROPERTIES
         COMPILE_DEFINITIONS UNDULA_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
     undula_embed(undula_objects kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}
-        core/complex.hpp core/elementary.hpp core/portable.hpp
+        core/complex.hpp core/elementary.hpp core/portable.hpp device/follow.cuh
         fft/butterfly.hpp fft/fused_line.hpp fft/lines.hpp fft/staged_line.hpp fft/transform_pass.hpp
         gpe/components.hpp gpe/convolution_passes.hpp gpe/damping_passes.hpp gpe/derivative_passes.hpp
         gpe/line_flows.hpp gpe/mixture_pass.hpp gpe/passes.hpp

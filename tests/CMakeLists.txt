@@ -6,7 +6,7 @@ add_executable(undula_tests
     device/device_test.cpp device/pipeline_test.cpp
     fft/gpu_lines_test.cpp fft/line_grid_test.cpp fft/plan_test.cpp
     parallel/team_test.cpp
-    io/archive_test.cpp io/case_test.cpp io/readings_test.cpp io/table_reader_test.cpp
+    io/archive_test.cpp io/case_test.cpp io/frames_test.cpp io/readings_test.cpp io/table_reader_test.cpp
     gpe/dissipation_test.cpp gpe/dynamics_test.cpp gpe/gas_test.cpp gpe/ground_state_test.cpp gpe/long_range_test.cpp
     gpe/mixture_test.cpp gpe/run_test.cpp gpe/stages_test.cpp gpe/vortices_test.cpp
     inference/inference_test.cpp

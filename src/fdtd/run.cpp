@@ -106,7 +106,8 @@ public:
         check_magnitude(survey.max_abs());
         report_receivers(*scheme_, recorder_, *job_);
         field_->report(*job_);
-        write_frame();
+        const Trace trace("last frame");
+        write_frame_now();
     }
 
 private:
@@ -195,16 +196,40 @@ private:
         return largest;
     }
 
+    double time() const { return static_cast<double>(field_->level()) * scheme_->dt; }
+
     void write_frame() {
         const std::vector<int>& components = scheme_->common().output.fields;
         if (components.empty()) return;
         const Trace trace("write frame");
-        job_->add_frame(static_cast<double>(field_->level()) * scheme_->dt,
-                        [&](std::size_t n, const Slab& slab) {
-                            std::vector<double> values(slab.size());
-                            field_->read(components[n], slab, values);
-                            return std::vector<std::complex<double>>(values.begin(), values.end());
-                        });
+        const double bytes =
+            static_cast<double>(std::ssize(components) * scheme_->grid().size()) * scheme_->value_bytes;
+        const bool may_copy =
+            field_->plan().schedule.kind == Kind::plain && !scheme_->common().schedule.memory;
+        if (!may_copy || !job_->try_frame_behind(time(), bytes, [&] { return copy_of(components); }))
+            write_frame_now();
+    }
+
+    void write_frame_now() {
+        const std::vector<int>& components = scheme_->common().output.fields;
+        if (components.empty()) return;
+        job_->add_frame(time(), [&](std::size_t n, const Slab& slab) {
+            std::vector<double> values(slab.size());
+            field_->read(components[n], slab, values);
+            return values;
+        });
+    }
+
+    io::FrameSource copy_of(const std::vector<int>& components) {
+        const auto copies = std::make_shared<std::vector<DeviceArray>>();
+        for (const int component : components) copies->push_back(field_->snapshot(component));
+        return [copies](std::size_t n, const Slab& slab) {
+            const DeviceArray& copy = (*copies)[n];
+            const auto read = [&]<class Real>(Real) -> io::Numbers {
+                return download(copy.memory.device(), copy.data<const Real>() + slab.offset, slab.size());
+            };
+            return copy.type.bytes == sizeof(float) ? read(float{}) : read(double{});
+        };
     }
 
     io::Job* job_;

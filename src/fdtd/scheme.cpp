@@ -170,16 +170,19 @@ Footprint Scheme::footprint(const Plan& plan, const Device& device, double host_
 }
 
 Demand Scheme::demand(const Resources& resources, double output_bytes) const {
-    // Starting a GPU takes about a second, and a few microseconds go into each of its passes.
-    const double step_seconds =
-        static_cast<double>(layout.own().size()) * cpu_gear(threads_of(resources)).plane_seconds;
+    // The gear counts the stencil alone. In 3D, short rows and layers cost a CPU as much again. A GPU has to
+    // start, to be given the fields, and to launch each pass.
+    const double cpu_seconds = static_cast<double>(steps) * static_cast<double>(layout.own().size()) *
+                               cpu_gear(1).plane_seconds * (rank() == 3 ? 2 : 1) /
+                               std::pow(threads_of(resources), 0.75);
+    const double gpu_seconds = 0.35 + 3e-10 * layout.bytes() + 5e-6 * static_cast<double>(steps);
     return {.footprint =
                 [this, output_bytes](const Device& device) {
                     Footprint needed = plan_on(device).footprint;
                     needed.host_bytes += output_bytes;
                     return needed;
                 },
-            .gpu_pays = (step_seconds - 5e-6) * static_cast<double>(steps) > 1};
+            .gpu_pays = gpu_seconds < cpu_seconds};
 }
 
 }  // namespace undula::fdtd

@@ -11,6 +11,7 @@
 #include "gpe/keep.hpp"
 #include "gpe/observer.hpp"
 #include "gpe/stepper.hpp"
+#include "gpe/vortices.hpp"
 #include "undula/error.hpp"
 
 namespace undula::gpe {
@@ -25,6 +26,7 @@ public:
         : stage_(stage),
           hamiltonian_(device, stage.grid, stage.model, t, earlier),
           observer_(hamiltonian_),
+          vortex_finder_(device, stage.grid),
           psi_(hamiltonian_.new_state()),
           copy_(device, stage.grid, stage.evolve ? psi_.count() : 0),
           time_(t),
@@ -106,7 +108,7 @@ public:
         return result;
     }
 
-    std::vector<Vortex> vortices() override { return vortices_of(closed()); }
+    std::vector<Vortex> vortices() override { return vortex_finder_.find(closed()); }
 
     double integrate(const Formula& integrand) override {
         return observer_.integrate(closed(), Sampler<Real>(device(), stage_.grid, psi_.home().box, integrand),
@@ -247,6 +249,7 @@ private:
     Stage stage_;
     Hamiltonian<Real> hamiltonian_;
     Observer<Real> observer_;
+    VortexFinder<Real> vortex_finder_;
     State<Real> psi_;
     State<Real> copy_;
     std::optional<Stepper<Real>> stepper_;

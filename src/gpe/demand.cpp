@@ -44,7 +44,9 @@ struct Ledger {
         if (stage.evolve && stage.model.damping > 0) states += 1;
         if (stage.evolve && stage.evolve->scheme == Scheme::predictor_corrector)
             states += stage.model.rotates() ? 2 : 1;
-        return states * stage.model.count() * points_of(stage.grid) + hamiltonian(stage);
+        const double marks =
+            points_of(stage.grid) / static_cast<double>(16 * stage.grid.axes[2].points);  // of vortices
+        return states * stage.model.count() * points_of(stage.grid) + marks + hamiltonian(stage);
     }
 
     /// It is in f64, whatever the state is.
@@ -58,10 +60,6 @@ struct Ledger {
     double move(const Grid& from, const Grid& to, int components) const {
         return components * points_of(from) +
                (from == to ? 0 : (ranks > 1 ? 5 : 2) * std::max(points_of(from), points_of(to)));
-    }
-
-    static double middle_plane(const Grid& grid) {
-        return grid.rank == 3 ? static_cast<double>(grid.axes[0].points * grid.axes[1].points) : 0;
     }
 
     double frame(const Stage& stage) const {
@@ -88,20 +86,23 @@ struct Ledger {
                           (overlap ? condensate(*(&stage - 1)) : 0);
             if (&stage != &problem->stages.back())
                 passing = std::max(passing, components * points_of(stage.grid));
-            most = std::max(most,
-                            condensate(stage) + std::max({passing, frame(stage), middle_plane(stage.grid)}));
+            most = std::max(most, condensate(stage) + std::max(passing, frame(stage)));
         }
         return most;
     }
 };
 
-/// In points kicked. A ground state takes some 60 iterations, each worth 3 kicks.
+/// In points kicked. A ground state takes some 60 iterations, or 1,500 if vortices have to find their places,
+/// and each is worth 3 kicks. A step of the predictor-corrector is worth 4.
 double work_of(const Problem& problem) {
     double work = 0;
     for (const Stage& stage : problem.stages) {
-        double kicks =
-            1 + (problem.relaxes && &stage == &problem.stages.front() ? 180.0 * problem.search.starts : 0);
-        if (stage.evolve) kicks += static_cast<double>(stage.steps()) * kicks_per_step(stage.evolve->order);
+        double kicks = 1;
+        if (problem.relaxes && &stage == &problem.stages.front())
+            kicks += 3.0 * (stage.model.rotates() ? 1500 : 60) * problem.search.starts;
+        if (stage.evolve)
+            kicks += static_cast<double>(stage.steps()) *
+                     (stage.evolve->scheme == Scheme::splitting ? kicks_per_step(stage.evolve->order) : 4);
         work += stage.model.count() * static_cast<double>(stage.grid.size()) * kicks *
                 (stage.model.has_long_range() ? 4 : 1);
     }
@@ -111,9 +112,9 @@ double work_of(const Problem& problem) {
 }  // namespace
 
 Demand demand_of(const Problem& problem, const Resources& resources, bool overlap) {
-    // Starting a GPU takes about a second, in which a core kicks some 1e8 points. On a small grid
+    // Starting a GPU takes a third of a second, in which a core kicks some 5e7 points. On a small grid
     // each launch takes longer than the CPU's whole pass.
-    constexpr double break_even_points = 1e8;
+    constexpr double break_even_points = 5e7;
     constexpr Index smallest_gpu_grid = 4096;
 
     const int threads = threads_of(resources);
@@ -127,12 +128,12 @@ Demand demand_of(const Problem& problem, const Resources& resources, bool overla
             &problem, overlap, is_single, device.gpu() != nullptr, threads, device.team().size()};
         const auto [nx, ny, nz] = grid.shape();
         const double own = ledger.points_of(grid);
-        // Slabs on their way in or out, of which the nonlocal kernel's are four times as large; or the plane
-        // in which vortices are looked for.
-        const double staging = 4 * 16 *
-                               std::max(std::min(std::max(4.0 * static_cast<double>(ny * nz), 0x1p20),
-                                                 4.0 * static_cast<double>(grid.size())),
-                                        grid.rank > 1 ? own / static_cast<double>(nz) : 0);
+        // Slabs on their way in or out, of which the nonlocal kernel's are four times as large; or the marks
+        // of the plane in which vortices are looked for.
+        const double staging = std::max(4 * 16 *
+                                            std::min(std::max(4.0 * static_cast<double>(ny * nz), 0x1p20),
+                                                     4.0 * static_cast<double>(grid.size())),
+                                        own / static_cast<double>(nz));
         const double bytes = value_bytes * ledger.peak();
         if (!device.gpu()) return Footprint{.host_bytes = bytes + staging};
         return Footprint{.host_bytes = (ledger.ranks > 1 ? 2 * 16 : value_bytes) * own + staging,
@@ -140,7 +141,7 @@ Demand demand_of(const Problem& problem, const Resources& resources, bool overla
     };
     return {.footprint = footprint,
             .gpu_pays = grid.size() >= smallest_gpu_grid &&
-                        work_of(problem) >= break_even_points * std::sqrt(threads)};
+                        work_of(problem) >= break_even_points * std::sqrt(threads_for(grid.size(), threads))};
 }
 
 }  // namespace undula::gpe

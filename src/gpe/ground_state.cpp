@@ -7,11 +7,11 @@
 
 #include "core/host.hpp"
 #include "device/trace.hpp"
-#include "gpe/images.hpp"
 #include "gpe/keep.hpp"
 #include "gpe/minimiser.hpp"
 #include "gpe/observer.hpp"
 #include "gpe/starts.hpp"
+#include "gpe/vortices.hpp"
 #include "undula/error.hpp"
 
 namespace undula::gpe {
@@ -129,7 +129,7 @@ private:
         }();
         descent.iterations = std::max<Index>(iterations_ - first_iteration_, 1);
         descent.found = Observer(*hamiltonian_).measure(psi, time_);
-        descent.found.observables.vortices = vortices_of(psi);
+        descent.found.observables.vortices = VortexFinder<double>(psi.device(), psi.grid()).find(psi);
 
         const bool is_close =
             descent.verdict == Verdict::adrift ||

@@ -10,7 +10,6 @@
 #include "fft/slab_grid.hpp"
 #include "gpe/derivative_passes.hpp"
 #include "gpe/projections.hpp"
-#include "gpe/vortices.hpp"
 
 namespace undula::gpe {
 namespace {
@@ -30,17 +29,21 @@ Axis wave_numbers(const Axis& axis) {
 /// For the first rank: some values of fields that lie one after another, and of whose `size` values each rank
 /// holds a share.
 template <class Real>
-std::vector<std::complex<double>> collect(const Buffer<Complex<Real>>& fields, Index size, const Share& held,
-                                          const Share& wanted) {
+std::vector<std::complex<Real>> collect(const Buffer<Complex<Real>>& fields, Index size, const Share& held,
+                                        const Share& wanted) {
     const Team& team = fields.device().team();
-    if (!team.is_shared()) return read_complex(fields, wanted.first, wanted.count);
+    const auto read = [&](Index first, Index count) {
+        return download(fields.device(), reinterpret_cast<const std::complex<Real>*>(fields.data()) + first,
+                        count);
+    };
+    if (!team.is_shared()) return read(wanted.first, wanted.count);
     return parallel::collect(team, {wanted.first % size, wanted.count}, held, [&](Index first, Index count) {
-        return read_complex(fields, wanted.first / size * held.count + first, count);
+        return read(wanted.first / size * held.count + first, count);
     });
 }
 
 template <class Real>
-std::vector<std::complex<double>> collect(const State<Real>& psi, const Share& wanted) {
+std::vector<std::complex<Real>> collect(const State<Real>& psi, const Share& wanted) {
     return collect(psi.values(), psi.grid().size(), {psi.home().offset, psi.home().size()}, wanted);
 }
 
@@ -55,7 +58,7 @@ Image column_density(const State<Real>& psi, int axis) {
     for_each(psi.device(), {1, column->size() / inner, inner},
              ColumnSum<Real>{psi[0], static_cast<int>(shape[axis]), inner, along.spacing(), column->data()});
     psi.device().synchronize();
-    if (axis > 0) {
+    if (axis > 0 || !psi.device().team().is_shared()) {
         const Share held{psi.home().offset / along.points, psi.home().size() / along.points};
         return [column, held, size = psi.grid().size() / along.points](const Slab& slab) {
             return collect(*column, size, held, {slab.offset, slab.size()});
@@ -94,7 +97,7 @@ Image momentum_density(const State<Real>& psi) {
         const Index field = slab.offset / size * size;
         const Index first = (slab.offset + shift) % size;
         const Index count = std::min(slab.size(), size - first);
-        std::vector<std::complex<double>> values = collect(*power, {field + first, count});
+        std::vector<std::complex<Real>> values = collect(*power, {field + first, count});
         std::ranges::copy(collect(*power, {field, slab.size() - count}), std::back_inserter(values));
         return values;
     };
@@ -135,40 +138,19 @@ Image image_of(const State<Real>& psi, FrameField field, const Grid& grid, const
     }
     if (field == FrameField::momentum_density) return momentum_density(psi);
     if (field != FrameField::psi && field != FrameField::density) return column_density(psi, axis_of(field));
-    return [&psi, field](const Slab& slab) {
-        std::vector<std::complex<double>> values = collect(psi, {slab.offset, slab.size()});
-        if (field == FrameField::density) {
-            for (auto& value : values) value = value.real() * value.real() + value.imag() * value.imag();
-        }
-        return values;
+    psi.device().await(gpu::Queue::download, psi.device().mark(gpu::Queue::work));
+    return [&psi, field](const Slab& slab) -> io::Numbers {
+        std::vector<std::complex<Real>> values = collect(psi, {slab.offset, slab.size()});
+        if (field == FrameField::psi) return values;
+        std::vector<Real> rho(values.size());
+        std::ranges::transform(values, rho.begin(), [](const std::complex<Real>& value) {
+            return static_cast<Real>(density(Complex<Real>{value.real(), value.imag()}));
+        });
+        return rho;
     };
-}
-
-template <class Real>
-std::vector<Vortex> vortices_of(const State<Real>& psi) {
-    if (psi.grid().rank < 2) return {};
-    const auto& [x, y, z] = psi.grid().axes;
-    const Index rows = psi.home().box.shape[0];
-    const Index size = rows * y.points;
-    const Buffer<Complex<Real>> middle(psi.device(), z.points > 1 ? size : 0);
-    std::vector<Vortex> all;
-    for (int j = 0; j < psi.count(); ++j) {
-        if (middle.data())
-            for_each(psi.device(), {rows, y.points, 1},
-                     Slice<Real>{psi[j] + z.points / 2, z.points, middle.data()});
-        auto plane =
-            middle.data() ? read_complex(middle, 0, size) : read_complex(psi.values(), j * size, size);
-        for (Vortex vortex : find_vortices(std::move(plane), x, y, psi.device().team())) {
-            vortex.component = j;
-            all.push_back(vortex);
-        }
-    }
-    return all;
 }
 
 template Image image_of(const State<float>&, FrameField, const Grid&, const Listener&);
 template Image image_of(const State<double>&, FrameField, const Grid&, const Listener&);
-template std::vector<Vortex> vortices_of(const State<float>&);
-template std::vector<Vortex> vortices_of(const State<double>&);
 
 }  // namespace undula::gpe

@@ -5,6 +5,7 @@
 #include "gpe/pointwise.hpp"
 #include "gpe/projections.hpp"
 #include "gpe/resample.hpp"
+#include "gpe/vortex_cells.hpp"
 
 namespace undula::gpu {
 
@@ -34,8 +35,12 @@ template void for_each(Context&, const IndexBox&, const gpe::ColumnSum<float>&);
 template void for_each(Context&, const IndexBox&, const gpe::ColumnSum<double>&);
 template void for_each(Context&, const IndexBox&, const gpe::CentredPower<float>&);
 template void for_each(Context&, const IndexBox&, const gpe::CentredPower<double>&);
-template void for_each(Context&, const IndexBox&, const gpe::Slice<float>&);
-template void for_each(Context&, const IndexBox&, const gpe::Slice<double>&);
+template void for_each(Context&, const IndexBox&, const gpe::CopyEdgeRows<float>&);
+template void for_each(Context&, const IndexBox&, const gpe::CopyEdgeRows<double>&);
+template void for_each(Context&, const IndexBox&, const gpe::MarkCells<float>&);
+template void for_each(Context&, const IndexBox&, const gpe::MarkCells<double>&);
+template void for_each(Context&, const IndexBox&, const gpe::LocateCores<float>&);
+template void for_each(Context&, const IndexBox&, const gpe::LocateCores<double>&);
 template void for_each(Context&, const IndexBox&, const gpe::Convert<float, double>&);
 template void for_each(Context&, const IndexBox&, const gpe::Convert<double, float>&);
 template void for_each(Context&, const IndexBox&, const gpe::Redirect&);
@@ -51,6 +56,8 @@ template auto reduce(Context&, const IndexBox&, const gpe::DensityMoments<float>
 template auto reduce(Context&, const IndexBox&, const gpe::DensityMoments<double>&) -> Totals<8, 4>;
 template auto reduce(Context&, const IndexBox&, const gpe::ModeMoments<float>&) -> Totals<3>;
 template auto reduce(Context&, const IndexBox&, const gpe::ModeMoments<double>&) -> Totals<3>;
+template auto reduce(Context&, const IndexBox&, const gpe::PeakAndNoise<float>&) -> Totals<2, 1>;
+template auto reduce(Context&, const IndexBox&, const gpe::PeakAndNoise<double>&) -> Totals<2, 1>;
 template auto reduce(Context&, const IndexBox&, const gpe::DampedKick<float>&) -> Totals<1>;
 template auto reduce(Context&, const IndexBox&, const gpe::DampedKick<double>&) -> Totals<1>;
 template auto reduce(Context&, const IndexBox&, const gpe::Expectation&) -> Totals<5>;

@@ -74,9 +74,10 @@ Cadences cadences_of(const Problem& problem, const Stage& stage) {
     const double last_due = std::floor(end / every + 1e-9) * every;
     const bool ends_with_frame =
         &stage == &problem.stages.back() || steps_to_cover(last_due - stage.start, dt) == steps;
+    const double look = std::max(watch, 20 * dt);  // each costs as much as three steps of order 2
     return {.rows = rows,
             .frames = Cadence(dt, steps, every, stage.start),
-            .looks = output.every > watch ? Cadence(dt, steps, watch) : rows,
+            .looks = output.every > (1 + 1e-9) * look ? Cadence(dt, steps, look) : rows,
             .ends_with_frame = ends_with_frame};
 }
 

@@ -39,14 +39,4 @@ struct CentredPower {
     }
 };
 
-/// Every `stride`-th value.
-template <class Real>
-struct Slice {
-    const Complex<Real>* from;
-    Index stride;
-    Complex<Real>* to;
-
-    UNDULA_HD void operator()(const Point& p) const { to[p.offset] = from[p.offset * stride]; }
-};
-
 }  // namespace undula::gpe

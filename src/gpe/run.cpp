@@ -154,7 +154,7 @@ private:
         if (problem_->search.starts > 1 || !has_converged)
             summary().set("starts", describe_starts(relaxation, problem_->units));
         if (!judgement.failure.empty()) {
-            write_frame();
+            write_last_frame();
             throw RunError(judgement.failure);
         }
         if (has_converged)
@@ -169,6 +169,7 @@ private:
     Observables enter(std::size_t number) {
         const Stage& stage = problem_->stages[stage_ = number];
         step_ = 0;
+        job_->finish_frames();
         const AnyState earlier = condensate_->snapshot();
         condensate_.reset();
         condensate_ = begin_stage(stage, earlier, stage.start, listener_);
@@ -217,6 +218,7 @@ private:
     }
 
     void take_steps(Index count, bool for_output) {
+        const Trace trace("step");
         const Stopwatch stopwatch;
         const double t =
             step_ + count == stage().steps() ? stage().evolve->t_end : condensate_->time_after(count);
@@ -251,7 +253,7 @@ private:
     }
 
     void conclude(const Record& last) {
-        write_frame();
+        write_last_frame();
         summary().set("final", describe(last));
     }
 
@@ -304,18 +306,51 @@ private:
 
     void write_frame() {
         const Trace trace("write frame");
-        const Listener once{.on_warning = [&](const std::string& warning) { warn_once("frames", warning); }};
+        if (problem_->output.fields.empty()) return;
+        if (!job_->try_frame_behind(condensate_->time(), copy_bytes(), [&] { return copy_frame(); }))
+            write_frame_now();
+    }
+
+    void write_last_frame() {
+        const Trace trace("last frame");
+        write_frame_now();
+    }
+
+    Listener frame_listener() {
+        return {.on_warning = [this](const std::string& warning) { warn_once("frames", warning); }};
+    }
+
+    void write_frame_now() {
         Image image;
         std::optional<std::size_t> shown;
         job_->add_frame(condensate_->time(), [&](std::size_t field, const Slab& slab) {
             if (shown != field) {
                 image = nullptr;  // its memory goes first
-                image =
-                    condensate_->image(problem_->output.fields[field], problem_->stages.back().grid, once);
+                image = condensate_->image(problem_->output.fields[field], problem_->stages.back().grid,
+                                           frame_listener());
                 shown = field;
             }
             return image(slab);
         });
+    }
+
+    /// At most: a copy of the state, and two arrays as large for each field.
+    double copy_bytes() const {
+        const Index points = std::max(stage().grid.size(), problem_->stages.back().grid.size());
+        return 16.0 * static_cast<double>(points * stage().model.count() *
+                                          (1 + 2 * std::ssize(problem_->output.fields)));
+    }
+
+    io::FrameSource copy_frame() {
+        const auto psi = std::make_shared<const AnyState>(condensate_->snapshot());
+        std::vector<Image> images;
+        for (const FrameField field : problem_->output.fields) {
+            const auto show = [&](const auto& state) {
+                return image_of(state, field, problem_->stages.back().grid, frame_listener());
+            };
+            images.push_back(std::visit(show, *psi));
+        }
+        return [psi, images](std::size_t field, const Slab& slab) { return images[field](slab); };
     }
 
     const Problem* problem_;

@@ -40,7 +40,7 @@ std::vector<std::complex<double>> Simulation::psi() {
     std::vector<std::complex<double>> values(product(driver_->extents()));
     const Image image = driver_->psi();
     for (const Slab& slab : slabs({std::ssize(values), 1, 1}))
-        std::ranges::copy(image(slab), values.begin() + slab.offset);
+        std::ranges::copy(io::converted<std::complex<double>>(image(slab)), values.begin() + slab.offset);
     return values;
 }
 

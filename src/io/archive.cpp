@@ -52,6 +52,7 @@ struct Archive::File {
     Team team;
     int threads = 1;
     bool is_saving = false;
+    Durability durability = Durability::synced;
     std::map<std::string, Value> entries;
     Index end = sizeof(Head);  ///< Of the blocks.
     std::uint64_t checksum = 0;
@@ -89,7 +90,7 @@ struct Archive::File {
     }
 
     void finish() {
-        bytes.sync();
+        if (durability == Durability::synced) bytes.sync();
         Head head{.entries = end, .checksum = team.sum(checksum)};
         if (!team.is_first()) return;
         Value::Table table;
@@ -99,11 +100,12 @@ struct Archive::File {
         head.checksum += io::checksum(end, std::as_bytes(std::span(text)));
         bytes.write(end, text.data(), std::ssize(text));
         bytes.write(0, &head, sizeof(head));
-        bytes.sync();
+        if (durability == Durability::synced) bytes.sync();
     }
 };
 
-void Archive::save(const std::filesystem::path& path, const Device& device, const Keeper& keeper) {
+void Archive::save(const std::filesystem::path& path, const Device& device, const Keeper& keeper,
+                   Durability durability) {
     const Trace trace("checkpoint");
     const Team& team = device.team();
     std::error_code error;
@@ -115,8 +117,8 @@ void Archive::save(const std::filesystem::path& path, const Device& device, cons
             bytes = BinaryFile::create(path);
         });
         team.together([&] {
-            const auto file = std::make_shared<File>(
-                File{bytes ? *bytes : BinaryFile::update(path), path, team, device.threads(), true});
+            const auto file = std::make_shared<File>(File{bytes ? *bytes : BinaryFile::update(path), path,
+                                                          team, device.threads(), true, durability});
             keeper({file, ""});
             file->finish();
         });

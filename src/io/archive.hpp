@@ -29,6 +29,10 @@ namespace undula::io {
 inline constexpr int archive_version = 1;
 
 class Archive;
+
+/// Waiting for the disk can take longer than a short run. What is `unsynced` may not survive a cut in the
+/// power.
+enum class Durability : std::uint8_t { synced, unsynced };
 using Keeper = std::function<void(const Archive&)>;
 
 class Archive {
@@ -50,8 +54,9 @@ public:
         Index offset_;
     };
 
-    /// Writes a new file, and waits until the disk has it. Throws RunError, and then leaves none.
-    static void save(const std::filesystem::path& path, const Device& device, const Keeper& keeper);
+    /// Writes a new file. Throws RunError, and then leaves none.
+    static void save(const std::filesystem::path& path, const Device& device, const Keeper& keeper,
+                     Durability durability = Durability::synced);
     /// Throws RunError with the bare reason if the file is damaged, and InputError if its format is newer.
     static Archive open(const std::filesystem::path& path, const Device& device);
 

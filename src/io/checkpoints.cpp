@@ -41,7 +41,7 @@ void Checkpoints::remove_all() const {
     for (const char* const name : names) fs::remove(folder_ / name, error);
 }
 
-void Checkpoints::add(double bytes, const Keeper& keeper) {
+void Checkpoints::add(double bytes, const Keeper& keeper, Durability durability) {
     const fs::path previous = folder_ / names[1];
     const fs::path draft = folder_ / names[2];
     const bool is_first = device_.team().is_first();
@@ -49,14 +49,14 @@ void Checkpoints::add(double bytes, const Keeper& keeper) {
     const bool has_latest = is_first && fs::exists(latest(), error);
     if (has_latest && free_bytes(folder_) < 1.1 * bytes) fs::remove(previous, error);
 
-    Archive::save(draft, device_, keeper);
+    Archive::save(draft, device_, keeper, durability);
     device_.team().together([&] {
         if (!is_first) return;
         error.clear();
         if (has_latest) fs::rename(latest(), previous, error);
         if (!error) fs::rename(draft, latest(), error);
         if (error) throw RunError(fmt::format("cannot write {}: {}", latest().string(), error.message()));
-        sync_folder(folder_);
+        if (durability == Durability::synced) sync_folder(folder_);
     });
 }
 

@@ -27,8 +27,9 @@ public:
     };
     Found find();
 
-    /// At no moment is there less than one whole checkpoint, if there was one. `bytes` is about its size.
-    void add(double bytes, const Keeper& keeper);
+    /// At no moment is there less than one whole checkpoint, if there was one and all are synced. `bytes` is
+    /// about its size.
+    void add(double bytes, const Keeper& keeper, Durability durability = Durability::synced);
     /// Sets aside one that `find` has passed over, and removes a draft.
     void tidy();
     void remove_all() const;

@@ -2,27 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <type_traits>
 
 namespace undula::io {
-namespace {
 
-template <class Real>
-auto no_values(const FieldLayout& layout) -> decltype(Frames::Field::values) {
-    if (layout.complex) return std::vector<std::complex<Real>>();
-    return std::vector<Real>();
+Numbers no_values(const FieldLayout& field, Precision precision) {
+    const auto of = [&]<class Real>(Real) {
+        return field.complex ? Numbers(std::vector<std::complex<Real>>()) : std::vector<Real>();
+    };
+    return precision == Precision::f32 ? of(float{}) : of(double{});
 }
-
-template <class Number>
-Number narrowed(std::complex<double> value) {
-    if constexpr (std::is_floating_point_v<Number>) {
-        return static_cast<Number>(value.real());
-    } else {
-        return static_cast<Number>(value);
-    }
-}
-
-}  // namespace
 
 std::vector<FrameAxis> FrameLayout::space() const {
     std::vector<FrameAxis> result(grid.rank);
@@ -76,10 +64,7 @@ Frames no_frames(const FrameLayout& layout, Precision precision, double bytes) {
     const Index count = std::llround(bytes / frame_bytes(layout.grid, layout.fields, precision));
     for (const FieldLayout& field : layout.fields) {
         Frames::Field& added = frames.fields.emplace_back(Frames::Field{
-            .name = field.name,
-            .unit = field.unit,
-            .axes = {"t"},
-            .values = precision == Precision::f32 ? no_values<float>(field) : no_values<double>(field)});
+            .name = field.name, .unit = field.unit, .axes = {"t"}, .values = no_values(field, precision)});
         for (const FrameAxis& axis : layout.axes_of(field)) added.axes.push_back(axis.name);
         const Index size = field.components * volume(shape_of(field, layout.grid));
         std::visit([&](auto& values) { values.reserve(count * size); }, added.values);
@@ -98,10 +83,10 @@ void append(Frames& frames, const FrameLayout& layout, std::span<const double> t
             values.resize((clock.size() + times.size()) * size);
             for (const Slab& slab : slabs(shape)) {
                 for (Index offset = slab.offset; offset < size; offset += volume(shape)) {
-                    const std::vector<std::complex<double>> part = source(field, {slab.box, offset});
+                    const auto part = converted<Number>(source(field, {slab.box, offset}));
                     for (std::size_t n = 0; n < times.size(); ++n)
-                        std::ranges::transform(std::span(part).subspan(n * slab.size(), slab.size()),
-                                               &values[(clock.size() + n) * size + offset], narrowed<Number>);
+                        std::ranges::copy(std::span(part).subspan(n * slab.size(), slab.size()),
+                                          &values[(clock.size() + n) * size + offset]);
                 }
             }
         };

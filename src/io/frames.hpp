@@ -1,10 +1,13 @@
 // The fields that a run gives from time to time, and how they are kept in memory.
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <functional>
 #include <span>
 #include <string>
+#include <type_traits>
+#include <variant>
 #include <vector>
 
 #include "core/grid.hpp"
@@ -49,9 +52,33 @@ struct FrameLayout {
 /// The points of one component.
 Shape shape_of(const FieldLayout& field, const Grid& grid);
 
+/// Real or complex, in either precision. Those that have a field's own type are written as they are.
+using Numbers = decltype(Frames::Field::values);
+
+/// An empty list of a field's own type.
+Numbers no_values(const FieldLayout& field, Precision precision);
+
+/// A real type takes the real parts.
+template <class T>
+std::vector<T> converted(Numbers numbers) {
+    if (auto* const same = std::get_if<std::vector<T>>(&numbers)) return std::move(*same);
+    const auto convert = [](const auto& values) {
+        std::vector<T> result(values.size());
+        std::ranges::transform(values, result.begin(), [](const auto& value) {
+            if constexpr (std::is_floating_point_v<T>) {
+                return static_cast<T>(std::real(value));
+            } else {
+                return static_cast<T>(std::complex<double>(value));
+            }
+        });
+        return result;
+    };
+    return std::visit(convert, numbers);
+}
+
 /// The values of one of the layout's fields in a slab, frame after frame. The slab's offset counts on from
 /// one component to the next.
-using FrameSource = std::function<std::vector<std::complex<double>>(std::size_t field, const Slab& slab)>;
+using FrameSource = std::function<Numbers(std::size_t field, const Slab& slab)>;
 
 /// The size of a frame in a file.
 double frame_bytes(const Grid& grid, const std::vector<FieldLayout>& fields, Precision precision);

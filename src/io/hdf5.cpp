@@ -38,11 +38,6 @@ Status check(Status status) {
     return status;
 }
 
-/// HDF5 would print the errors that we throw.
-void silence() {
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-}
-
 /// A type, a space, a property list or an attribute, for the length of a call.
 class Handle {
 public:
@@ -217,7 +212,7 @@ std::vector<std::complex<double>> Dataset::read(const Extent& first, const Exten
 
 void Dataset::write(const Extent& first, const Extent& count,
                     std::span<const std::complex<double>> values) const {
-    // Values go in the dataset's own type: HDF5 converts compounds very slowly.
+    // HDF5 converts compounds very slowly.
     const Handle type(H5Dget_type(id()));
     const std::size_t parts = H5Tget_class(type) == H5T_COMPOUND ? 2 : 1;
     const auto write_as = [&]<class Real>(Real) {
@@ -226,15 +221,17 @@ void Dataset::write(const Extent& first, const Extent& count,
             numbers[parts * n] = static_cast<Real>(values[n].real());
             if (parts == 2) numbers[2 * n + 1] = static_cast<Real>(values[n].imag());
         }
-        transfer(id(), first, count, [&](hid_t memory, hid_t file) {
-            return H5Dwrite(id(), type, memory, file, H5P_DEFAULT, numbers.data());
-        });
+        write_as_stored(first, count, numbers.data());
     };
-    if (H5Tget_size(type) == parts * sizeof(float)) {
-        write_as(float{});
-    } else {
-        write_as(double{});
-    }
+    if (H5Tget_size(type) == parts * sizeof(float)) return write_as(float{});
+    write_as(double{});
+}
+
+void Dataset::write_as_stored(const Extent& first, const Extent& count, const void* values) const {
+    const Handle type(H5Dget_type(id()));
+    transfer(id(), first, count, [&](hid_t memory, hid_t file) {
+        return H5Dwrite(id(), type, memory, file, H5P_DEFAULT, values);
+    });
 }
 
 void Dataset::append(std::span<const double> values) const {
@@ -335,6 +332,10 @@ void File::add_link(const std::string& path, const std::string& target) const {
 void File::flush() const {
     check(H5Fflush(id(), H5F_SCOPE_LOCAL));
     bytes_->flush();
+}
+
+void silence() {
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
 bool is_thread_safe() {

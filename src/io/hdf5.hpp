@@ -49,6 +49,8 @@ public:
     /// Real datasets read with an imaginary part of zero, and store the real part.
     std::vector<std::complex<double>> read(const Extent& first, const Extent& count) const;
     void write(const Extent& first, const Extent& count, std::span<const std::complex<double>> values) const;
+    /// For values that have the dataset's own type.
+    void write_as_stored(const Extent& first, const Extent& count, const void* values) const;
     /// Adds to a dataset of one dimension.
     void append(std::span<const double> values) const;
     bool is_numeric() const;
@@ -82,7 +84,9 @@ public:
     void add_link(const std::string& path, const std::string& target) const;
     /// After this, what was written survives the process being killed. Whatever is not flushed is dropped.
     void flush() const;
-    /// For a file that has been flushed. What it describes survives a cut in the power.
+    /// After this, what was flushed survives a cut in the power.
+    void sync() const { bytes_->sync(); }
+    /// For a file that has been flushed.
     Outline outline() const { return bytes_->outline(); }
 
 private:
@@ -91,6 +95,8 @@ private:
     std::shared_ptr<OrderedFile> bytes_;  ///< Null if HDF5 reads the disk itself.
 };
 
+/// Keeps HDF5 from printing the errors that this thread throws. Opening a file does so too.
+void silence();
 /// Whether several threads may use this build of HDF5 at once.
 bool is_thread_safe();
 std::string library_version();

@@ -8,6 +8,7 @@
 #include <exception>
 
 #include "core/text.hpp"
+#include "device/trace.hpp"
 
 namespace undula::io {
 namespace {
@@ -167,8 +168,8 @@ void Job::insist_on_f64(const std::string& reason) {
 void Job::add_row(const std::string& table, const Row& row) {
     const bool is_first = !result_.tables.contains(table);
     append(result_.tables[table], row);
-    if (is_first || since_tables_.seconds() > 1)
-        write_tables();  // on a small grid, writing costs more than stepping
+    if (is_first) return write_tables();
+    write_tables_if_due();
 }
 
 void Job::add_frames(std::span<const double> times, const FrameSource& source) {
@@ -190,12 +191,28 @@ void Job::add_frames(std::span<const double> times, const FrameSource& source) {
     team().of_first(Request{});
 }
 
+/// On a CPU the writer would only take a core from the steps. Other ranks on the machine may need the card's
+/// memory.
+bool Job::try_frame_behind(double t, double bytes, const std::function<FrameSource()>& copy) {
+    const bool is_alone = !team().is_shared() && team().seat().machine_sharers == 1;
+    if (!folder_ || options_->keep_frames || !device_.gpu() || !is_alone || !hdf5::is_thread_safe())
+        return false;
+    write_tables();  // which waits for the frame before
+    if (2 * bytes > available_bytes(device_)) return false;
+    folder_->write_frame_behind(t, copy());
+    return true;
+}
+
+void Job::finish_frames() {
+    if (folder_) folder_->catch_up();
+}
+
 void Job::export_file(const std::string& name, std::string_view text) {
     if (folder_) folder_->export_file(name, text);
 }
 
 bool Job::report(const Progress& progress) {
-    if (since_tables_.seconds() > 1) write_tables();
+    write_tables_if_due();
     // Time that runs out must not cut off work that the next command would begin again, for ever.
     const bool may_run_late = plan_.checkpoint_bytes > 0 || options_->resume;
     const bool goes_on = (!options_->on_progress || options_->on_progress(progress)) &&
@@ -209,7 +226,13 @@ bool Job::agree(bool goes_on) {
     return team().all(goes_on);
 }
 
+/// On a small grid, writing costs more than stepping.
+void Job::write_tables_if_due() {
+    if (since_tables_.seconds() > 1 && !(folder_ && folder_->is_busy())) write_tables();
+}
+
 void Job::write_tables() {
+    const Trace trace("write tables");
     if (folder_) folder_->write_tables(result_.tables, device_.threads());
     since_tables_ = {};
 }
@@ -236,11 +259,12 @@ void Job::fail(const std::string& reason) {
     const auto attempt = [&](const auto& write) {
         try {
             write();
-        } catch (const RunError& also) {
+        } catch (const std::exception& also) {
             if (message.find(also.what()) == std::string::npos)
                 message += std::string("; also, ") + also.what();
         }
     };
+    attempt([&] { finish_frames(); });
     attempt([&] { write_tables(); });
     if (folder_) attempt([&] { folder_->write_summary(summary()); });
     std::throw_with_nested(RunFailure(message, std::move(result_)));

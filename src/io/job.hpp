@@ -97,6 +97,11 @@ public:
     /// All ranks. Their sources are called alike, and the first one's values are written.
     void add_frame(double t, const FrameSource& source) { add_frames({&t, 1}, source); }
     void add_frames(std::span<const double> times, const FrameSource& source);
+    /// Writes a frame while the run goes on, or else says that it cannot. `copy` takes so many `bytes` of the
+    /// device, and gives a source that owns what it reads, for another thread to call.
+    bool try_frame_behind(double t, double bytes, const std::function<FrameSource()>& copy);
+    /// Waits for such a frame, and frees its copy. Throws RunError if it could not be written.
+    void finish_frames();
     /// Puts a file for another program beside the results.
     void export_file(const std::string& name, std::string_view text);
     /// Returns whether to go on. If not, the solver writes its last state and returns.
@@ -129,9 +134,10 @@ private:
     void look_back();
     void open_folder();
     void restore_output(const Archive& saved, const ResultFolder::Contents& contents);
-    void checkpoint(const Keeper& keeper);
+    void checkpoint(const Keeper& keeper, Durability durability = Durability::synced);
     void note(const std::string& text) const;
     void write_tables();
+    void write_tables_if_due();
     void conclude(const char* status);
 
     const Case* description_;

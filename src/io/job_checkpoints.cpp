@@ -102,10 +102,10 @@ void Job::restore_output(const Archive& saved, const ResultFolder::Contents& con
         warn("The folder had lost its result.h5, so the new one lacks any frame from before the checkpoint.");
 }
 
-void Job::checkpoint(const Keeper& keeper) {
+void Job::checkpoint(const Keeper& keeper, Durability durability) {
     const Stopwatch stopwatch;
     write_tables();
-    checkpoints_->add(plan_.checkpoint_bytes, [&](const Archive& archive) {
+    const Keeper all = [&](const Archive& archive) {
         keeper(archive["solver"]);
         const Archive own = archive["job"];
         own.put("version", std::string(version()));
@@ -116,8 +116,9 @@ void Job::checkpoint(const Keeper& keeper) {
         if (plan_.sequel != Sequel::appends || !folder_) return;
         own("summary", summary());
         keep_tables(own, result_.tables);
-        folder_->save(own["file"]);
-    });
+        folder_->save(own["file"], durability);
+    };
+    checkpoints_->add(plan_.checkpoint_bytes, all, durability);
     timekeeper_.note_checkpoint(stopwatch.seconds());
 }
 
@@ -155,13 +156,14 @@ void Job::leave_checkpoint(const Keeper& keeper) {
     const bool is_asked = timekeeper_.expects_checkpoints() || options_->resume || options_->max_walltime > 0;
     if (plan_.checkpoint_bytes == 0 || (!is_asked && plan_.checkpoint_bytes > largest_unasked_checkpoint))
         return;
-    try {  // the results come first
+    finish_frames();  // whose failure is the run's
+    try {             // the results come first
         team().together([&] {
             const double spare =
                 free_bytes(options_->out) - std::min(plan_.frame_bytes, plan_.checkpoint_bytes);
             if (spare < 1.1 * plan_.checkpoint_bytes + 4 * disk_margin)
                 throw RunError("the disk is too full");
-            checkpoint(keeper);
+            checkpoint(keeper, is_asked ? Durability::synced : Durability::unsynced);
         });
     } catch (const RunError& error) {
         warn(fmt::format("There is no last checkpoint, so this run cannot be extended from its end: {}.",

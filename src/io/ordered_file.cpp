@@ -96,7 +96,6 @@ void OrderedFile::roll_back() {
 }
 
 Outline OrderedFile::outline() const {
-    file_.sync();
     Outline outline{.length = length_};
     for (const auto& [offset, piece] : structure_) {
         const auto [size, turn] = piece;

@@ -47,7 +47,8 @@ public:
     /// Throws RunError, with the bare reason, if anything could not be written.
     void flush();
     void roll_back();
-    /// Of a file that has been flushed. It waits until the disk has all of it.
+    void sync() const { file_.sync(); }
+    /// Of a file that has been flushed.
     Outline outline() const;
 
 private:

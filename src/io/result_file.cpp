@@ -11,6 +11,7 @@ namespace {
 
 constexpr const char* format_attribute = "undula_format";
 constexpr Index rows_per_chunk = 256;
+constexpr Index points_at_once = 1 << 18;
 
 /// Something for each axis of a field.
 hdf5::Extent in_order(const FieldLayout& field, int grid_rank, Index time, Index component,
@@ -64,7 +65,7 @@ hdf5::Type type_of(const FieldLayout& field, Precision precision) {
 }  // namespace
 
 ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& layout, Precision precision)
-    : file_(hdf5::File::create(path)), layout_(layout) {
+    : file_(hdf5::File::create(path)), layout_(layout), precision_(precision) {
     file_.set_attribute(format_attribute, format_version);
     if (layout.fields.empty()) return;
 
@@ -103,9 +104,9 @@ ResultFile::ResultFile(const std::filesystem::path& path, const FrameLayout& lay
     }
 }
 
-ResultFile::ResultFile(const std::filesystem::path& path, FrameLayout layout, const Outline& outline,
-                       const std::map<std::string, Table>& tables)
-    : file_(hdf5::File::reopen(path, outline, true)), layout_(std::move(layout)) {
+ResultFile::ResultFile(const std::filesystem::path& path, FrameLayout layout, Precision precision,
+                       const Outline& outline, const std::map<std::string, Table>& tables)
+    : file_(hdf5::File::reopen(path, outline, true)), layout_(std::move(layout)), precision_(precision) {
     for (const auto& [name, table] : tables) {
         if (table.columns.empty() || table.columns.front().values.empty()) continue;
         for (const Column& column : plain_columns(table))
@@ -180,19 +181,26 @@ void ResultFile::write_field(std::size_t field, Index frame, Index frames, const
     const bool has_square = square != squares_.end();
     fields_[field].resize(frame + frames);
     if (has_square) square->second.resize(frame + frames);
-    for (const auto& [box, offset] : slabs(shape)) {
-        std::vector<std::complex<double>> sum(has_square ? frames * volume(box.shape) : 0);
-        for (int component = 0; component < kind.components; ++component) {
-            const auto values = source(field, {box, component * volume(shape) + offset});
-            fields_[field].write(in_order(kind, rank, frame, component, box.first),
-                                 in_order(kind, rank, frames, 1, box.shape), values);
-            for (std::size_t n = 0; n < sum.size(); ++n)
-                sum[n] += values[n].real() * values[n].real() + values[n].imag() * values[n].imag();
+    const auto write_as = [&]<class Number>(const std::vector<Number>&) {
+        std::vector<float> sum;
+        for (const auto& [box, offset] : slabs(shape, points_at_once)) {
+            sum.assign(has_square ? frames * volume(box.shape) : 0, 0);
+            for (int component = 0; component < kind.components; ++component) {
+                const auto values =
+                    converted<Number>(source(field, {box, component * volume(shape) + offset}));
+                fields_[field].write_as_stored(in_order(kind, rank, frame, component, box.first),
+                                               in_order(kind, rank, frames, 1, box.shape), values.data());
+                for (std::size_t n = 0; n < sum.size(); ++n) {
+                    const std::complex<double> value = values[n];
+                    sum[n] += static_cast<float>(value.real() * value.real() + value.imag() * value.imag());
+                }
+            }
+            if (has_square)
+                square->second.write_as_stored(in_order({}, rank, frame, 0, box.first),
+                                               in_order({}, rank, frames, 0, box.shape), sum.data());
         }
-        if (has_square)
-            square->second.write(in_order({}, rank, frame, 0, box.first),
-                                 in_order({}, rank, frames, 0, box.shape), sum);
-    }
+    };
+    std::visit(write_as, no_values(kind, precision_));
 }
 
 void ResultFile::write_frames(std::span<const double> times, const FrameSource& source) {

@@ -21,8 +21,8 @@ class ResultFile {
 public:
     ResultFile(const std::filesystem::path& path, const FrameLayout& layout, Precision precision);
     /// Takes the file back to `outline`, at which it held `tables`, to go on writing it.
-    ResultFile(const std::filesystem::path& path, FrameLayout layout, const Outline& outline,
-               const std::map<std::string, Table>& tables);
+    ResultFile(const std::filesystem::path& path, FrameLayout layout, Precision precision,
+               const Outline& outline, const std::map<std::string, Table>& tables);
 
     void set_attribute(const std::string& name, const std::string& text) const {
         file_.set_attribute(name, text);
@@ -39,6 +39,7 @@ private:
 
     hdf5::File file_;
     FrameLayout layout_;
+    Precision precision_;
     std::optional<hdf5::Dataset> times_;
     std::vector<hdf5::Dataset> fields_;
     std::map<std::size_t, hdf5::Dataset> squares_;  ///< Of some of the fields.

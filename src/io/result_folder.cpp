@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "device/trace.hpp"
 #include "io/binary_file.hpp"
 #include "io/json.hpp"
 #include "io/text_file.hpp"
@@ -54,7 +55,7 @@ void part_from_readers(const fs::path& folder) {
                                  path.string(), error.message()));
 }
 
-ResultFile earlier_file(const fs::path& folder, const FrameLayout& layout, const Archive& saved,
+ResultFile earlier_file(const fs::path& folder, const ResultFolder::Contents& contents, const Archive& saved,
                         const std::map<std::string, Table>& tables) {
     const fs::path path = folder / result_name;
     const auto outline = saved.get<Outline>("outline");
@@ -69,7 +70,7 @@ ResultFile earlier_file(const fs::path& folder, const FrameLayout& layout, const
     }
     part_from_readers(folder);
     remove_file(folder / summary_name);
-    return {path, layout, outline, tables};
+    return {path, contents.layout, contents.precision, outline, tables};
 }
 
 }  // namespace
@@ -88,7 +89,7 @@ ResultFolder::ResultFolder(fs::path path, const Contents& contents, const Archiv
                            const std::map<std::string, Table>& tables, int threads)
     : path_(std::move(path)),
       frame_bytes_(frame_bytes(contents.layout.grid, contents.layout.fields, contents.precision)),
-      file_(earlier_file(path_, contents.layout, saved, tables)) {
+      file_(earlier_file(path_, contents, saved, tables)) {
     describe(contents);
     for (const auto& [name, table] : tables) {
         if (table.columns.empty()) continue;
@@ -108,7 +109,9 @@ void ResultFolder::describe(const Contents& contents) {
     });
 }
 
-void ResultFolder::save(const Archive& archive) const {
+void ResultFolder::save(const Archive& archive, Durability durability) {
+    catch_up();
+    if (durability == Durability::synced) file_.file().sync();
     archive.put("outline", file_.file().outline());
     archive.put("witness", witness_of(file_.file()));
 }
@@ -124,6 +127,7 @@ void ResultFolder::update_file(double bytes, const std::function<void()>& write)
 }
 
 void ResultFolder::write_tables(const std::map<std::string, Table>& tables, int threads) {
+    catch_up();
     for (const auto& [name, table] : tables) {
         if (table.columns.empty()) continue;
         if (!tables_.contains(name))
@@ -138,7 +142,29 @@ void ResultFolder::write_tables(const std::map<std::string, Table>& tables, int 
 }
 
 void ResultFolder::write_frames(std::span<const double> times, const FrameSource& source) {
+    catch_up();
     update_file(frame_bytes_ * static_cast<double>(times.size()), [&] { file_.write_frames(times, source); });
+}
+
+void ResultFolder::write_frame_behind(double t, FrameSource source) {
+    catch_up();
+    behind_source_ = std::move(source);
+    behind_ = std::async(std::launch::async, [this, t] {
+        hdf5::silence();
+        update_file(frame_bytes_, [&] { file_.write_frames({&t, 1}, behind_source_); });
+    });
+}
+
+bool ResultFolder::is_busy() const {
+    return behind_.valid() && behind_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
+void ResultFolder::catch_up() {
+    if (!behind_.valid()) return;
+    const Trace trace("write frame");
+    behind_.wait();
+    behind_source_ = nullptr;
+    behind_.get();
 }
 
 void ResultFolder::export_file(const std::string& name, std::string_view text) {
@@ -146,6 +172,7 @@ void ResultFolder::export_file(const std::string& name, std::string_view text) {
 }
 
 void ResultFolder::write_summary(const Value& summary) {
+    catch_up();
     const bool is_done = summary.at("status").text() == "done";
     const auto write_text = [&] { write_file(path_ / summary_name, to_json(summary, 2) + "\n"); };
     if (!is_done) write_text();  // which may be all that can be written

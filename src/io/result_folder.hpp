@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <map>
 #include <memory>
 #include <string>
@@ -16,7 +17,7 @@
 
 namespace undula::io {
 
-/// The files of one run. Whatever a call has written survives a later failure or a kill.
+/// The files of one run. Whatever has been written survives a later failure or a kill.
 class ResultFolder {
 public:
     struct Contents {
@@ -31,12 +32,17 @@ public:
     /// changes nothing, if result.h5 is another file now.
     ResultFolder(std::filesystem::path path, const Contents& contents, const Archive& saved,
                  const std::map<std::string, Table>& tables, int threads);
-    /// Waits until the disk has the frames so far.
-    void save(const Archive& archive) const;
+    /// If it is to be synced, it waits until the disk has the frames so far.
+    void save(const Archive& archive, Durability durability);
 
     /// Writes the rows that are new since the last call.
     void write_tables(const std::map<std::string, Table>& tables, int threads);
     void write_frames(std::span<const double> times, const FrameSource& source);
+    /// Leaves that to another thread. The next call that needs result.h5 first catches up with it.
+    void write_frame_behind(double t, FrameSource source);
+    bool is_busy() const;
+    /// Waits for such a frame, and throws what writing it has thrown.
+    void catch_up();
     void export_file(const std::string& name, std::string_view text);
     void write_summary(const Value& summary);
 
@@ -54,6 +60,8 @@ private:
     double frame_bytes_;
     ResultFile file_;
     std::map<std::string, WrittenTable> tables_;
+    FrameSource behind_source_;
+    std::future<void> behind_;  ///< Last, so that the thread ends before all that it uses.
 };
 
 }  // namespace undula::io

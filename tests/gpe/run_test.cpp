@@ -103,7 +103,7 @@ TEST_P(Runs, AFieldThatStopsBeingFiniteFailsAndKeepsItsRows) {
         run(trapped({"model.potential=sqrt(0.55 - t)*x^2", "output.every=0.25"}), {.resources = resources()});
         FAIL() << "the run went through";
     } catch (const RunFailure& failure) {
-        EXPECT_THAT(failure.what(), HasSubstr("between t = 0.54 and t = 0.63"));
+        EXPECT_THAT(failure.what(), HasSubstr("between t = 0.5 and t = 0.6;"));
         EXPECT_EQ(failure.partial().summary.at("status").text(), "failed");
         EXPECT_TRUE(failure.partial().summary.at("final").is_null());
         EXPECT_THAT(failure.partial().tables.at("observables").columns.front().values,

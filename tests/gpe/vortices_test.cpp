@@ -69,6 +69,46 @@ TEST_P(Vortices, NodalLinesNoiseAndFarCoresAreNone) {
             << assignment;
 }
 
+/// Rows are searched in words of 64 cells, and the dark between these vortices crosses words and the box's
+/// edge.
+TEST_P(Vortices, MoveWithAPeriodicFieldAtAnyLengthOfRow) {
+    for (const int ny : {63, 64, 65, 128, 150}) {
+        const Values modes = random_values(25, ny);
+        const auto find = [&](int shift) {
+            Values psi(std::size_t{40} * ny);
+            for (int n = 0; n < 40 * ny; ++n) {
+                const int i = n / ny;
+                for (int m = 0; m < 25; ++m) {
+                    const int along_x = m / 5 - 2;
+                    psi[n] +=
+                        modes[m] *
+                        std::polar(1.0, 2 * pi * (along_x * i / 40.0 + (m % 5 - 2.0) * (n - shift) / ny));
+                }
+                psi[n] *= std::abs(psi[n]);
+            }
+            gpe::Simulation simulation(condensate({40, ny}, {20, ny / 2.0}, {"initial.psi=1"}), resources());
+            simulation.set_psi(psi);
+            return simulation.observables().vortices;
+        };
+        const std::vector<gpe::Vortex> unmoved = find(0);
+        ASSERT_FALSE(unmoved.empty());
+        for (const int shift : {1, 17, 40}) {
+            const std::vector<gpe::Vortex> moved = find(shift);
+            ASSERT_EQ(moved.size(), unmoved.size()) << ny;
+            for (const gpe::Vortex& a : unmoved) {
+                EXPECT_TRUE(std::ranges::any_of(moved,
+                                                [&](const gpe::Vortex& b) {
+                                                    return a.charge == b.charge &&
+                                                           std::hypot(std::remainder(a.x - b.x, 40),
+                                                                      std::remainder(a.y + shift - b.y, ny)) <
+                                                               1e-9;
+                                                }))
+                    << ny << " by " << shift;
+            }
+        }
+    }
+}
+
 TEST_P(Vortices, TheTableFollowsACoreInTheMiddlePlaneOfEachComponent) {
     // In an ideal gas the core circles at the trap frequency; the other component's sits still.
     const Result result =

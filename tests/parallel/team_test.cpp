@@ -123,12 +123,17 @@ TEST(Ranks, FindTheVorticesThatOneFinds) {
             }
             plane[n] *= std::pow(std::abs(plane[n]), 0.1 * seed);  // which widens the dark
         }
-        const std::vector<gpe::Vortex> wanted = gpe::find_vortices(plane, x, y, {});
+        const auto find = [&](const Team& team) {
+            const Device device = Device(1).shared_by(team);
+            const Grid grid{.rank = 2, .axes = {x, y}};
+            gpe::State<double> psi(device, grid, 1);
+            psi.copy_from(&plane[psi.home().offset]);
+            return gpe::VortexFinder<double>(device, grid).find(psi);
+        };
+        const std::vector<gpe::Vortex> wanted = find({});
         ASSERT_GT(wanted.size(), 3);
         on_ranks(std::array{2, 3, 7, 20, 45}[seed % 5], [&](const Team& team) {
-            const Share rows = team.share(x.points);
-            const auto found = gpe::find_vortices(
-                {&plane[rows.first * y.points], plane.data() + rows.end() * y.points}, x, y, team);
+            const auto found = find(team);
             ASSERT_EQ(found.size(), team.is_first() ? wanted.size() : 0);
             for (std::size_t n = 0; n < found.size(); ++n) {
                 EXPECT_EQ(found[n].charge, wanted[n].charge);
