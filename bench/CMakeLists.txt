@@ -1,3 +1,6 @@
+add_executable(bench_machine harness.cpp machine.cpp)
+target_link_libraries(bench_machine PRIVATE undula_objects)
+
 add_executable(bench_condensate condensate.cpp fftw_baseline.cpp harness.cpp)
 target_link_libraries(bench_condensate PRIVATE undula_objects ${fftw_threads} PkgConfig::FFTW)
 

@@ -2,7 +2,8 @@
 //
 //     bench_condensate cpu|gpu [--threads N] [--alone] [CASE]...
 //
-// A CASE is like 256^3, 2048^2, 256^3+rotation or 256^3+rotation+dipolar. --alone leaves out the baseline.
+// A CASE is like 256^3, 2048^2, 256^3+rotation or 256^3+rotation+dipolar. --alone leaves out the baseline,
+// and so does +f32.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -47,8 +48,8 @@ gpe::Problem problem_of(const Workload& w) {
 
 State whole_state(gpe::Condensate& condensate) {
     const Grid& grid = condensate.stage().grid;
-    return condensate.image(gpe::FrameField::psi, grid,
-                            {})({.box = {.first = {}, .shape = grid.shape()}, .offset = 0});
+    const gpe::Image psi = condensate.image(gpe::FrameField::psi, grid, {});
+    return io::converted<std::complex<double>>(psi({.box = grid.whole(), .offset = 0}));
 }
 
 double relative_difference(const State& a, const State& b) {
@@ -70,7 +71,9 @@ std::unique_ptr<Baseline> baseline_for(const Workload& workload, const State& ps
 
 void measure(const std::string& name, const Device& device, bool alone) {
     const Workload workload = parse_workload(name);
-    const auto condensate = gpe::make_condensate(problem_of(workload), device, Precision::f64);
+    const bool is_single = name.find("f32") != std::string::npos;
+    const auto condensate =
+        gpe::make_condensate(problem_of(workload), device, is_single ? Precision::f32 : Precision::f64);
     Index taken = 0;
     const auto ours = [&](int steps) {
         taken += steps;
@@ -82,7 +85,7 @@ void measure(const std::string& name, const Device& device, bool alone) {
         device.gpu()
             ? fmt::format("{:.2f}", (device.gpu()->card().bytes - device.gpu()->available_bytes()) / 1e9)
             : "";
-    if (alone) {
+    if (alone || is_single) {
         ours(compared_steps);
         fmt::print("| {} | {:.4g} | | | | | {} |\n", name, race({ours})[0], memory);
         return;

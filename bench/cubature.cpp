@@ -34,17 +34,16 @@ public:
     explicit Bench(const Options& options) : options_(&options) {}
 
     void beside_the_baseline() const {
-        constexpr int intervals = 32768;
+        const int intervals = options_->device.gpu() ? 32768 : 4096;
         double ours = 0;
         double theirs = 0;
         std::vector contenders{
             repeated([&] { ours = integrate({.rule = Rule::midpoint, .intervals = intervals}).value; })};
         if (!options_->alone) contenders.push_back(repeated([&] { theirs = by_hand(intervals); }));
         const std::vector<double> ms = race(contenders, 1);
-        const auto rate = [](double time) { return 1e-6 * intervals * intervals / time; };
-        fmt::print("midpoint, {}^2: {:.4g} Gpoint/s", intervals, rate(ms[0]));
-        if (!options_->alone) fmt::print(", by hand {:.4g}, ratio {:.2f}", rate(ms[1]), ms[1] / ms[0]);
-        fmt::print("\n");
+        const auto rate = [&](double time) { return 1e-6 * intervals * intervals / time; };
+        fmt::print("\n| Case | Undula, Gpoint/s | By hand |\n|---|---|---|\n| baseline | {:.4g} | {} |\n\n",
+                   rate(ms[0]), options_->alone ? "" : fmt::format("{:.4g}", rate(ms[1])));
         if (!options_->alone && std::abs(ours - theirs) > 1e-12) throw RunError("the two sums differ");
     }
 

@@ -57,7 +57,7 @@ def main() -> None:
 
     print("| Case | Undula, Gcell/s | Devito | Ratio |\n|---|---|---|---|")
     for order, variable in [(2, False), (4, True), (8, True)]:
-        case = f"{options.points}^3+f32+order{order}" + ("+variable" if variable else "")
+        case = f"{options.points}^3+f32" + (f"+order{order}+variable" if variable else "")
         timer = devito_timer(options.points, order, variable)
         theirs = [timer() for _ in range(ROUNDS)]
         ours = undula_rate(options.bench, options.threads, case)

@@ -13,7 +13,7 @@ namespace undula::bench {
 
 std::vector<double> race(const std::vector<std::function<void(int)>>& contenders, int unit) {
     constexpr int rounds = 7;
-    constexpr double seconds_per_round = 0.15;
+    constexpr double seconds_per_round = 0.06;
     const auto time = [](const auto& contender, int steps) {
         const Stopwatch stopwatch;
         contender(steps);
@@ -38,9 +38,10 @@ std::vector<double> race(const std::vector<std::function<void(int)>>& contenders
 
 int run_program(const std::vector<std::string>& arguments, void (*run)(const Options&)) {
     try {
-        if (arguments.size() < 2)
-            throw InputError(
-                fmt::format("usage: {} cpu|gpu [--threads N] [--alone] [CASE]...", arguments[0]));
+        if (arguments.size() < 2 || arguments[1].starts_with('-'))
+            throw InputError(fmt::format(
+                "usage: {} cpu|gpu [--threads N] [--alone] [CASE]...\nIts source file begins with the cases.",
+                arguments[0]));
         Resources resources{.device = arguments[1]};
         bool alone = false;
         std::vector<std::string> cases;

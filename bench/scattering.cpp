@@ -50,7 +50,7 @@ double baseline(const Device& device) {
         });
     };
     const double own = rate_of([&] { lu.solve(count); });
-    fmt::print("complex LU by {:<30}{:>10.3g}\n", device.gpu() ? "cuBLAS" : "Eigen", own);
+    fmt::print("Complex LU by {}: {:.3g} a second\n", device.gpu() ? "cuBLAS" : "Eigen", own);
 
     void* const library =
         device.gpu() || device.threads() > 1 ? nullptr : dlopen("libopenblas.so.0", RTLD_NOW);
@@ -63,7 +63,7 @@ double baseline(const Device& device) {
             zgesv(&order, &sides, lu.matrices() + n * order * order, &order, pivots.data(),
                   lu.sides() + n * order, &order, &pivots.back());
     });
-    fmt::print("complex LU by {:<30}{:>10.3g}\n", "OpenBLAS", lapack);
+    fmt::print("Complex LU by OpenBLAS: {:.3g} a second\n", lapack);
     return std::max(own, lapack);
 }
 
@@ -100,14 +100,14 @@ public:
         for (Index n = 0; n < count; n += count / 200 + 1)
             error = std::max(
                 error, std::abs(phases.read(n, 1)[0] - solve(*finer.method, {&problem.energies[n], 1})[0]));
-        print(fmt::format("LO 1S0 at {:.0e} energies", static_cast<double>(count)), rate, error);
-        print("the same, into a table on the host", summary_of(description).at("phases_per_s").number(),
-              error);
+        print("energies", fmt::format("LO 1S0 at {:.0e} energies", static_cast<double>(count)), rate, error);
+        print("table", "the same, into a table on the host",
+              summary_of(description).at("phases_per_s").number(), error);
     }
 
     /// Couplings within a tenth of NNLO_opt's, against its own phases at 11 energies.
-    void scan(const std::string& title, const std::vector<Coupling>& free, const std::string& channels,
-              double count) const {
+    void scan(const char* name, const std::string& title, const std::vector<Coupling>& free,
+              const std::string& channels, double count) const {
         std::string text =
             calibration(channels) + fmt::format("[scan]\ncount = {}\n[scan.ranges]\n", std::round(count));
         for (const Coupling coupling : free) {
@@ -124,7 +124,8 @@ public:
         for (Index n = 0; n < samples.rows(); ++n)
             std::get<inference::Box>(problem.scan->source).draw(n, &samples(n, 0), 1);
         const auto likelihood = resolve(problem.model(free), problem.scan->probes, device_).solver;
-        print(fmt::format("{}, N = {}", title, likelihood->rule().points), rate, audit(*likelihood, samples));
+        print(name, fmt::format("{}, N = {}", title, likelihood->rule().points), rate,
+              audit(*likelihood, samples));
     }
 
     void chains() const {
@@ -205,8 +206,9 @@ private:
         return run(description, {.resources = resources_}).summary;
     }
 
-    void print(const std::string& title, double rate, double error) const {
-        fmt::print("{:<44}{:>10.3g}{:>12.0f}{:>12.1e}\n", title, rate, rate / baseline_, error);
+    void print(const char* name, const std::string& title, double rate, double error) const {
+        fmt::print("| {} | {} | {:.3g} | {:.3g} | {:.0f} | {:.1e} |\n", name, title, 1e-9 * rate,
+                   1e-9 * baseline_, rate / baseline_, error);
         std::fflush(stdout);
     }
 
@@ -216,22 +218,26 @@ private:
 };
 
 void run_all(const Options& options) {
-    fmt::print("{:<44}{:>10}{:>12}{:>12}\n", options.device.description(), "phases/s", "speed-up",
-               "error, deg");
+    fmt::print("{}\n", options.device.description());
     const Bench bench(options);
+    fmt::print(
+        "\n| Case | Of | Undula, Gphase/s | LU, Gphase/s | Speed-up | Error, degrees "
+        "|\n|---|---|---|---|---|---|\n");
     const double size = options.device.gpu() ? 400 : options.device.threads();
     const std::vector contacts{ct_1s0, c_1s0, ct_3s1, c_3s1, c_3s1_3d1, c_3p0, c_1p1, c_3p1, c_3p2};
     std::vector all = contacts;
     all.insert(all.end(), {c1, c3, c4});
     if (options.wants("energies")) bench.energies();
     if (options.wants("contacts"))
-        bench.scan("nine contacts", contacts, "names = ['1S0', '3P0', '1P1', '3P1', '3S1', '3P2']",
-                   2.5e6 * size);
+        bench.scan("contacts", "nine contacts", contacts,
+                   "names = ['1S0', '3P0', '1P1', '3P1', '3S1', '3P2']", 2.5e6 * size);
     if (options.wants("1S0"))
-        bench.scan("two contacts, 1S0", {ct_1s0, c_1s0}, "names = ['1S0']", 2.5e7 * size);
-    if (options.wants("full")) bench.scan("twelve couplings, J <= 4", all, "j_max = 4", 1.04e4 * size);
+        bench.scan("1S0", "two contacts, 1S0", {ct_1s0, c_1s0}, "names = ['1S0']", 2.5e7 * size);
+    if (options.wants("full"))
+        bench.scan("full", "twelve couplings, J <= 4", all, "j_max = 4", 1.04e4 * size);
     all.insert(all.end(), {g_a, cutoff});
-    if (options.wants("cutoff")) bench.scan("with g_A and the cutoff", all, "j_max = 4", 5e3 * size);
+    if (options.wants("cutoff"))
+        bench.scan("cutoff", "with g_A and the cutoff", all, "j_max = 4", 5e3 * size);
     if (options.wants("chains")) bench.chains();
     if (options.wants("start-up")) bench.start_up();
 }
