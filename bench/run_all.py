@@ -2,8 +2,8 @@
 
     scripts/bench [--device gpu|cpu] [--print-only] [NAME]...
 
-By default it runs all that this machine can, which takes about half an hour for each device; most take a
-minute or two. What it does not measure stays as it is on the page.
+By default it runs all that this machine can, each in seconds to minutes. What it does not measure stays as
+it is on the page.
 """
 
 import argparse
