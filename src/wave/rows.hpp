@@ -60,8 +60,8 @@ UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
     const auto misalignment =
         static_cast<Index>(reinterpret_cast<std::uintptr_t>(run.next) % sizeof(V) / sizeof(RealOf<V>));
     for (Index n = lanes - misalignment; n + lanes < run.count; n += lanes) {
-        if constexpr (Rank == 3 &&
-                      Reach > 1) {  // among so many streams, the hardware loses those from memory
+        // Among so many streams, the hardware loses track of those that come from memory.
+        if constexpr (Rank == 3 && Reach > 1) {
             constexpr Index ahead = 2048 / sizeof(RealOf<V>);
             __builtin_prefetch(run.beside[0][2 * Reach] + n + ahead, 0, 2);
             __builtin_prefetch(run.next + n + ahead, 0, 2);

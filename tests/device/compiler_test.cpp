@@ -61,6 +61,13 @@ TEST(Compiler, CompilesEveryPassFusedAndStaged) {
 }
 
 /// Turing has the least shared memory.
+TEST(Compiler, CompilesTheLargestRadices) {
+    const auto pass = fft::ProgramType::of<gpe::DriftPass<double>>();
+    const fft::BlockShape block = fft::choose_block(pass, 504, 1 << 16, false, 16, 227 << 10);
+    ASSERT_EQ(block.values_per_thread(), 24);
+    EXPECT_TRUE(compiles(fft::fused_kernel_source(pass, block)));
+}
+
 TEST(Compiler, CompilesEveryWaveKernel) {
     for (int rank = 1; rank <= 3; ++rank) {
         for (const auto& [precision, architecture] :
