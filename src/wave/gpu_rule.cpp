@@ -100,10 +100,11 @@ public:
           scheme_(&stage.scheme()),
           single_(stage, tiling_for(*scheme_, stage.device().gpu()->card(), false)) {
         const Device& device = stage.device();
-        if (!scheme_->layers.empty() || !scheme_->profiles.empty())
-            patches_ =
-                build<Real>(device, "single_step.cuh", fmt::format("patches<Real, {}>", scheme_->reach),
-                            "PatchPass", patch_threads, 4);
+        if (!scheme_->layers.empty())
+            layers_ = build<Real>(device, "single_step.cuh", fmt::format("layers<Real, {}>", scheme_->reach),
+                                  "LayerPass", patch_threads, sizeof(Real) == sizeof(float) ? 5 : 4);
+        if (!scheme_->profiles.empty())
+            profile_ = build<Real>(device, "single_step.cuh", "profile", "ProfilePass", patch_threads);
         if (!scheme_->injections.empty() || !scheme_->probes.empty())
             points_ = build<Real>(device, "single_step.cuh", "points", "PointPass", point_threads);
         if (plan.schedule.depth == 1) return;
@@ -120,7 +121,8 @@ public:
 private:
     void step(const fdtd::Bank& bank, Index level, const Range& planes) override {
         single_(bank, bank, level, 1, planes);
-        if (patches_) step_patches(stage_->scene(bank), level, planes);
+        if (layers_) step_layers(stage_->scene(bank), level, planes);
+        if (profile_) step_profiles(stage_->scene(bank), level, planes);
         if (!points_) return;
         scheme_->lines[0].each_period(planes, [&](const Range& nodes, Index shift) {
             const PointPass<Real> pass{.scene = stage_->scene(bank),
@@ -134,21 +136,31 @@ private:
         });
     }
 
-    void step_patches(const Scene<Real>& scene, Index level, const Range& planes) {
-        constexpr Index enough_threads = 1 << 19;
-        const auto launch = [&](int axis, int profile, Box low, Box high) {
-            for (Box* box : {&low, &high}) (*box)[0] = (*box)[0] & planes;
-            PatchPass<Real> pass{
-                .scene = scene, .level = level, .axis = axis, .profile = profile, .boxes = {low, high}};
-            pass.chunk =
-                static_cast<int>(std::clamp<Index>((low.size() + high.size()) / enough_threads, 1, 10));
-            pass.low_blocks = ceil_div<Index>(pass.threads(0), patch_threads);
-            if (const Index blocks = pass.low_blocks + ceil_div<Index>(pass.threads(1), patch_threads))
-                (*patches_)({.blocks = blocks, .threads = patch_threads}, pass);
-        };
-        for (int axis = 0; axis < 3; ++axis)
-            launch(axis, -1, scene.layers[axis][0].box, scene.layers[axis][1].box);
-        for (int n = 0; n < scene.profile_count; ++n) launch(-1, n, scene.profiles[n].box, {});
+    void step_layers(const Scene<Real>& scene, Index level, const Range& planes) {
+        for (int axis = 0; axis < 3; ++axis) {
+            const Box& low = scene.layers[axis][0].box;
+            const Box& high = scene.layers[axis][1].box;
+            LayerPass<Real> pass{
+                .scene = scene, .level = level, .axis = axis, .planes = {low[0] & planes, high[0] & planes}};
+            pass.most_planes = static_cast<unsigned>(std::max(pass.planes[0].size(), pass.planes[1].size()));
+            if (pass.most_planes == 0) continue;
+            const Index area = std::max(low.plane_size(), high.plane_size());
+            const Index threads = std::min<Index>(ceil_div<Index>(area, warp) * warp, patch_threads);
+            pass.tiles = static_cast<unsigned>(ceil_div(area, threads));
+            (*layers_)(
+                {.blocks = Index{2} * pass.most_planes * pass.tiles, .threads = static_cast<int>(threads)},
+                pass);
+        }
+    }
+
+    void step_profiles(const Scene<Real>& scene, Index level, const Range& planes) {
+        for (int n = 0; n < scene.profile_count; ++n) {
+            ProfilePass<Real> pass{
+                .scene = scene, .level = level, .profile = n, .box = scene.profiles[n].box};
+            pass.box[0] = pass.box[0] & planes;
+            if (const auto blocks = ceil_div<Index>(pass.box.size(), patch_threads))
+                (*profile_)({.blocks = blocks, .threads = patch_threads}, pass);
+        }
     }
 
     void leap(const fdtd::Bank& from, const fdtd::Bank& to, Index level, int steps,
@@ -180,7 +192,8 @@ private:
     const Stage<Real>* stage_;
     const Scheme* scheme_;
     StencilKernel<Real> single_;
-    gpu::Kernel* patches_ = nullptr;
+    gpu::Kernel* layers_ = nullptr;
+    gpu::Kernel* profile_ = nullptr;
     gpu::Kernel* points_ = nullptr;
 
     std::optional<StencilKernel<Real>> deep_;

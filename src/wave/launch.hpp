@@ -103,20 +103,24 @@ struct BrickPass {
 
 inline constexpr int patch_threads = 256;
 
-/// The layers of one axis, or one profile, in a single step.
+/// The layers of one axis in a single step. A block takes a tile of one plane on one side.
 template <class Real>
-struct PatchPass {
+struct LayerPass {
     Scene<Real> scene;
     Index level = 0;
-    int axis = -1;  ///< One of these two is set.
-    int profile = -1;
-    Box boxes[2];   ///< The nodes to visit, by side.
-    int chunk = 1;  ///< The planes that one thread visits.
-    unsigned low_blocks = 0;
+    int axis = 0;
+    Range planes[2];  ///< By side.
+    unsigned most_planes = 0;
+    unsigned tiles = 0;  ///< In a plane.
+};
 
-    UNDULA_HD Index threads(int side) const {
-        return ceil_div<Index>(boxes[side][0].size(), chunk) * boxes[side].plane_size();
-    }
+/// One profile in a single step.
+template <class Real>
+struct ProfilePass {
+    Scene<Real> scene;
+    Index level = 0;
+    int profile = 0;
+    Box box;
 };
 
 inline constexpr int point_threads = 128;

@@ -5,36 +5,33 @@
 
 namespace undula::wave {
 
-template <class Real, int Reach, int Side>
-__device__ __forceinline__ void visit_patch(const PatchPass<Real>& pass, unsigned block) {
-    const Box& box = pass.boxes[Side];
-    const auto area = static_cast<unsigned>(box.plane_size());
-    const auto columns = static_cast<unsigned>(box[2].size());
-    const Index n = Index{block} * patch_threads + threadIdx.x;
-    const Index chunk = n >> 32 == 0 ? static_cast<unsigned>(n) / area : n / area;  // 64 bits divide slowly
-    const auto place = static_cast<unsigned>(n - chunk * area);
-    const Range planes = (Range{0, pass.chunk} + (box[0].begin + chunk * pass.chunk)) & box[0];
-    const auto each_node = [&](const auto& visit) {
-#pragma unroll 1
-        for (Index x = planes.begin; x < planes.end; ++x)
-            visit(Node{x, box[1].begin + place / columns, box[2].begin + place % columns});
-    };
-    const Scene<Real>& scene = pass.scene;
-    if (pass.axis == 0)
-        each_node([&](const Node& node) { scene.template apply_layer<Reach, 0>(Side, node, pass.level); });
-    if (pass.axis == 1)
-        each_node([&](const Node& node) { scene.template apply_layer<Reach, 1>(Side, node, pass.level); });
-    if (pass.axis == 2)
-        each_node([&](const Node& node) { scene.template apply_layer<Reach, 2>(Side, node, pass.level); });
-    if (pass.profile >= 0)
-        each_node([&](const Node& node) { scene.apply_profile(pass.profile, node, pass.level); });
+template <int Reach, int Axis, int Side, class Real>
+__device__ __forceinline__ void apply_layer(const LayerPass<Real>& pass) {
+    // Neighbouring blocks share their taps through the cache, which along x takes the planes in turn.
+    const unsigned block = blockIdx.x / 2;
+    const unsigned tile = Axis == 0 ? block / pass.most_planes : block % pass.tiles;
+    const Index x = pass.planes[Side].begin + (Axis == 0 ? block % pass.most_planes : block / pass.tiles);
+    const Box& box = pass.scene.layers[Axis][Side].box;
+    const auto columns = static_cast<unsigned>(box[2].end - box[2].begin);
+    const unsigned place = tile * blockDim.x + threadIdx.x;
+    if (x >= pass.planes[Side].end) return;
+    const Node node{x, box[1].begin + place / columns, box[2].begin + place % columns};
+    if (node[1] < box[1].end) pass.scene.template apply_layer<Reach, Axis>(Side, node, pass.level);
 }
 
-/// A thread takes one place in a few planes, which share most of the index arithmetic.
+/// A thread has one node, and so few registers that the card holds enough of them to hide their loads.
 template <class Real, int Reach>
-__device__ __forceinline__ void patches(const PatchPass<Real>& pass, Real*) {
-    if (blockIdx.x < pass.low_blocks) return visit_patch<Real, Reach, 0>(pass, blockIdx.x);
-    visit_patch<Real, Reach, 1>(pass, blockIdx.x - pass.low_blocks);
+__device__ __forceinline__ void layers(const LayerPass<Real>& pass, Real*) {
+    const bool is_low = blockIdx.x % 2 == 0;
+    if (pass.axis == 0) is_low ? apply_layer<Reach, 0, 0>(pass) : apply_layer<Reach, 0, 1>(pass);
+    if (pass.axis == 1) is_low ? apply_layer<Reach, 1, 0>(pass) : apply_layer<Reach, 1, 1>(pass);
+    if (pass.axis == 2) is_low ? apply_layer<Reach, 2, 0>(pass) : apply_layer<Reach, 2, 1>(pass);
+}
+
+template <class Real>
+__device__ __forceinline__ void profile(const ProfilePass<Real>& pass, Real*) {
+    const Index n = Index{blockIdx.x} * patch_threads + threadIdx.x;
+    if (n < pass.box.size()) pass.scene.apply_profile(pass.profile, pass.box.node_at(n), pass.level);
 }
 
 /// Receivers read the level that the step leaves, so they need not wait for the sources.

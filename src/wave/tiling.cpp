@@ -79,7 +79,7 @@ fdtd::Gear gpu_gear(const Scheme& scheme, const gpu::Card& card, const Tiling& t
         launches += 2;
     } else if (!deep) {
         for (const LayerPlan& layer : scheme.layers)
-            seconds += 12 * static_cast<double>(layer.box.size()) * value_seconds;
+            seconds += 11 * static_cast<double>(layer.box.size()) * value_seconds;
         for (const ProfilePlan& profile : scheme.profiles)
             seconds += 4 * static_cast<double>(profile.box.size()) * value_seconds;
         launches += static_cast<int>(scheme.layers.size() / 2 + scheme.profiles.size());
