@@ -113,7 +113,10 @@ BlockShape choose_block(const ProgramType& program, int length, Index count, boo
         return block.threads() <= 1024 && blocks * block.shared_bytes() <= shared_bytes &&
                blocks <= resident_blocks(block, program.slots);
     };
-    while (block.lines > 1 && !fits(block.lines * value_bytes > 32 ? 2 : 1)) block.lines /= 2;
+    while (block.lines > 1 && block.lines * value_bytes > 32 && !fits(2)) block.lines /= 2;
+    // Slots are better parked in each thread's own memory than have half of every sector wasted.
+    if (!contiguous && block.shared_bytes() > shared_bytes) block.parked = 0;
+    while (block.lines > 1 && !fits(1)) block.lines /= 2;
     if (block.shared_bytes() > shared_bytes) block.parked = 0;
     return block;
 }

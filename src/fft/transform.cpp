@@ -9,6 +9,7 @@
 #include "fft/cpu_axis.hpp"
 #include "fft/gpu_axis.hpp"
 #include "fft/pointwise.hpp"
+#include "fft/roots.hpp"
 #include "fft/transform_pass.hpp"
 
 namespace undula::fft {
@@ -51,6 +52,46 @@ private:
     std::optional<CpuAxis<Real>> on_cpu_;
     mutable std::optional<GpuAxis<Real>> on_gpu_;
     mutable Workspaces workspaces_;
+};
+
+/// The inverse alone of a real axis that lies last, on a GPU.
+template <class Real>
+class ToRealPlan final : public LibraryPlan<Real> {
+public:
+    static bool suits(const PlanLayout& layout) {
+        const Index length = layout.lengths[0];
+        return layout.inner == 1 && layout.outer <= INT_MAX && length % 2 == 0 && is_fused_length(length / 2);
+    }
+
+    ToRealPlan(const Device& device, const PlanLayout& layout)
+        : layout_(layout),
+          lines_{.length = static_cast<int>(layout.lengths[0] / 2),
+                 .majors = 1,
+                 .minors = static_cast<int>(layout.outer)},
+          axis_(device, lines_, true),
+          roots_(device, lines_.length) {
+        std::vector<Complex<Real>> roots(lines_.length);
+        for (int k = 0; k < lines_.length; ++k) roots[k] = root_of_unity<Real>(k, layout.lengths[0]);
+        roots_.write(0, roots);
+    }
+
+    void run(const Real* from, Real* to, Direction /*inverse*/, Real scale) const override {
+        const auto rows = [](Index pitch) { return Across<Index>{.along = 1, .major = 0, .minor = pitch}; };
+        axis_.run(
+            ToRealPass<Real>{
+                .spectrum = {reinterpret_cast<const Complex<Real>*>(from), rows(layout_.spectrum_size())},
+                .pairs = {reinterpret_cast<Complex<Real>*>(to), rows(layout_.sample_pitch(from == to) / 2)},
+                .half = lines_.length,
+                .roots = roots_.data(),
+                .scale = scale},
+            lines_);
+    }
+
+private:
+    PlanLayout layout_;
+    Lines lines_;
+    mutable GpuAxis<Real> axis_;
+    Buffer<Complex<Real>> roots_;
 };
 
 PlanLayout layout_of(const Extents& shape, std::size_t axis) {
@@ -168,6 +209,8 @@ Transform<Real>::Transform(const Device& device, const Geometry& geometry, bool 
         layout.real = true;
         layout.tune = tune;
         halving_ = plan_step<Real>(device, {layout});
+        if (tune && device.gpu() && ToRealPlan<Real>::suits(layout))
+            to_real_ = std::make_unique<ToRealPlan<Real>>(device, layout);
     }
     const auto plan = [&](const std::vector<Step>& steps) {
         stages_.clear();
@@ -231,9 +274,11 @@ void Transform<Real>::run_complex(const Real* from, Real* to, Direction directio
 template <class Real>
 void Transform<Real>::run_to_real(const Real* from, Real* to, Real scale) {
     if (stages_.empty() && !device_.gpu()) return halving_->run(from, to, Direction::inverse, scale);
+    if (stages_.empty() && to_real_) return to_real_->run(from, to, Direction::inverse, scale);
     if (from != to && spare_.size() == 0) spare_ = {device_, geometry_.numbers_in(Direction::inverse)};
     Real* const half = from == to ? to : spare_.data();
     if (!stages_.empty() || half != from || scale != 1) run_complex(from, half, Direction::inverse, scale);
+    if (to_real_) return to_real_->run(half, to, Direction::inverse, 1);
     if (device_.gpu()) {
         const PlanLayout layout = layout_of(geometry_.shape, geometry_.axes.back());
         for_each(device_, {layout.outer * layout.inner, 1, 1},

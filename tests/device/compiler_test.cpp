@@ -60,6 +60,12 @@ TEST(Compiler, CompilesEveryPassFusedAndStaged) {
     }
 }
 
+TEST(Compiler, CompilesTheRealInverse) {
+    const auto pass = fft::ProgramType::of<fft::ToRealPass<float>>();
+    EXPECT_TRUE(
+        compiles(fft::fused_kernel_source(pass, fft::choose_block(pass, 48, 1 << 16, true, 8, 1 << 16))));
+}
+
 /// Turing has the least shared memory.
 TEST(Compiler, CompilesTheLargestRadices) {
     const auto pass = fft::ProgramType::of<gpe::DriftPass<double>>();

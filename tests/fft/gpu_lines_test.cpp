@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "fft/reference.hpp"
+#include "fft/roots.hpp"
+#include "fft/transform_pass.hpp"
 #include "gpe/mixture_pass.hpp"
 
 namespace undula::test {
@@ -64,6 +66,30 @@ template <int Length, int LineCount, bool Contiguous, int Largest = 16>
 void check_fused() {
     check_filters(Length, Contiguous,
                   launch_fused<Length, LineCount, Contiguous, Largest, gpe::DriftPass<double>>);
+}
+
+TEST(FusedLine, InvertsARealTransformWhateverTheImaginaryPartsOfItsEnds) {
+    constexpr int half = 30;
+    constexpr int rows = 3;
+    Values samples = random_values(Index{rows} * 2 * half, 5);
+    for (std::complex<double>& sample : samples) sample.imag(0);
+    std::vector<Complex<double>> spectrum = narrowed<double>(direct_dft(samples, {rows, 2 * half, 1}, 2, 1));
+    spectrum[0].im = 3;
+    spectrum[half].im = -2;
+    std::vector<Complex<double>> roots(half);
+    for (int k = 0; k < half; ++k) roots[k] = fft::root_of_unity<double>(k, 2 * half);
+    std::vector<Complex<double>> pairs(std::size_t{rows} * half);
+
+    launch_fused<half, 2, true, 16>(fft::ToRealPass<double>{.spectrum = {spectrum.data(), {1, 0, 2 * half}},
+                                                            .pairs = {pairs.data(), {1, 0, half}},
+                                                            .half = half,
+                                                            .roots = roots.data(),
+                                                            .scale = 0.5 / half},
+                                    {.length = half, .majors = 1, .minors = rows});
+
+    Values found;
+    for (const Complex<double>& pair : pairs) found.insert(found.end(), {pair.re, pair.im});
+    EXPECT_LT(distance(found, samples), transform_tolerance<double>);
 }
 
 TEST(FusedLine, AgreesWithTheDirectSum) {

@@ -159,6 +159,20 @@ TEST_P(PublicPlan, TransformsPaddedRealRowsInPlace) {
     }
 }
 
+/// On a GPU the inverse of these is a pass of our own, in one to three stages, up to a length of 4096.
+TEST_P(PublicPlan, InvertsRealRowsOfEvenLength) {
+    for (const Index length : {4, 6, 30, 98, 512, 972, 4096, 4100}) {
+        SCOPED_TRACE(length);
+        const PlanOptions options{.shape = {length > 500 ? 3 : 700, length},
+                                  .axes = {1},
+                                  .real = true,
+                                  .norm = Norm::ortho,
+                                  .device = GetParam()};
+        check_round_trip<double>(options, 1, device());
+        if (length < 100) check_round_trip<float>(options, 2, device());
+    }
+}
+
 TEST_P(PublicPlan, LeavesBothDirectionsUnscaledOnRequest) {
     Values values(12, 1);
     fft::Plan<double> plan({.shape = {3, 4}, .norm = Norm::none, .device = GetParam()});
