@@ -101,7 +101,11 @@ public:
         return scratch_.data();
     }
 
-    void* mailbox(std::size_t bytes) override { return scratch(bytes); }
+    void* mailbox(Queue queue, std::size_t bytes) override {
+        std::vector<std::byte>& mailbox = mailboxes_[static_cast<int>(queue)];
+        mailbox.assign(bytes, std::byte{0xff});
+        return mailbox.data();
+    }
 
     std::vector<std::string> sources() const {
         std::vector<std::string> sources;
@@ -155,6 +159,7 @@ private:
     std::array<std::deque<std::function<bool()>>, 3> queues_;  ///< Each item says whether it is done.
     std::map<std::string, Kernel> kernels_;
     std::vector<std::byte> scratch_;
+    std::array<std::vector<std::byte>, 3> mailboxes_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
@@ -50,8 +51,14 @@ private:
 /// As `Device::download`.
 template <class T>
 std::vector<T> download(const Device& device, const T* values, Index count) {
-    std::vector<T> copy(count);
-    device.download(copy.data(), values, count * sizeof(T));
+    constexpr Index at_once = (4 << 20) / sizeof(T);
+    std::vector<T> copy;
+    copy.reserve(count);
+    for (Index first = 0; first < count; first += at_once) {
+        const Index length = std::min(at_once, count - first);
+        const auto* const piece = static_cast<const T*>(device.download(values + first, length * sizeof(T)));
+        copy.insert(copy.end(), piece, piece + length);
+    }
     return copy;
 }
 

@@ -120,6 +120,11 @@ struct DestroyStream {
 };
 using Stream = std::unique_ptr<CUstream_st, DestroyStream>;
 
+struct Mailbox {
+    std::unique_ptr<void, decltype(&cudaFreeHost)> memory{nullptr, cudaFreeHost};
+    std::size_t bytes = 0;
+};
+
 class CudaContext final : public Context {
 public:
     explicit CudaContext(Card card) : card_(std::move(card)) {
@@ -239,16 +244,17 @@ public:
         return scratch_.get();
     }
 
-    void* mailbox(std::size_t bytes) override {
-        if (bytes > mailbox_bytes_) {
+    void* mailbox(Queue queue, std::size_t bytes) override {
+        Mailbox& mailbox = mailboxes_[static_cast<int>(queue)];
+        if (bytes > mailbox.bytes) {
             select();
             void* memory = nullptr;
             bytes = std::max<std::size_t>(bytes, 128 << 10);
             check(cudaMallocHost(&memory, bytes), "lock memory of the host");
-            mailbox_.reset(memory);
-            mailbox_bytes_ = bytes;
+            mailbox.memory.reset(memory);
+            mailbox.bytes = bytes;
         }
-        return mailbox_.get();
+        return mailbox.memory.get();
     }
 
     Kernel& kernel(const std::string& source) override {
@@ -271,8 +277,7 @@ private:
     std::array<Stream, 3> streams_;
     std::unique_ptr<void, decltype(&cudaFree)> scratch_{nullptr, cudaFree};
     std::size_t scratch_bytes_ = 0;
-    std::unique_ptr<void, decltype(&cudaFreeHost)> mailbox_{nullptr, cudaFreeHost};
-    std::size_t mailbox_bytes_ = 0;
+    std::array<Mailbox, 3> mailboxes_;
     std::map<std::string, CompiledKernel> kernels_;
 };
 

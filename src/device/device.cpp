@@ -55,10 +55,12 @@ void Device::copy(void* to, const void* from, std::size_t bytes) const {
     }
 }
 
-void Device::download(void* to, const void* from, std::size_t bytes) const {
-    if (!gpu_ || bytes == 0) return copy(to, from, bytes);
+const void* Device::download(const void* from, std::size_t bytes) const {
+    if (!gpu_) return from;
+    void* const to = gpu_->mailbox(gpu::Queue::download, bytes);
     gpu_->queue_copy(gpu::Queue::download, to, from, bytes);
     gpu_->wait(gpu_->mark(gpu::Queue::download));
+    return to;
 }
 
 void Device::queue_copy(gpu::Queue queue, void* to, const void* from, std::size_t bytes) const {

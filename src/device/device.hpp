@@ -45,8 +45,9 @@ public:
     void release(void* memory) const noexcept;
     /// Copies within the device, or between it and the host.
     void copy(void* to, const void* from, std::size_t bytes) const;
-    /// Copies to the host what queued work does not touch, without waiting for that work. Any thread may.
-    void download(void* to, const void* from, std::size_t bytes) const;
+    /// Copies to the host what queued work does not touch, without waiting for that work. Any one thread
+    /// at a time may. Gives the copy, which is good until the next call.
+    const void* download(const void* from, std::size_t bytes) const;
     /// Waits for all queued work, and for kernels that are still compiling.
     void synchronize() const;
 

@@ -91,7 +91,7 @@ typename Body::Result reduce(Context& context, const IndexBox& box, const Body& 
     using Result = typename Body::Result;
     const Walk walk(box);
     const int blocks = walk.blocks(1024);  // not a property of the card, so neither is the order of the sums
-    auto* const parts = static_cast<Result*>(context.mailbox(blocks * sizeof(Result)));
+    auto* const parts = static_cast<Result*>(context.mailbox(Queue::work, blocks * sizeof(Result)));
     auto* const stream = static_cast<cudaStream_t>(context.stream());
     reduce_kernel<<<blocks, block_size, 0, stream>>>(walk, body, parts);
     context.check_launch();

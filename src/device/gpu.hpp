@@ -112,8 +112,8 @@ public:
     virtual void check_launch() = 0;
     /// At least `bytes` of device memory, good until the next call.
     virtual void* scratch(std::size_t bytes) = 0;
-    /// The same in the host's memory, where kernels can leave a few results without a copy.
-    virtual void* mailbox(std::size_t bytes) = 0;
+    /// The same in the host's page-locked memory, where a queue's kernels or copies can leave their results.
+    virtual void* mailbox(Queue queue, std::size_t bytes) = 0;
 
     /// The `extern "C"` function `kernel` of `source`. It compiles in the background.
     virtual Kernel& kernel(const std::string& source) = 0;

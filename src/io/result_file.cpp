@@ -5,13 +5,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
+#include <utility>
 
 namespace undula::io {
 namespace {
 
 constexpr const char* format_attribute = "undula_format";
 constexpr Index rows_per_chunk = 256;
-constexpr Index points_at_once = 1 << 18;
+constexpr Index points_at_once = 1 << 19;
 
 /// Something for each axis of a field.
 hdf5::Extent in_order(const FieldLayout& field, int grid_rank, Index time, Index component,
@@ -60,6 +62,15 @@ bool is_in_space(const FrameLayout& layout) {
 hdf5::Type type_of(const FieldLayout& field, Precision precision) {
     if (precision == Precision::f32) return field.complex ? hdf5::Type::c32 : hdf5::Type::f32;
     return field.complex ? hdf5::Type::c64 : hdf5::Type::f64;
+}
+
+template <class Number>
+void add_squares(const std::vector<Number>& values, std::vector<float>& sum) {
+    sum.resize(values.size());
+    for (std::size_t n = 0; n < sum.size(); ++n) {
+        const std::complex<double> value = values[n];
+        sum[n] += static_cast<float>(value.real() * value.real() + value.imag() * value.imag());
+    }
 }
 
 }  // namespace
@@ -182,23 +193,32 @@ void ResultFile::write_field(std::size_t field, Index frame, Index frames, const
     fields_[field].resize(frame + frames);
     if (has_square) square->second.resize(frame + frames);
     const auto write_as = [&]<class Number>(const std::vector<Number>&) {
-        std::vector<float> sum;
-        for (const auto& [box, offset] : slabs(shape, points_at_once)) {
-            sum.assign(has_square ? frames * volume(box.shape) : 0, 0);
-            for (int component = 0; component < kind.components; ++component) {
-                const auto values =
-                    converted<Number>(source(field, {box, component * volume(shape) + offset}));
-                fields_[field].write_as_stored(in_order(kind, rank, frame, component, box.first),
-                                               in_order(kind, rank, frames, 1, box.shape), values.data());
-                for (std::size_t n = 0; n < sum.size(); ++n) {
-                    const std::complex<double> value = values[n];
-                    sum[n] += static_cast<float>(value.real() * value.real() + value.imag() * value.imag());
-                }
-            }
-            if (has_square)
+        const auto write = [&](const IndexBox& box, int component, const std::vector<Number>& values,
+                               const std::vector<float>& squares) {
+            hdf5::silence();
+            fields_[field].write_as_stored(in_order(kind, rank, frame, component, box.first),
+                                           in_order(kind, rank, frames, 1, box.shape), values.data());
+            if (!squares.empty())
                 square->second.write_as_stored(in_order({}, rank, frame, 0, box.first),
-                                               in_order({}, rank, frames, 0, box.shape), sum.data());
+                                               in_order({}, rank, frames, 0, box.shape), squares.data());
+        };
+        // Another thread writes each piece of a large field while this one fetches the next.
+        const std::vector<Slab> pieces = slabs(shape, points_at_once);
+        const bool overlaps = pieces.size() > 1 && hdf5::is_thread_safe();
+        std::future<void> writing;
+        for (const auto& [box, offset] : pieces) {
+            std::vector<float> sum;
+            for (int component = 0; component < kind.components; ++component) {
+                auto values = converted<Number>(source(field, {box, component * volume(shape) + offset}));
+                if (has_square) add_squares(values, sum);
+                if (writing.valid()) writing.get();
+                writing = std::async(
+                    overlaps ? std::launch::async : std::launch::deferred, write, box, component,
+                    std::move(values),
+                    component + 1 == kind.components ? std::exchange(sum, {}) : std::vector<float>());
+            }
         }
+        if (writing.valid()) writing.get();
     };
     std::visit(write_as, no_values(kind, precision_));
 }

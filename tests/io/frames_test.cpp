@@ -49,6 +49,40 @@ TEST(FramesBehind, HandTheirFailureToTheNextCallOnce) {
     EXPECT_NO_THROW(folder.write_summary(Value::Table{{"status", "failed"}}));
 }
 
+/// Its pieces are written by another thread, and begin in the middle of a chunk.
+TEST(LargeFrames, KeepEveryComponentAndTheSumOfTheirSquares) {
+    const Grid grid{.rank = 2, .axes = {Axis{.points = 1201, .upper = 1}, Axis{.points = 1001, .upper = 1}}};
+    const io::ResultFolder::Contents contents{
+        .layout = {.grid = grid, .fields = {{.name = "u", .square_for_vtk = "square", .components = 2}}},
+        .precision = Precision::f32};
+    const auto value = [](Index n) { return static_cast<double>(n % 1013); };
+    const io::FrameSource source = [&](std::size_t, const Slab& slab) {
+        Numbers values(slab.size());
+        for (Index n = 0; n < slab.size(); ++n) values[n] = value(slab.offset + n);
+        return values;
+    };
+    const ScratchFolder scratch;
+    io::ResultFolder(scratch.path(), contents).write_frames(Numbers{0}, source);
+
+    const Values u = stored(scratch, "u");
+    const Values square = stored(scratch, io::VtkImage::path_of("square"));
+    ASSERT_EQ(u.size(), 2 * grid.size());
+    for (Index n = 0; n < grid.size(); ++n) {
+        ASSERT_EQ(u[n], value(n));
+        ASSERT_EQ(u[n + grid.size()], value(n + grid.size()));
+        ASSERT_EQ(square[n], std::norm(u[n]) + std::norm(u[n + grid.size()]));
+    }
+
+    const ScratchFolder other;
+    io::ResultFolder folder(other.path(), contents);
+    const io::FrameSource failing = [&](std::size_t field, const Slab& slab) {
+        if (slab.box.first[0] > 0) throw RunError("it broke");
+        return source(field, slab);
+    };
+    EXPECT_THAT([&] { folder.write_frames(Numbers{0}, failing); },
+                testing::ThrowsMessage<RunError>(testing::HasSubstr("result.h5: it broke")));
+}
+
 /// On a GPU the first go through a copy and another thread, while the steps change the fields.
 TEST_P(WrittenFrames, AreThoseThatARunKeepsInMemory) {
     const std::string grid = R"(grid = { points = [41, 36, 30], box = [[0, 4], [0, 3], [0, 3]] }
