@@ -101,7 +101,7 @@ private:
         Offset first{};
         Offset second{};
         for (int n = 0; n < samples; ++n) {
-            for (int a = 0; a < grid_->rank; ++a) {
+            for (int a = 0; a < 3; ++a) {  // a fixed count keeps the sums in registers
                 first[a] += (values[n] - mean) * points_[n][a];
                 second[a] += (values[n] - mean) * points_[n][a] * points_[n][a];
             }
@@ -136,7 +136,7 @@ void blend_edges(const Formula& formula, const Grid& grid, const std::array<Span
     const Index pieces = ceil_div<Index>(length, block - 1);
     threads = threads_for(8 * box.size(), threads);
     std::vector<std::optional<Blender>> blenders(threads);
-    parallel_for(threads, box.size() / length * pieces, [&](Index item, int worker) {
+    const auto blend_piece = [&](Index item, int worker) {
         const Index skipped = item % pieces * (block - 1);
         const Index offset = item / pieces * length + skipped;
         const std::span<double> centres =
@@ -150,6 +150,13 @@ void blend_edges(const Formula& formula, const Grid& grid, const std::array<Span
         for (std::size_t n = 0; n < centres.size(); ++n, ++centre[last]) {
             if (is_cut[n]) centres[n] = choose(centres[n], blender.blend(centre));
         }
+    };
+    // A cut cell costs as much as hundreds of others, and they lie close together.
+    const Index items = box.size() / length * pieces;
+    const Index shares = std::min<Index>(items, Index{32} * threads);
+    parallel_for_when_free(threads, shares, [&](Index share, int worker) {
+        for (Index item = items * share / shares; item < items * (share + 1) / shares; ++item)
+            blend_piece(item, worker);
     });
 }
 
