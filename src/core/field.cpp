@@ -51,24 +51,17 @@ void Field::refuse_value(const std::string& point, bool is_finite) const {
                               : "not finite; give that point a value (in a formula, with where(c, a, b))"));
 }
 
-std::vector<std::complex<double>> Field::values_up_to(double limit, const Slab& slab, int threads,
-                                                      double t) const {
-    std::vector<std::complex<double>> values(slab.size());
-    read(slab.box, t, threads, [&](const FieldRun& run) {
-        for (Index n = 0; n < run.count; ++n) {
-            const double re = run.re[n];
-            const double im = run.im ? run.im[n] : 0;
-            values[run.offset + n] = {re, im};
-            if (std::abs(re) <= limit && std::abs(im) <= limit) continue;
-            const auto& [first, shape] = slab.box;
-            const Index row = (run.offset + n) / shape[2];
-            const Index line = (first[0] + row / shape[1]) * grid_.axes[1].points + first[1] + row % shape[1];
-            refuse_value(
-                grid_.describe_point(line * grid_.axes[2].points + first[2] + (run.offset + n) % shape[2]),
-                std::isfinite(re) && std::isfinite(im));
-        }
-    });
-    return values;
+void Field::check(const FieldRun& run, const IndexBox& box, double limit) const {
+    for (Index n = 0; n < run.count; ++n) {
+        const std::complex<double> value = run[n];
+        if (std::abs(value.real()) <= limit && std::abs(value.imag()) <= limit) continue;
+        const auto& [first, shape] = box;
+        const Index row = (run.offset + n) / shape[2];
+        const Index line = (first[0] + row / shape[1]) * grid_.axes[1].points + first[1] + row % shape[1];
+        refuse_value(
+            grid_.describe_point(line * grid_.axes[2].points + first[2] + (run.offset + n) % shape[2]),
+            std::isfinite(value.real()) && std::isfinite(value.imag()));
+    }
 }
 
 std::vector<std::string> FormulaField::variables(int rank, bool with_time) {

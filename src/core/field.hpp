@@ -21,6 +21,8 @@ struct FieldRun {
     Index count = 0;
     const double* re = nullptr;
     const double* im = nullptr;  ///< Null if the field is real.
+
+    std::complex<double> operator[](Index n) const { return {re[n], im ? im[n] : 0}; }
 };
 
 /// An object that fills any box of its grid.
@@ -57,18 +59,30 @@ public:
     /// Hands every value in `box` at time `t` to `consume`, from up to `threads` threads at once.
     virtual void read(const IndexBox& box, double t, int threads, const Consumer& consume) const = 0;
 
-    /// The values in a slab. Throws InputError, naming the point, if one is not finite in `Real`.
+    /// The same, but throws InputError, naming the point, if a value is not finite in `Real`.
+    template <class Real>
+    void read_finite(const IndexBox& box, double t, int threads, const Consumer& consume) const {
+        read(box, t, threads, [&](const FieldRun& run) {
+            check(run, box, std::numeric_limits<Real>::max());
+            consume(run);
+        });
+    }
+
+    /// Those of a slab, checked likewise.
     template <class Real>
     std::vector<std::complex<double>> values(const Slab& slab, int threads, double t = 0) const {
-        return values_up_to(std::numeric_limits<Real>::max(), slab, threads, t);
+        std::vector<std::complex<double>> values(slab.size());
+        read_finite<Real>(slab.box, t, threads, [&](const FieldRun& run) {
+            for (Index n = 0; n < run.count; ++n) values[run.offset + n] = run[n];
+        });
+        return values;
     }
 
     /// Throws the InputError for a value that is not finite, or else too large.
     [[noreturn]] void refuse_value(const std::string& point, bool is_finite) const;
 
 private:
-    std::vector<std::complex<double>> values_up_to(double limit, const Slab& slab, int threads,
-                                                   double t) const;
+    void check(const FieldRun& run, const IndexBox& box, double limit) const;
 
     Grid grid_;
     std::string label_;

@@ -36,18 +36,31 @@ extern "C" __global__ void kernel({0}* values, const double* xs, const double* y
 )";
 
 template <class Real>
-void upload_real(const Field& field, const IndexBox& box, double t, Buffer<Real>& buffer) {
-    std::vector<Real> own;
-    for (const Slab& slab : slabs_in(box)) {
-        const auto values = field.values<Real>(slab, buffer.device().threads(), t);
-        own.resize(values.size());
-        std::ranges::transform(values, own.begin(),
-                               [](auto value) { return static_cast<Real>(value.real()); });
-        buffer.write(slab.offset, own);
-    }
+void read_into(Real* to, const Field& field, const IndexBox& box, double t, int threads) {
+    field.read_finite<Real>(box, t, threads,
+                            [&](const FieldRun& run) { std::copy_n(run.re, run.count, to + run.offset); });
+}
+
+template <class Real>
+void read_into(Complex<Real>* to, const Field& field, const IndexBox& box, double t, int threads) {
+    field.read_finite<Real>(box, t, threads, [&](const FieldRun& run) {
+        for (Index n = 0; n < run.count; ++n) to[run.offset + n] = rounded<Real>(run[n]);
+    });
 }
 
 }  // namespace
+
+template <class T>
+void upload(const Field& field, const IndexBox& box, double t, Buffer<T>& buffer, Index first) {
+    const Device& device = buffer.device();
+    std::vector<T> staged;
+    for (const Slab& slab : slabs_in(box)) {
+        if (device.gpu()) staged.resize(slab.size());
+        read_into(device.gpu() ? staged.data() : buffer.data() + first + slab.offset, field, slab.box, t,
+                  device.threads());
+        if (device.gpu()) buffer.write(first + slab.offset, staged);
+    }
+}
 
 std::string sampling_kernel_source(const Formula& formula, const char* real) {
     const std::array<std::string, 5> variables{"x", "y", "z", "t", "other"};
@@ -96,7 +109,7 @@ DeviceField<Real>::DeviceField(const Device& device, FieldPointer field, const I
         device.copy(values_.data(), earlier->values_.data(), values_.size() * sizeof(Real));
         time_ = earlier->time_;
     } else {
-        upload_real(*field_, box, t, values_);
+        upload(*field_, box, t, values_);
     }
     if (const Formula* formula = field_->moving_formula())
         sampler_.emplace(device, field_->grid(), box, *formula);
@@ -119,6 +132,8 @@ const Real* DeviceField<Real>::at(double t) {
     return values_.data();
 }
 
+template void upload(const Field&, const IndexBox&, double, Buffer<Complex<float>>&, Index);
+template void upload(const Field&, const IndexBox&, double, Buffer<Complex<double>>&, Index);
 template class Sampler<float>;
 template class Sampler<double>;
 template class DeviceField<float>;

@@ -20,13 +20,6 @@ Complex<Real> rounded(std::complex<double> value) {
 }
 
 template <class Real>
-void write_complex(Buffer<Complex<Real>>& buffer, Index first, std::span<const std::complex<double>> values) {
-    std::vector<Complex<Real>> own(values.size());
-    std::ranges::transform(values, own.begin(), rounded<Real>);
-    buffer.write(first, own);
-}
-
-template <class Real>
 std::vector<std::complex<double>> read_complex(const Buffer<Complex<Real>>& buffer, Index first,
                                                Index count) {
     std::vector<std::complex<double>> values(count);
@@ -35,13 +28,10 @@ std::vector<std::complex<double>> read_complex(const Buffer<Complex<Real>>& buff
     return values;
 }
 
-/// Fills `buffer` from `first` on with a box of `field` at t = 0. Throws InputError if a value is not finite.
-template <class Real>
-void upload(const Field& field, const IndexBox& box, Buffer<Complex<Real>>& buffer, Index first = 0) {
-    for (const Slab& slab : slabs_in(box)) {
-        write_complex(buffer, first + slab.offset, field.values<Real>(slab, buffer.device().threads()));
-    }
-}
+/// Fills `buffer` from `first` on with a box of `field`, or with its real part. Throws InputError if a value
+/// is not finite.
+template <class T>
+void upload(const Field& field, const IndexBox& box, double t, Buffer<T>& buffer, Index first = 0);
 
 /// Computes a real formula at every point in a box of a grid, on the device itself.
 template <class Real>

@@ -26,7 +26,7 @@ public:
         : stage_(stage),
           hamiltonian_(device, stage.grid, stage.model, t, earlier),
           observer_(hamiltonian_),
-          vortex_finder_(device, stage.grid),
+          vortex_finder_(device, stage.grid, stage.model.count()),
           psi_(hamiltonian_.new_state()),
           copy_(device, stage.grid, stage.evolve ? psi_.count() : 0),
           time_(t),
@@ -78,6 +78,7 @@ public:
 
     void settle() override {
         if (stepper_) guarded([&] { stepper_->settle(); });
+        vortex_finder_.search();
         device().synchronize();
     }
 
@@ -109,6 +110,13 @@ public:
     }
 
     std::vector<Vortex> vortices() override { return vortex_finder_.find(closed()); }
+
+    std::future<std::vector<Vortex>> vortices_later() override {
+        vortex_finder_.begin(closed());
+        auto later = std::async(std::launch::deferred, [this] { return vortex_finder_.finish(); });
+        if (closed_ == &psi_) later.wait();  // the next step changes that one
+        return later;
+    }
 
     double integrate(const Formula& integrand) override {
         return observer_.integrate(closed(), Sampler<Real>(device(), stage_.grid, psi_.home().box, integrand),

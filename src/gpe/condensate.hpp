@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <future>
 #include <memory>
 #include <span>
 #include <vector>
@@ -37,6 +38,9 @@ public:
     /// Throws RunError if the state is no longer finite. It leaves out the vortices.
     virtual Measurement measure() = 0;
     virtual std::vector<Vortex> vortices() = 0;
+    /// Those of the present state, to be fetched before a later one is read. `settle` looks for them while it
+    /// waits for the device.
+    virtual std::future<std::vector<Vortex>> vortices_later() = 0;
     virtual double integrate(const Formula& integrand) = 0;
     /// It is good until the state changes.
     virtual Image image(FrameField field, const Grid& grid, const Listener& listener) = 0;

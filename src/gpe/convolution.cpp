@@ -123,35 +123,47 @@ Shape padded_shape(const Grid& grid) {
     return shape;
 }
 
+template <class Real>
+void fold_plane(const Complex<double>* samples, Complex<Real>* folded, const Shape& shape,
+                Complex<double> twist, double weight) {
+    const auto [nx, ny, nz] = shape;
+    for (Index y = 0; y < ny; ++y) {
+        for (Index z = 0; z < nz; ++z) {
+            const Index from = (y + ny / 2) % ny * nz + (z < nz / 2 ? z + nz / 2 : z - nz / 2);
+            const Complex<double> value = scaled(twist * samples[from], weight);
+            folded[y * nz + z] = rounded<Real>({value.re, value.im});
+        }
+    }
+}
+
 /// The transform of the kernel's samples: folded and twisted along x, in wrap-around order along y and z.
 template <class Real>
 Buffer<Complex<Real>> transform_kernel(const Device& device, const Grid& grid, const Field& kernel) {
     const Shape shape = padded_shape(grid);
-    const auto [nx, ny, nz] = shape;
     fft::SlabGrid<Real> slabs(device, shape, grid.rank);
     for (int axis = 0; axis < grid.rank; ++axis) slabs.along(axis).template prepare<SplitPass<Real>>(axis);
 
     const double weight = grid.cell_volume() / static_cast<double>(volume(shape));
     Buffer<Complex<Real>> table(device, slabs.home().size());
+    std::vector<Complex<double>> samples;
+    std::vector<Complex<Real>> folded;
+    const int threads = device.threads();
     for (const Slab& slab : slabs_in(slabs.home().box())) {
-        Slab ahead = slab;
-        ahead.box.first[0] += nx;
-        const auto negative = kernel.values<Real>(slab, device.threads());
-        const auto positive = kernel.values<Real>(ahead, device.threads());
-        std::vector<std::complex<double>> folded(slab.size());
-        for (Index x = 0; x < slab.box.shape[0]; ++x) {
-            const auto twist = fft::root_of_unity<double>(slab.box.first[0] + x, 4 * nx);
-            for (Index y = 0; y < ny; ++y) {
-                for (Index z = 0; z < nz; ++z) {
-                    const Index from =
-                        (x * ny + (y + ny / 2) % ny) * nz + (z < nz / 2 ? z + nz / 2 : z - nz / 2);
-                    const auto value =
-                        scaled(twist * Complex<double>{positive[from].real(), negative[from].real()}, weight);
-                    folded[(x * ny + y) * nz + z] = {value.re, value.im};
-                }
-            }
+        samples.resize(slab.size());
+        folded.resize(slab.size());
+        IndexBox box = slab.box;
+        for (const auto part : {&Complex<double>::im, &Complex<double>::re}) {  // negative x, then positive
+            kernel.read_finite<Real>(box, 0, threads, [&](const FieldRun& run) {
+                for (Index n = 0; n < run.count; ++n) samples[run.offset + n].*part = run.re[n];
+            });
+            box.first[0] += shape[0];
         }
-        write_complex(table, slab.offset, folded);
+        parallel_for(threads_for(slab.size(), threads), box.shape[0], [&](Index x, int) {
+            const auto twist = fft::root_of_unity<double>(slab.box.first[0] + x, 4 * shape[0]);
+            fold_plane(&samples[x * shape[1] * shape[2]], &folded[x * shape[1] * shape[2]], shape, twist,
+                       weight);
+        });
+        table.write(slab.offset, folded);
     }
     for (int axis = 0; axis < grid.rank; ++axis)
         slabs.run(axis, table.data(), [](const auto& field) { return SplitPass<Real>{field}; });

@@ -129,7 +129,8 @@ private:
         }();
         descent.iterations = std::max<Index>(iterations_ - first_iteration_, 1);
         descent.found = Observer(*hamiltonian_).measure(psi, time_);
-        descent.found.observables.vortices = VortexFinder<double>(psi.device(), psi.grid()).find(psi);
+        descent.found.observables.vortices =
+            VortexFinder<double>(psi.device(), psi.grid(), psi.count()).find(psi);
 
         const bool is_close =
             descent.verdict == Verdict::adrift ||

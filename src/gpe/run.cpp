@@ -11,6 +11,7 @@
 #include "gpe/condensate.hpp"
 #include "gpe/plan.hpp"
 #include "gpe/read_case.hpp"
+#include "gpe/recorder.hpp"
 #include "gpe/report.hpp"
 #include "gpe/verdict.hpp"
 #include "gpe/watchdog.hpp"
@@ -20,12 +21,11 @@ namespace {
 
 /// A later stage's fields are read only when it begins, which is too late to find a fault in them.
 void check_later_fields(const Problem& problem, Precision precision, const Device& device) {
-    const int threads = device.threads();
+    const auto read = precision == Precision::f32 ? &Field::read_finite<float> : &Field::read_finite<double>;
     for (const Stage& stage : std::span(problem.stages).subspan(1)) {
         for (const FieldPointer& field : stage.model.fields()) {
             for (const Slab& slab : slabs_in(parallel::part_of(field->grid().shape(), 0, device.team())))
-                precision == Precision::f32 ? field->values<float>(slab, threads, stage.start)
-                                            : field->values<double>(slab, threads, stage.start);
+                (*field.*read)(slab.box, stage.start, device.threads(), [](const FieldRun&) {});
         }
     }
 }
@@ -60,22 +60,23 @@ void check_ends(const Problem& problem, const io::Archive& saved) {
                     stage.key, t));
 }
 
-/// What is written about a state, in the case's units.
-struct Record {
-    Observables observables;
-    std::vector<double> integrals;
+struct Due {
+    bool rows = false;
+    bool look = false;
+    bool frame = false;
 };
 
-/// One condensate, and everything that is written about it.
+/// Takes one condensate through the stages.
 class Run {
 public:
     Run(const Problem& problem, const Device& device, io::Job& job)
         : problem_(&problem),
           device_(device),
           job_(&job),
-          listener_{.on_warning = [this](const std::string& warning) {
-              job_->warn(warnings_.emplace_back(warning));
-          }} {
+          listener_{.on_warning =
+                        [this](const std::string& warning) { job_->warn(warnings_.emplace_back(warning)); }},
+          recorder_(problem, job,
+                    {.on_warning = [this](const std::string& warning) { warn_once("frames", warning); }}) {
         for (const Stage& stage : problem.stages) total_steps_ += stage.steps();
     }
 
@@ -93,9 +94,9 @@ public:
         for (;; enter(stage_ + 1)) {
             const bool was_stopped = !evolve();
             last = record(inspect());
-            write_rows(last);
+            recorder_.write_rows(last);
             if (was_stopped || stage_ + 1 == problem_->stages.size()) break;
-            if (cadences_of(*problem_, stage()).ends_with_frame) write_frame();
+            if (cadences_of(*problem_, stage()).ends_with_frame) recorder_.write_frame(*condensate_);
         }
         conclude(last);
         summary().set("mass_drift", last.observables.mass - first_mass_);
@@ -115,20 +116,20 @@ private:
         if (!problem_->relaxes) watchdog_.expect(problem_->initial.noise);
         Record first = record(problem_->relaxes ? condensate_->measure().observables : inspect());
         job_->begin(frame_layout(*problem_));
-        summary().set("initial", describe(first));
+        summary().set("initial", recorder_.describe(first));
         if (problem_->relaxes) summary().set("ground_state", Value());
         summary().set("final", Value());
 
         const bool goes_on = !problem_->relaxes || relax(first);
         if (!goes_on || !problem_->stages.back().evolve) {
-            write_rows(first);
+            recorder_.write_rows(first);
             conclude(first);
             job_->discard_checkpoints();
             return false;
         }
         if (!stage().evolve) first = record(enter(1));
-        write_rows(first);
-        if (problem_->output.fields_every) write_frame();
+        recorder_.write_rows(first);
+        if (problem_->output.fields_every) recorder_.write_frame(*condensate_);
         first_mass_ = first.observables.mass;
         first_energy_ = first.observables.energy;
         wall_ = {};
@@ -149,12 +150,13 @@ private:
         const Relaxation relaxation = condensate_->relax(problem_->search, job_->bookmark("search"));
         const Judgement judgement = judge(relaxation, problem_->stages.front(), problem_->units);
         const bool has_converged = relaxation.best().verdict == Verdict::converged;
-        found = {judgement.state.observables, integrals()};
-        if (has_converged) summary().set("ground_state", with_convergence(describe(found), judgement.state));
+        found = {condensate_->time(), judgement.state.observables, integrals()};
+        if (has_converged)
+            summary().set("ground_state", with_convergence(recorder_.describe(found), judgement.state));
         if (problem_->search.starts > 1 || !has_converged)
             summary().set("starts", describe_starts(relaxation, problem_->units));
         if (!judgement.failure.empty()) {
-            write_last_frame();
+            recorder_.write_last_frame(*condensate_);
             throw RunError(judgement.failure);
         }
         if (has_converged)
@@ -196,25 +198,58 @@ private:
             const auto is_due = [&](const Cadence& cadence) {
                 return step_ > 0 && cadence.next_after(step_ - 1) == step_;
             };
-            if (is_due(rows)) {
-                write_rows(record(inspect()));
-            } else if (is_due(looks)) {
-                inspect();
-            } else if (is_due(frames) || device_.team().any(since_check_.seconds() > 2)) {
-                condensate_->check_finite();
-                since_check_ = {};
-            }
-            if (is_due(frames)) write_frame();
-
             const Index due =
                 std::min({rows.next_after(step_), frames.next_after(step_), looks.next_after(step_)});
             const Index stop =
                 std::min({due, step_ + pace.burst(), std::max(last_whole_step(stage()), step_ + 1)});
-            take_steps(stop - step_, stop == due);
+            if (is_due(rows) && !is_due(frames) && hides_search(stop - step_)) {
+                write_rows_around([&] { take_steps(stop - step_, stop == due); });
+            } else {
+                attend({.rows = is_due(rows), .look = is_due(looks), .frame = is_due(frames)});
+                take_steps(stop - step_, stop == due);
+            }
             pace.record(step_ - earlier_steps, device_.team().max(stepping_seconds_ - earlier_seconds));
             goes_on =
                 job_->pause({.done = steps_, .total = total_steps_, .seconds = wall_.seconds()}, keeper);
         }
+    }
+
+    void attend(const Due& due) {
+        if (due.rows) {
+            recorder_.write_rows(record(inspect()));
+        } else if (due.look) {
+            inspect();
+        } else if (due.frame || device_.team().any(since_check_.seconds() > 2)) {
+            condensate_->check_finite();
+            since_check_ = {};
+        }
+        if (due.frame) recorder_.write_frame(*condensate_);
+    }
+
+    /// The host's search of a plane for vortices takes as long as up to ten steps of a 2D grid that fills a
+    /// GPU.
+    bool hides_search(Index steps) const {
+        return device_.gpu() && !device_.team().is_shared() && stage().grid.rank == 2 &&
+               stage().grid.size() >= 1 << 18 && steps >= 10;
+    }
+
+    /// The rows are of the state before the steps, and are written even if those fail.
+    void write_rows_around(const std::function<void()>& steps) {
+        Observables observables = inspect();
+        Record found{.t = condensate_->time(), .observables = {}, .integrals = integrals()};
+        std::future<std::vector<Vortex>> vortices = condensate_->vortices_later();
+        const auto write = [&] {
+            observables.vortices = vortices.get();
+            found.observables = in_units(std::move(observables), problem_->units);
+            recorder_.write_rows(found);
+        };
+        try {
+            steps();
+        } catch (const Error&) {
+            write();
+            throw;
+        }
+        write();
     }
 
     void take_steps(Index count, bool for_output) {
@@ -253,8 +288,8 @@ private:
     }
 
     void conclude(const Record& last) {
-        write_last_frame();
-        summary().set("final", describe(last));
+        recorder_.write_last_frame(*condensate_);
+        summary().set("final", recorder_.describe(last));
     }
 
     Observables inspect() {
@@ -266,7 +301,7 @@ private:
 
     Record record(Observables observables) {
         observables.vortices = condensate_->vortices();
-        return {in_units(std::move(observables), problem_->units), integrals()};
+        return {condensate_->time(), in_units(std::move(observables), problem_->units), integrals()};
     }
 
     std::vector<double> integrals() {
@@ -287,76 +322,11 @@ private:
         listener_.on_warning(warning);
     }
 
-    Value describe(const Record& found) const {
-        Value section = to_summary(found.observables);
-        for (std::size_t n = 0; n < found.integrals.size(); ++n)
-            section.set("integrals." + problem_->output.integrals[n].name, found.integrals[n]);
-        return section;
-    }
-
-    void write_rows(const Record& found) {
-        const double t = condensate_->time();
-        io::Row row = to_row(found.observables, t, problem_->units);
-        for (std::size_t n = 0; n < found.integrals.size(); ++n)
-            row.push_back({problem_->output.integrals[n].name, "1", found.integrals[n]});
-        if (condensate_->stage().grid.rank > 1)
-            append_vortices(job_->table("vortices"), found.observables, t, problem_->units);
-        job_->add_row("observables", row);
-    }
-
-    void write_frame() {
-        const Trace trace("write frame");
-        if (problem_->output.fields.empty()) return;
-        if (!job_->try_frame_behind(condensate_->time(), copy_bytes(), [&] { return copy_frame(); }))
-            write_frame_now();
-    }
-
-    void write_last_frame() {
-        const Trace trace("last frame");
-        write_frame_now();
-    }
-
-    Listener frame_listener() {
-        return {.on_warning = [this](const std::string& warning) { warn_once("frames", warning); }};
-    }
-
-    void write_frame_now() {
-        Image image;
-        std::optional<std::size_t> shown;
-        job_->add_frame(condensate_->time(), [&](std::size_t field, const Slab& slab) {
-            if (shown != field) {
-                image = nullptr;  // its memory goes first
-                image = condensate_->image(problem_->output.fields[field], problem_->stages.back().grid,
-                                           frame_listener());
-                shown = field;
-            }
-            return image(slab);
-        });
-    }
-
-    /// At most: a copy of the state, and two arrays as large for each field.
-    double copy_bytes() const {
-        const Index points = std::max(stage().grid.size(), problem_->stages.back().grid.size());
-        return 16.0 * static_cast<double>(points * stage().model.count() *
-                                          (1 + 2 * std::ssize(problem_->output.fields)));
-    }
-
-    io::FrameSource copy_frame() {
-        const auto psi = std::make_shared<const AnyState>(condensate_->snapshot());
-        std::vector<Image> images;
-        for (const FrameField field : problem_->output.fields) {
-            const auto show = [&](const auto& state) {
-                return image_of(state, field, problem_->stages.back().grid, frame_listener());
-            };
-            images.push_back(std::visit(show, *psi));
-        }
-        return [psi, images](std::size_t field, const Slab& slab) { return images[field](slab); };
-    }
-
     const Problem* problem_;
     Device device_;
     io::Job* job_;
     Listener listener_;
+    Recorder recorder_;
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
     std::vector<std::string> warnings_;

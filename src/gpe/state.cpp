@@ -50,9 +50,9 @@ void State<Real>::check_mass(const std::string& label) const {
 
 template <class Real>
 void State<Real>::load(int component, const Field& field, const Listener& listener) {
-    if (field.grid() == grid_) return upload(field, home_.box, values_, component * home_.size());
+    if (field.grid() == grid_) return upload(field, home_.box, 0, values_, component * home_.size());
     State own(device(), field.grid(), 1);
-    upload(field, own.home_.box, own.values_);
+    upload(field, own.home_.box, 0, own.values_);
     resample(device(), own[0], own.grid_, (*this)[component], grid_);
     const double moved = reduce(WeightedMass<Real>{components().only(component)})[0];
     compare_masses(own.mass(), grid_.cell_volume() * moved, field.label(), listener);

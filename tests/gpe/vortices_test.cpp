@@ -127,5 +127,37 @@ TEST_P(Vortices, TheTableFollowsACoreInTheMiddlePlaneOfEachComponent) {
     EXPECT_THAT(column(result, "observables", "vortices"), are_near({2, 2, 2}, 0));
 }
 
+/// On a GPU, a plane this large is searched while the next steps run, if there are ten of them before the
+/// next row.
+Case large_plane(const std::vector<std::string>& assignments) {
+    return with(
+        condensate(
+            {512, 512}, {8, 8},
+            {"model={ trap = [1, 1], contact = [[5, 4], [4, 5]] }",
+             "initial.psi=['(x - 0.5 + i*y)*exp(-(x^2 + y^2)/2)', '(x - i*y + i)*exp(-(x^2 + y^2)/2)']",
+             "evolve={ t_end = 0.05, dt = 0.001, order = 2 }", "output.every=0.01",
+             "output.integrals={ moment = 'x*density' }"}),
+        assignments);
+}
+
+TEST_P(Vortices, RowsDoNotDependOnWhatRunsBesideTheSearch) {
+    const Result sparse = run(large_plane({}), {.resources = resources()});
+    const Result dense = run(large_plane({"output.every=0.005"}), {.resources = resources()});
+    for (const auto& [table, name, per_row] : {std::tuple{"vortices", "t", 2},
+                                               {"vortices", "x", 2},
+                                               {"vortices", "y", 2},
+                                               {"vortices", "component", 2},
+                                               {"observables", "energy", 1},
+                                               {"observables", "moment", 1}}) {
+        const Numbers all = column(dense, table, name);
+        Numbers expected;
+        for (Index n = 0; n < std::ssize(all); ++n) {
+            if (n / per_row % 2 == 0) expected.push_back(all[n]);
+        }
+        ASSERT_EQ(expected.size(), 6 * per_row);
+        EXPECT_THAT(column(sparse, table, name), are_near(expected, 0)) << name;
+    }
+}
+
 }  // namespace
 }  // namespace undula::test

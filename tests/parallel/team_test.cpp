@@ -128,7 +128,7 @@ TEST(Ranks, FindTheVorticesThatOneFinds) {
             const Grid grid{.rank = 2, .axes = {x, y}};
             gpe::State<double> psi(device, grid, 1);
             psi.copy_from(&plane[psi.home().offset]);
-            return gpe::VortexFinder<double>(device, grid).find(psi);
+            return gpe::VortexFinder<double>(device, grid, psi.count()).find(psi);
         };
         const std::vector<gpe::Vortex> wanted = find({});
         ASSERT_GT(wanted.size(), 3);
