@@ -105,7 +105,7 @@ if(UNDULA_WITH_CUDA)
         quadrature/comb.hpp quadrature/formula_kernels.cuh quadrature/launches.hpp quadrature/node.hpp
         scattering/channel.hpp scattering/jost.hpp scattering/reduction.cuh scattering/reduction.hpp
         scattering/samples.hpp scattering/sheet.hpp
-        wave/brick.cuh wave/footprint.cuh wave/launch.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh
+        wave/brick.cuh wave/footprint.cuh wave/launch.hpp wave/layer.hpp wave/march.cuh wave/scene.hpp wave/segment.cuh
         wave/single_step.cuh wave/update.hpp)
 else()
     target_sources(undula_objects PRIVATE device/gpu_absent.cpp)

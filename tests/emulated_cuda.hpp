@@ -23,7 +23,7 @@ using std::min;
 
 inline struct {
     unsigned x;
-} threadIdx, blockIdx, blockDim;
+} threadIdx, blockIdx;
 
 alignas(16) char shared[256 << 10];
 
@@ -115,7 +115,6 @@ void launch(void (*kernel)(Argument), unsigned blocks, unsigned threads, int sha
     function = kernel;
     body = [] { function(argument); };
     while (fibers.size() < threads) add_fiber();
-    blockDim.x = threads;
     for (blockIdx.x = blocks; blockIdx.x-- > 0;) run_block(threads, shared_bytes);
 }
 

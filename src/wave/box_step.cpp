@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "wave/layer.hpp"
 #include "wave/rows.hpp"
 
 namespace undula::wave {
@@ -94,9 +95,8 @@ private:
         apply_stencil<V, Rank, Reach>(run_);
 
         for (int side = 0; side < 2; ++side) {
-            const Range part = scene_.layers[0][side].box[0] & nodes;
-            for (Index x = part.begin; x < part.end; ++x)
-                scene_.template apply_layer<Reach, 0>(side, {x}, level_);
+            const LayerStep<Real> layer(scene_, 0, side, level_, nodes, Reach);
+            for (int x = 0; x < layer.planes; ++x) layer.template apply<Reach, 0>(side, x, 0, 0);
         }
         for (int n = 0; n < scene_.profile_count; ++n) {
             const Range part = scene_.profiles[n].box[0] & nodes;

@@ -102,7 +102,7 @@ public:
         const Device& device = stage.device();
         if (!scheme_->layers.empty())
             layers_ = build<Real>(device, "single_step.cuh", fmt::format("layers<Real, {}>", scheme_->reach),
-                                  "LayerPass", patch_threads, sizeof(Real) == sizeof(float) ? 5 : 4);
+                                  "LayerPass", patch_threads, sizeof(Real) == sizeof(float) ? 8 : 5);
         if (!scheme_->profiles.empty())
             profile_ = build<Real>(device, "single_step.cuh", "profile", "ProfilePass", patch_threads);
         if (!scheme_->injections.empty() || !scheme_->probes.empty())
@@ -138,18 +138,15 @@ private:
 
     void step_layers(const Scene<Real>& scene, Index level, const Range& planes) {
         for (int axis = 0; axis < 3; ++axis) {
-            const Box& low = scene.layers[axis][0].box;
-            const Box& high = scene.layers[axis][1].box;
+            const LayerStep<Real> low(scene, axis, 0, level, planes, scheme_->reach);
+            const LayerStep<Real> high(scene, axis, 1, level, planes, scheme_->reach);
+            const unsigned area = std::max(low.area, high.area);
+            if (area == 0) continue;
             LayerPass<Real> pass{
-                .scene = scene, .level = level, .axis = axis, .planes = {low[0] & planes, high[0] & planes}};
-            pass.most_planes = static_cast<unsigned>(std::max(pass.planes[0].size(), pass.planes[1].size()));
-            if (pass.most_planes == 0) continue;
-            const Index area = std::max(low.plane_size(), high.plane_size());
-            const Index threads = std::min<Index>(ceil_div<Index>(area, warp) * warp, patch_threads);
-            pass.tiles = static_cast<unsigned>(ceil_div(area, threads));
-            (*layers_)(
-                {.blocks = Index{2} * pass.most_planes * pass.tiles, .threads = static_cast<int>(threads)},
-                pass);
+                .sides = {low, high}, .axis = axis, .group_size = std::max(patch_threads / area, 1U)};
+            pass.groups = ceil_div<unsigned>(std::max(low.planes, high.planes), pass.group_size);
+            pass.tiles = ceil_div<unsigned>(area, patch_threads);
+            (*layers_)({.blocks = Index{2} * pass.groups * pass.tiles, .threads = patch_threads}, pass);
         }
     }
 

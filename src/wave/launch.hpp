@@ -1,7 +1,7 @@
 // What the GPU's kernels are built for, and what they are given. NVRTC compiles this file too.
 #pragma once
 
-#include "wave/scene.hpp"
+#include "wave/layer.hpp"
 
 namespace undula::wave {
 
@@ -103,15 +103,15 @@ struct BrickPass {
 
 inline constexpr int patch_threads = 256;
 
-/// The layers of one axis in a single step. A block takes a tile of one plane on one side.
+/// The layers of one axis in a single step. A block takes a tile of one plane on one side, or a group of
+/// small planes.
 template <class Real>
 struct LayerPass {
-    Scene<Real> scene;
-    Index level = 0;
+    LayerStep<Real> sides[2];
     int axis = 0;
-    Range planes[2];  ///< By side.
-    unsigned most_planes = 0;
-    unsigned tiles = 0;  ///< In a plane.
+    unsigned group_size = 1;
+    unsigned groups = 0;  ///< On the side that has more.
+    unsigned tiles = 0;   ///< In a plane.
 };
 
 /// One profile in a single step.

@@ -135,43 +135,10 @@ struct Scene : Medium<Real> {
         return drive(next, k_here, source.hard, source.at(node), signal(source.source, level));
     }
 
-    /// These two add to a node that the stencil has just taken on from `level`.
+    /// Adds to a node that the stencil has just taken on from `level`.
     UNDULA_HD void apply_profile(int profile, const Node& node, Index level) const {
         Real& next = this->at(level + 1, node);
         next = drive_by(profile, next, this->k_at(node), node, level);
-    }
-
-    /// The only wall within reach of a layer is the fixed one behind it. Places within a plane are ints,
-    /// which spares a GPU's registers.
-    template <int Reach, int Axis>
-    UNDULA_HD void apply_layer(int side, const Node& node, Index level) const {
-        const Layer<Real>& layer = layers[Axis][side];
-        const auto within = [&](int axis) { return static_cast<int>(node[axis] - layer.box[axis].begin); };
-        const auto extent = [&](int axis) {
-            return static_cast<int>(layer.box[axis].end - layer.box[axis].begin);
-        };
-        const int place = static_cast<int>(node[1]) * this->pitch + static_cast<int>(node[2]);
-        const auto to_wall = static_cast<int>((side == 0 ? 0 : this->lines[Axis].nodes - 1) - node[Axis]);
-        const Planes<Real>& current = this->u[level & 1];
-        const Real* const plane = current[node[0]];
-        Real taps[2 * Reach + 1];
-        UNDULA_UNROLL
-        for (int m = -Reach; m <= Reach; ++m) {
-            const bool is_beyond = side == 0 ? m < 0 && m < to_wall : m > 0 && m > to_wall;
-            const int image = is_beyond ? 2 * to_wall - m : m;
-            const Real value = Axis == 0 ? current[node[0] + image][place]
-                                         : plane[place + image * (Axis == 1 ? this->pitch : 1)];
-            taps[Reach + m] = is_beyond ? -value : value;
-        }
-        Real* const memories = layer.values[node[0]] + (within(1) * extent(2) + within(2));
-        const Index part = extent(1) * extent(2);
-        Real memory[memory_count] = {memories[0], memories[part], memories[2 * part]};
-        Real& next = this->u[~level & 1][node[0]][place];
-        next = absorb<Reach>(
-            next, this->k.data ? this->k[node[0]][place] : this->uniform_k, this->scale[Axis], memory,
-            [&](int n) { return layer.coefficients[n * extent(Axis) + within(Axis)]; },
-            [&](int m) { return taps[Reach + m]; });
-        for (int n = 0; n < memory_count; ++n) memories[n * part] = memory[n];
     }
 };
 

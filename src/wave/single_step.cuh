@@ -9,14 +9,16 @@ template <int Reach, int Axis, int Side, class Real>
 __device__ __forceinline__ void apply_layer(const LayerPass<Real>& pass) {
     // Neighbouring blocks share their taps through the cache, which along x takes the planes in turn.
     const unsigned block = blockIdx.x / 2;
-    const unsigned tile = Axis == 0 ? block / pass.most_planes : block % pass.tiles;
-    const Index x = pass.planes[Side].begin + (Axis == 0 ? block % pass.most_planes : block / pass.tiles);
-    const Box& box = pass.scene.layers[Axis][Side].box;
-    const auto columns = static_cast<unsigned>(box[2].end - box[2].begin);
-    const unsigned place = tile * blockDim.x + threadIdx.x;
-    if (x >= pass.planes[Side].end) return;
-    const Node node{x, box[1].begin + place / columns, box[2].begin + place % columns};
-    if (node[1] < box[1].end) pass.scene.template apply_layer<Reach, Axis>(Side, node, pass.level);
+    const unsigned tile = Axis == 0 ? block / pass.groups : block % pass.tiles;
+    const unsigned group = Axis == 0 ? block % pass.groups : block / pass.tiles;
+    const LayerStep<Real>& layer = pass.sides[Side];
+    const unsigned place = tile * patch_threads + threadIdx.x;
+    if (place >= layer.area * pass.group_size) return;
+    const unsigned skipped = pass.group_size == 1 ? 0 : place / layer.area;
+    const unsigned plane = group * pass.group_size + skipped;
+    const unsigned node = place - skipped * layer.area;
+    if (plane < layer.planes)
+        layer.template apply<Reach, Axis>(Side, plane, node / layer.columns, node % layer.columns);
 }
 
 /// A thread has one node, and so few registers that the card holds enough of them to hide their loads.
