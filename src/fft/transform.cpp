@@ -60,7 +60,9 @@ class ToRealPlan final : public LibraryPlan<Real> {
 public:
     static bool suits(const PlanLayout& layout) {
         const Index length = layout.lengths[0];
-        return layout.inner == 1 && layout.outer <= INT_MAX && length % 2 == 0 && is_fused_length(length / 2);
+        constexpr Index shortest = 64;  // below it, a line has too few threads for their loads to coalesce
+        return layout.inner == 1 && layout.outer <= INT_MAX && length >= shortest && length % 2 == 0 &&
+               is_fused_length(length / 2);
     }
 
     ToRealPlan(const Device& device, const PlanLayout& layout)
@@ -274,11 +276,12 @@ void Transform<Real>::run_complex(const Real* from, Real* to, Direction directio
 template <class Real>
 void Transform<Real>::run_to_real(const Real* from, Real* to, Real scale) {
     if (stages_.empty() && !device_.gpu()) return halving_->run(from, to, Direction::inverse, scale);
-    if (stages_.empty() && to_real_) return to_real_->run(from, to, Direction::inverse, scale);
+    const bool needs_pass = from != to || scale != 1;
+    if (stages_.empty() && needs_pass && to_real_) return to_real_->run(from, to, Direction::inverse, scale);
     if (from != to && spare_.size() == 0) spare_ = {device_, geometry_.numbers_in(Direction::inverse)};
     Real* const half = from == to ? to : spare_.data();
-    if (!stages_.empty() || half != from || scale != 1) run_complex(from, half, Direction::inverse, scale);
-    if (to_real_) return to_real_->run(half, to, Direction::inverse, 1);
+    if (!stages_.empty() || needs_pass) run_complex(from, half, Direction::inverse, scale);
+    if (!stages_.empty() && to_real_) return to_real_->run(half, to, Direction::inverse, 1);
     if (device_.gpu()) {
         const PlanLayout layout = layout_of(geometry_.shape, geometry_.axes.back());
         for_each(device_, {layout.outer * layout.inner, 1, 1},

@@ -36,7 +36,7 @@ private:
     Real forward_scale_;
     Real inverse_scale_;
     Stage halving_;              ///< Null for a complex transform.
-    Stage to_real_;              ///< Takes the place of its inverse, if it is not null.
+    Stage to_real_;              ///< Its inverse where that saves a pass over memory, or null.
     std::vector<Stage> stages_;  ///< The complex ones. The last applies the scale.
     Buffer<Real> spare_;         ///< For a real inverse, which would otherwise overwrite its input.
 };

@@ -92,6 +92,16 @@ TEST(FusedLine, InvertsARealTransformWhateverTheImaginaryPartsOfItsEnds) {
     EXPECT_LT(distance(found, samples), transform_tolerance<double>);
 }
 
+TEST(FusedLine, ParksInSharedMemoryUnlessThatWouldSplitASector) {
+    const auto block_for = []<int Count>() {
+        return fft::choose_block(fft::ProgramType::of<gpe::MixturePass<double, Count>>(), 2048, 2048, false,
+                                 16, 227 << 10);
+    };
+    EXPECT_EQ(block_for.operator()<2>().parked, 1);
+    EXPECT_EQ(block_for.operator()<4>().parked, 0);
+    EXPECT_EQ(block_for.operator()<4>().lines, 2);
+}
+
 TEST(FusedLine, AgreesWithTheDirectSum) {
     check_fused<15, 4, false>();   // one stage
     check_fused<32, 8, false>();   // two butterflies a thread

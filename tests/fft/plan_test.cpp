@@ -159,9 +159,9 @@ TEST_P(PublicPlan, TransformsPaddedRealRowsInPlace) {
     }
 }
 
-/// On a GPU the inverse of these is a pass of our own, in one to three stages, up to a length of 4096.
+/// On a GPU the inverse of these is a pass of our own, from a length of 64 to 4096.
 TEST_P(PublicPlan, InvertsRealRowsOfEvenLength) {
-    for (const Index length : {4, 6, 30, 98, 512, 972, 4096, 4100}) {
+    for (const Index length : {60, 64, 98, 512, 972, 4096, 4100}) {
         SCOPED_TRACE(length);
         const PlanOptions options{.shape = {length > 500 ? 3 : 700, length},
                                   .axes = {1},
