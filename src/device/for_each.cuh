@@ -90,7 +90,8 @@ template <class Body>
 typename Body::Result reduce(Context& context, const IndexBox& box, const Body& body) {
     using Result = typename Body::Result;
     const Walk walk(box);
-    const int blocks = walk.blocks(1024);  // not a property of the card, so neither is the order of the sums
+    // Not a property of the card, so neither is the order of the sums. The host merges a total from each.
+    const int blocks = walk.blocks(std::clamp<Index>(walk.size / 4096, 256, 1024));
     auto* const parts = static_cast<Result*>(context.mailbox(Queue::work, blocks * sizeof(Result)));
     auto* const stream = static_cast<cudaStream_t>(context.stream());
     reduce_kernel<<<blocks, block_size, 0, stream>>>(walk, body, parts);

@@ -226,27 +226,32 @@ private:
         if (due.frame) recorder_.write_frame(*condensate_);
     }
 
-    /// The host's search of a plane for vortices takes as long as up to ten steps of a 2D grid that fills a
-    /// GPU.
+    /// On a 2D grid that fills a GPU, the host's search for vortices takes as long as several steps. Damped
+    /// ones keep the host waiting.
     bool hides_search(Index steps) const {
+        constexpr Index fewest_points = 1 << 18;
+        constexpr Index fewest_steps = 10;
         return device_.gpu() && !device_.team().is_shared() && stage().grid.rank == 2 &&
-               stage().grid.size() >= 1 << 18 && steps >= 10;
+               stage().model.damping == 0 && stage().grid.size() >= fewest_points && steps >= fewest_steps;
     }
 
     /// The rows are of the state before the steps, and are written even if those fail.
     void write_rows_around(const std::function<void()>& steps) {
-        Observables observables = inspect();
-        Record found{.t = condensate_->time(), .observables = {}, .integrals = integrals()};
+        Record found{condensate_->time(), inspect(), integrals()};
         std::future<std::vector<Vortex>> vortices = condensate_->vortices_later();
         const auto write = [&] {
-            observables.vortices = vortices.get();
-            found.observables = in_units(std::move(observables), problem_->units);
+            found.observables.vortices = vortices.get();
+            found.observables = in_units(std::move(found.observables), problem_->units);
             recorder_.write_rows(found);
         };
         try {
             steps();
         } catch (const Error&) {
-            write();
+            try {
+                write();
+            } catch (const Error& second) {
+                job_->warn(fmt::format("The row at t = {:g} is lost: {}", found.t, second.what()));
+            }
             throw;
         }
         write();

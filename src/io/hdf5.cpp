@@ -112,8 +112,8 @@ hid_t with_parents() {
 hid_t access_through(const std::shared_ptr<OrderedFile>& bytes) {
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST));
-    // Chunks too large for the cache, as those of frames are, go to the file without a copy.
-    check(H5Pset_cache(access, 0, 521, 128 << 10, 0.75));
+    // Values are written once and in order, so a cache of chunks would only add copies.
+    check(H5Pset_cache(access, 0, 0, 0, 1));
     check(use_driver(access, bytes));
     return H5Pcopy(access);
 }

@@ -197,7 +197,8 @@ bool Job::try_frame_behind(double t, double bytes, const std::function<FrameSour
     const bool is_alone = !team().is_shared() && team().seat().machine_sharers == 1;
     if (!folder_ || options_->keep_frames || !device_.gpu() || !is_alone || !hdf5::is_thread_safe())
         return false;
-    write_tables();  // which waits for the frame before
+    finish_frames();
+    write_tables_if_due();
     if (2 * bytes > available_bytes(device_)) return false;
     folder_->write_frame_behind(t, copy());
     return true;

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <random>
 
+#include "gpe/condensate.hpp"
+#include "gpe/read_case.hpp"
+#include "io/result_folder.hpp"
 #include "support.hpp"
 #include "undula/gpe.hpp"
 
@@ -157,6 +160,37 @@ TEST_P(Vortices, RowsDoNotDependOnWhatRunsBesideTheSearch) {
         ASSERT_EQ(expected.size(), 6 * per_row);
         EXPECT_THAT(column(sparse, table, name), are_near(expected, 0)) << name;
     }
+}
+
+/// At first the state that is searched is the one that the steps change, and later a copy.
+TEST_P(Vortices, FetchedLaterAreThoseOfTheStateBeforeTheSteps) {
+    for (const char* const scheme : {"evolve.order=2", "evolve.scheme=predictor-corrector"}) {
+        const gpe::Problem problem =
+            gpe::read_case(cloud({"model.trap=[1, 1]", "initial.vortices=[[0.5, 0.2]]",
+                                  "evolve={ t_end = 1, dt = 0.01 }", scheme}));
+        const auto gas = gpe::make_condensate(problem, device(), Precision::f64);
+        for (const double t : {0.1, 0.2}) {
+            const gpe::Vortex before = gas->vortices().at(0);
+            auto later = gas->vortices_later();
+            gas->advance_to(t);
+            gas->settle();
+            const std::vector<gpe::Vortex> fetched = later.get();
+            ASSERT_EQ(fetched.size(), 1);
+            EXPECT_EQ(fetched[0].x, before.x);
+            EXPECT_EQ(fetched[0].y, before.y);
+            EXPECT_NE(gas->vortices().at(0).y, before.y);
+        }
+    }
+}
+
+TEST_P(Vortices, TheLastRowBeforeAFailureIsKept) {
+    const ScratchFolder folder;
+    EXPECT_THROW(run(large_plane({"model.potential=sqrt(0.025 - t)*x"}),
+                     {.resources = resources(), .out = folder.path()}),
+                 RunError);
+    const io::hdf5::Dataset times =
+        io::hdf5::File::open(folder.path() / io::result_name).dataset("observables/t");
+    EXPECT_EQ(times.read({0}, times.shape()), (Values{0, 0.01, 0.02}));
 }
 
 }  // namespace
