@@ -15,7 +15,7 @@ add_executable(undula_tests
     scattering/calibration_test.cpp scattering/cases.cpp scattering/chiral_test.cpp scattering/input_test.cpp
     scattering/own_potential_test.cpp scattering/system_test.cpp
     spectrum/spectrum_test.cpp
-    fdtd/cases.cpp fdtd/schedule_test.cpp
+    fdtd/cases.cpp fdtd/schedule_test.cpp fdtd/survey_test.cpp
     maxwell/bits_test.cpp maxwell/cases.cpp maxwell/input_test.cpp maxwell/optics_test.cpp maxwell/scheme_test.cpp
     wave/bits_test.cpp wave/cases.cpp wave/physics_test.cpp wave/run_test.cpp)
 set_source_files_properties(emulated_gpu.cpp PROPERTIES

@@ -26,7 +26,8 @@ void Survey::add_piece(Index first, std::span<const double> values) {
     constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     for (Index n = 0; n < std::ssize(values); ++n) {
         const double u = values[n] + 0.0;
-        const auto square = std::bit_cast<std::uint64_t>(std::abs(u * u));
+        // The square of a NaN may have a sign, and compilers drop std::abs from a square.
+        const auto square = std::bit_cast<std::uint64_t>(u * u) << 1 >> 1;
         const std::uint64_t exponent = square >> fraction_bits;
         squares_[exponent] += square - ((exponent - (exponent > 0 ? 1 : 0)) << fraction_bits);
         max_abs_ = std::isnan(u) ? INFINITY : std::max(max_abs_, std::abs(u));
