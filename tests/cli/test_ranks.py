@@ -262,7 +262,7 @@ def test_memory_falls_with_the_number_of_ranks(undula, flags):
     script = (
         "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True, close_fds=False); "
     )
-    script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    script += r"sys.stdout.write(f'{r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss}\n')"  # in one piece
     words = ["run", "plane.toml", "--quiet", "--force", "--device", "cpu", *sets("evolve.t_end=0.01"), *flags]
     two, six = (
         max(map(int, launch(undula, ranks, *words, wrapper=[sys.executable, "-c", script]).stdout.split()))
