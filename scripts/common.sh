@@ -5,6 +5,7 @@ cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(g++ cmake ninja-build pkg-config libfftw3-dev libhdf5-dev libfmt-dev libtomlplusplus-dev
     libcli11-dev libeigen3-dev nlohmann-json3-dev libsndfile1-dev python3-dev python3-venv ccache)
 test_packages=(libgtest-dev libgmock-dev git lammps openmpi-bin)
+clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
 
 # Installs those of the given Debian or Ubuntu packages that are missing.
 install_packages() {

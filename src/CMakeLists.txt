@@ -35,6 +35,7 @@ add_library(undula_objects OBJECT
     device/pipeline.cpp device/placement.cpp device/shared_library.cpp device/simd.cpp device/trace.cpp
     parallel/domain.cpp parallel/mpi.cpp parallel/transpose.cpp
     fft/fftw.cpp fft/geometry.cpp fft/gpu_axis.cpp fft/line_grid.cpp fft/plan.cpp fft/stream.cpp fft/transfer.cpp
+    io/stored_values.cpp io/titles.cpp
     io/binary_file.cpp io/cells.cpp io/field_reader.cpp io/grid_reader.cpp io/hdf5.cpp io/job.cpp io/json.cpp
     io/keys.cpp io/notes.cpp io/npy.cpp io/npy_writer.cpp io/quantity.cpp io/sound_file.cpp io/stamp.cpp
     io/plain_rows.cpp io/recording_header.cpp io/recording_layout.cpp io/recording_table.cpp io/row_shapes.cpp
@@ -83,6 +84,7 @@ target_link_libraries(undula_objects
     PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${fftw_threads} PkgConfig::FFTW PkgConfig::SNDFILE Eigen3::Eigen
             hdf5::hdf5 hdf5::hdf5_hl tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
             $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
+undula_precompile(undula_objects)
 
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/examples/*.toml)
 undula_embed(undula_objects examples ${PROJECT_SOURCE_DIR}/examples ${examples})

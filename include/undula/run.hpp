@@ -32,15 +32,15 @@ struct RunOptions {
     bool force = false;         ///< Replace a result that is already in `out`.
     bool dry_run = false;       ///< Check the case and report the plan, without computing.
     bool keep_frames = false;   ///< Return the frames in the result, which takes their size in memory.
+    /// Go on from the latest checkpoint in `out`, if there is one. A run that is done gives just its summary.
+    bool resume = false;
+    /// Seconds by which the run has stopped, at a checkpoint; 0 for no limit.
+    double max_walltime = 0;
 
     /// Called a few times a second. Returning false stops the run, which keeps its last state.
     std::function<bool(const Progress&)> on_progress;
     /// Called as each warning arises; the summary lists them too.
     std::function<void(const std::string&)> on_warning;
-    /// Go on from the latest checkpoint in `out`, if there is one. A run that is done gives just its summary.
-    bool resume = false;
-    /// Seconds by which the run has stopped, at a checkpoint; 0 for no limit.
-    double max_walltime = 0;
 };
 
 struct Column {

@@ -35,8 +35,6 @@ public:
     Value(List list);
     Value(Table table);
     Value(const std::vector<double>& numbers);
-    /// An array or a function, as the Python package puts them into a case.
-    explicit Value(std::shared_ptr<const Attachment> attachment);
 
     bool is_null() const { return holds<std::monostate>(); }
     bool is_flag() const { return holds<bool>(); }
@@ -53,8 +51,6 @@ public:
     const std::string& text() const;
     const List& list() const;
     const Table& table() const;
-    /// Null if the value is of another kind.
-    const Attachment* attachment() const;
 
     /// The value at `path`, or null if there is none.
     const Value* find(std::string_view path) const;
@@ -68,6 +64,8 @@ public:
     void set_origin(std::string origin) { origin_ = std::move(origin); }
 
 private:
+    friend struct Attachment;  // an array or a function, as the Python package puts them into a case
+
     template <class T>
     bool holds() const {
         return std::holds_alternative<T>(data_);

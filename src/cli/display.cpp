@@ -228,8 +228,7 @@ std::string tabulate(const Value& summary) {
     arrange(summary, "", plain, blocks);
     // Warnings and errors have gone to standard error already.
     std::erase_if(plain, [&](const Line& line) {
-        return line[1] == "-" || line[0] == "warnings" || line[0] == "failure" ||
-               line[0] == "format_version" || (line[0] == "error" && summary.at("error").is_text());
+        return line[1] == "-" || line[0] == "warnings" || line[0] == "failure" || line[0] == "format_version";
     });
     return aligned(plain) + blocks;
 }

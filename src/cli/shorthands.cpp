@@ -9,19 +9,11 @@
 #include "undula/error.hpp"
 
 namespace undula::cli {
-namespace {
-
-std::string trimmed(std::string text) {
-    text.erase(text.find_last_not_of(' ') + 1);
-    return text.erase(0, text.find_first_not_of(' '));
-}
-
-}  // namespace
 
 Value::List items_of(const std::string& text) {
     Value::List items;
     std::istringstream words(text);
-    for (std::string word; std::getline(words, word, ',');) items.emplace_back(trimmed(word));
+    for (std::string word; std::getline(words, word, ',');) items.emplace_back(std::string(trimmed(word)));
     return items;
 }
 
@@ -48,15 +40,17 @@ Case integral_case(const IntegralWords& words) {
                             "formula in quotes",
                             abridged(trimmed(word))));
         }
-        const std::string name = trimmed(word.substr(0, equals));
+        const std::string name(trimmed(std::string_view(word).substr(0, equals)));
         if (std::ranges::count(limits, name, &Value::Entry::key) > 0)
             throw InputError(fmt::format("{} has limits twice", abridged(name)));
         limits.push_back(
             {name, Value::List{word.substr(equals + 1, colon - equals - 1), word.substr(colon + 1)}});
     }
-    Case description{.settings = Value::Table{
-                         {"solver", "integrate"}, {"formula", trimmed(words.formula)}, {"limits", limits}}};
-    for (const auto& [key, text] : words.keys.table()) description.settings.set(key, trimmed(text.text()));
+    Case description{.settings = Value::Table{{"solver", "integrate"},
+                                              {"formula", std::string(trimmed(words.formula))},
+                                              {"limits", limits}}};
+    for (const auto& [key, text] : words.keys.table())
+        description.settings.set(key, std::string(trimmed(text.text())));
     return description;
 }
 

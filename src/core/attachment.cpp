@@ -23,6 +23,17 @@ Value::List nested(const double* values, const Array& array, std::size_t axis) {
 
 }  // namespace
 
+const Attachment* Attachment::in(const Value& value) {
+    const auto* held = std::get_if<std::shared_ptr<const Attachment>>(&value.data_);
+    return held ? held->get() : nullptr;
+}
+
+Value Attachment::as_value() && {
+    Value value;
+    value.data_ = std::make_shared<const Attachment>(std::move(*this));
+    return value;
+}
+
 std::string Attachment::description() const {
     if (!array) return "a function";
     return (array->is_complex() ? "a complex array of shape " : "an array of shape ") +

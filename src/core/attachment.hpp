@@ -24,6 +24,10 @@ struct Attachment {
     std::function<Array(const Places&)> function;
     bool moves = false;  ///< Whether the function uses t.
 
+    /// Null if the value is of another kind.
+    static const Attachment* in(const Value& value);
+    Value as_value() &&;
+
     /// Such as "an array of shape (64, 64)".
     std::string description() const;
     /// Whether it can stand for a list of numbers, or of such lists.

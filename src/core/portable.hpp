@@ -9,6 +9,9 @@
 #ifdef __CUDACC__
 #define UNDULA_HD __host__ __device__ __forceinline__
 #define UNDULA_UNROLL _Pragma("unroll")
+#elif defined(UNDULA_SANITIZE)  // inlining all their checks would take long to compile
+#define UNDULA_HD inline
+#define UNDULA_UNROLL
 #else
 #define UNDULA_HD [[gnu::always_inline]] inline
 #define UNDULA_UNROLL _Pragma("GCC unroll 16")

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <numeric>
 
@@ -14,11 +13,10 @@ namespace {
 constexpr std::size_t longest_quote = 80;
 
 /// Insertions, deletions, changes and swaps of neighbours, without regard to letter case.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-    const auto same = [&](std::size_t i, std::size_t j) {
-        return std::tolower(static_cast<unsigned char>(a[i - 1])) ==
-               std::tolower(static_cast<unsigned char>(b[j - 1]));
-    };
+std::size_t edit_distance(std::string_view word, std::string_view other) {
+    const std::string a = lower_case(word);
+    const std::string b = lower_case(other);
+    const auto same = [&](std::size_t i, std::size_t j) { return a[i - 1] == b[j - 1]; };
     std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
     std::iota(cost[0].begin(), cost[0].end(), 0);
     for (std::size_t i = 1; i <= a.size(); ++i) {
@@ -35,6 +33,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) {
+        if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+    }
+    return lower;
+}
 
 std::string listing(const std::vector<std::string>& words, std::string_view last) {
     std::string text;

@@ -44,7 +44,6 @@ Value::Value(std::string text) : data_(std::move(text)) {}
 Value::Value(List list) : data_(std::move(list)) {}
 Value::Value(Table table) : data_(std::move(table)) {}
 Value::Value(const std::vector<double>& numbers) : data_(List(numbers.begin(), numbers.end())) {}
-Value::Value(std::shared_ptr<const Attachment> attachment) : data_(std::move(attachment)) {}
 
 template <class T>
 const T& Value::as(const char* kind) const {
@@ -76,11 +75,6 @@ const Value::Table& Value::table() const {
     return as<Table>("a table");
 }
 
-const Attachment* Value::attachment() const {
-    const auto* held = std::get_if<std::shared_ptr<const Attachment>>(&data_);
-    return held ? held->get() : nullptr;
-}
-
 const Value* Value::find(std::string_view path) const {
     const auto [key, rest] = first_step(path);
     const Value* child = nullptr;
@@ -106,7 +100,7 @@ void Value::set(std::string_view path, Value value) {
     const auto [key, rest] = first_step(path);
     if (key.empty()) throw InputError("a part of the key is empty; write it like model.contact");
     if (is_null()) data_ = Table{};
-    if (attachment() && attachment()->is_list()) data_ = attachment()->to_list();
+    if (const Attachment* held = Attachment::in(*this); held && held->is_list()) data_ = held->to_list();
 
     Value* child = nullptr;
     if (auto* items = std::get_if<List>(&data_)) {

@@ -35,17 +35,22 @@ const Driver& driver() {
     return functions;
 }
 
+[[noreturn]] void fail(std::string_view action, const char* reason, bool is_full) {
+    throw RunError(fmt::format("the GPU could not {}: {}{}", action, reason,
+                               is_full ? "; nvidia-smi shows which programs hold it" : ""));
+}
+
 void check(cudaError_t result, std::string_view action) {
     if (result == cudaSuccess) return;
     cudaGetLastError();  // or the next launch would be blamed
-    throw RunError(fmt::format("the GPU could not {}: {}", action, cudaGetErrorString(result)));
+    fail(action, cudaGetErrorString(result), result == cudaErrorMemoryAllocation);
 }
 
 void check(CUresult result, std::string_view action) {
     if (result == CUDA_SUCCESS) return;
     const char* reason = "unknown error";
     driver().cuGetErrorString(result, &reason);
-    throw RunError(fmt::format("the GPU could not {}: {}", action, reason));
+    fail(action, reason, result == CUDA_ERROR_OUT_OF_MEMORY);
 }
 
 class CompiledKernel final : public Kernel {
@@ -266,7 +271,7 @@ public:
     }
 
 private:
-    void select() const { check(cudaSetDevice(card_.ordinal), "be selected"); }
+    void select() const { check(cudaSetDevice(card_.ordinal), "start"); }
 
     cudaStream_t stream_of(Queue queue) const {
         select();
@@ -281,14 +286,15 @@ private:
     std::map<std::string, CompiledKernel> kernels_;
 };
 
-std::string why_no_gpu(cudaError_t result) {
+Survey without_cards(cudaError_t result) {
     int driver_version = 0;
-    if (cudaDriverGetVersion(&driver_version) != cudaSuccess || driver_version == 0) {
-        return "no NVIDIA driver is installed";
-    }
-    if (result != cudaErrorInsufficientDriver) return cudaGetErrorString(result);
-    return fmt::format("the NVIDIA driver supports CUDA {}, but this build needs {}; update the driver",
-                       driver_version / 1000, CUDART_VERSION / 1000);
+    if (cudaDriverGetVersion(&driver_version) != cudaSuccess || driver_version == 0)
+        return {.obstacle = "no NVIDIA driver is installed", .is_absent = true};
+    if (result != cudaErrorInsufficientDriver)
+        return {.obstacle = cudaGetErrorString(result), .is_absent = result == cudaErrorNoDevice};
+    return {.obstacle =
+                fmt::format("the NVIDIA driver supports CUDA {}, but this build needs {}; update the driver",
+                            driver_version / 1000, CUDART_VERSION / 1000)};
 }
 
 }  // namespace
@@ -297,7 +303,7 @@ Survey survey() {
     try {
         int count = 0;
         const cudaError_t result = cudaGetDeviceCount(&count);
-        if (result != cudaSuccess) throw Error(why_no_gpu(result));
+        if (result != cudaSuccess) return without_cards(result);
 
         Survey found;
         for (int ordinal = 0; ordinal < count; ++ordinal) {

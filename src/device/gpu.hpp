@@ -29,6 +29,7 @@ struct Card {
 struct Survey {
     std::vector<Card> cards;  ///< Those that can be used, which gpu:N counts.
     std::string obstacle;     ///< Why there are none.
+    bool is_absent = false;   ///< Whether the machine or the build has no GPU at all, which needs no remark.
 };
 
 /// Works in every build and on every machine.

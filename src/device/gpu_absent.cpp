@@ -4,7 +4,8 @@
 namespace undula::gpu {
 
 Survey survey() {
-    return {.cards = {}, .obstacle = "this build has no GPU code; install nvcc 12 or later and build again"};
+    return {.obstacle = "this build has no GPU code; install nvcc 12 or later and build again",
+            .is_absent = true};
 }
 
 }  // namespace undula::gpu

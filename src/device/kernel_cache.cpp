@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
-#include <iterator>
 #include <random>
+#include <sstream>
 
 namespace undula {
 namespace {
@@ -42,9 +42,10 @@ std::optional<std::string> KernelCache::find(std::string_view recipe) const {
     std::ifstream in(file_for(recipe), std::ios::binary);
     std::string header;
     if (!std::getline(in, header)) return {};
-    std::string binary(std::istreambuf_iterator<char>(in), {});
-    if (header != first_line(binary)) return {};
-    return binary;
+    std::ostringstream binary;
+    binary << in.rdbuf();
+    if (header != first_line(binary.view())) return {};
+    return std::move(binary).str();
 }
 
 void KernelCache::keep(std::string_view recipe, std::string_view binary) const {

@@ -26,6 +26,8 @@ Placement place_on(const Device& device, const Demand& demand) {
     const Footprint footprint = demand.footprint(device);
     std::string shortage;
     if (device.gpu()) shortage = shortage_of("GPU", footprint.device_bytes, available_bytes(device));
+    if (!shortage.empty() && footprint.device_bytes < 0.95 * device.gpu()->card().bytes)
+        shortage += ", or wait for the programs that hold the rest of the card";
     if (shortage.empty())
         shortage =
             shortage_of("host", footprint.host_bytes, available_bytes(Device(1).shared_by(device.team())));
@@ -44,13 +46,8 @@ std::optional<std::size_t> gpu_ordinal(std::string_view name) {
         fmt::format("there is no device \"{}\"; choose from auto, cpu, gpu or gpu:N", abridged(name)));
 }
 
-Device open_gpu(std::optional<std::size_t> named, [[maybe_unused]] int threads, const Team& team) {
-    const Trace trace("seek GPU");
-    const gpu::Survey survey = gpu::survey();
-    if (survey.cards.empty()) {
-        throw InputError(
-            fmt::format("no GPU can be used ({}); choose the device cpu or auto", survey.obstacle));
-    }
+Device open_gpu(const gpu::Survey& survey, std::optional<std::size_t> named, [[maybe_unused]] int threads,
+                const Team& team) {
     const std::size_t ordinal = named.value_or(team.seat().place % survey.cards.size());
     if constexpr (gpu::built_in) {
         if (ordinal < survey.cards.size())
@@ -59,12 +56,33 @@ Device open_gpu(std::optional<std::size_t> named, [[maybe_unused]] int threads, 
     throw InputError(fmt::format("there is no gpu:{}; the last is gpu:{}", ordinal, survey.cards.size() - 1));
 }
 
-std::optional<Placement> try_gpu(int threads, const Demand& demand, const Team& team) {
+struct GpuSearch {
+    std::optional<Device> device;
+    std::string obstacle;
+    bool is_absent = false;
+};
+
+GpuSearch seek_gpu(std::optional<std::size_t> named, int threads, const Team& team) try {
+    const Trace trace("seek GPU");
+    const gpu::Survey survey = gpu::survey();
+    if (survey.cards.empty()) return {.obstacle = survey.obstacle, .is_absent = survey.is_absent};
+    return {.device = open_gpu(survey, named, threads, team)};
+} catch (const RunError& error) {  // another process has filled the card, or has it to itself
+    return {.obstacle = error.what()};
+}
+
+/// For "auto". Without a GPU that can take the work, this gives `on_cpu`.
+Placement prefer_gpu(Placement on_cpu, const Demand& demand, const Team& team) {
+    const auto [device, obstacle, is_absent] = seek_gpu({}, on_cpu.device.threads(), team);
+    std::optional<Placement> on_gpu;
     try {
-        return place_on(open_gpu({}, threads, team), demand);
-    } catch (const Error&) {  // there is none, or another process has taken it
-        return {};
+        if (device) on_gpu = place_on(*device, demand);
+        if (on_gpu) on_cpu.regret = on_gpu->shortage;
+    } catch (const Error& error) {
+        on_cpu.regret = error.what();
     }
+    if (!device && !is_absent) on_cpu.regret = fmt::format("no GPU can be used ({})", obstacle);
+    return team.all(on_gpu && on_gpu->shortage.empty()) ? *on_gpu : on_cpu;
 }
 
 }  // namespace
@@ -93,14 +111,15 @@ double available_bytes(const Device& device) {
 Placement place(const Resources& resources, const Demand& demand, const Team& team) {
     const int threads = threads_of(resources, team.seat());
     if (resources.device != "auto" && resources.device != "cpu") {
-        return place_on(open_gpu(gpu_ordinal(resources.device), threads, team), demand);
+        const GpuSearch found = seek_gpu(gpu_ordinal(resources.device), threads, team);
+        if (found.device) return place_on(*found.device, demand);
+        throw InputError(
+            fmt::format("no GPU can be used ({}); choose the device cpu or auto", found.obstacle));
     }
-    Placement on_cpu = place_on(Device(threads).shared_by(team), demand);
-    if (resources.device == "auto" && team.any(demand.gpu_pays || !on_cpu.shortage.empty())) {
-        const auto on_gpu = try_gpu(threads, demand, team);
-        if (team.all(on_gpu && on_gpu->shortage.empty())) return *on_gpu;
-    }
-    return on_cpu;
+    const Placement on_cpu = place_on(Device(threads).shared_by(team), demand);
+    const bool wants_gpu =
+        resources.device == "auto" && team.any(demand.gpu_pays || !on_cpu.shortage.empty());
+    return wants_gpu ? prefer_gpu(on_cpu, demand, team) : on_cpu;
 }
 
 }  // namespace undula

@@ -12,7 +12,7 @@ namespace undula {
 
 InstructionSet best_instruction_set() {
     InstructionSet best = InstructionSet::baseline;
-#ifdef __x86_64__
+#ifdef UNDULA_WIDE_VECTORS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) best = InstructionSet::avx2;
     if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
         best = InstructionSet::avx512;

@@ -5,6 +5,12 @@
 
 #include "core/portable.hpp"
 
+// Other processors take vectors of 16 bytes alone. So does the sanitized build, which that makes much
+// shorter.
+#if defined(__x86_64__) && !defined(UNDULA_SANITIZE)
+#define UNDULA_WIDE_VECTORS
+#endif
+
 namespace undula {
 
 template <class Real, int Bytes>
@@ -78,7 +84,7 @@ struct Target {
     }
 };
 
-#ifdef __x86_64__
+#ifdef UNDULA_WIDE_VECTORS
 template <>
 struct Target<32> {
     template <class Body>
@@ -100,7 +106,7 @@ struct Target<64> {
 /// Calls `use.operator()<V>()` with the vector of `Real` that `set` works on.
 template <class Real, class Use>
 auto with_vector([[maybe_unused]] InstructionSet set, const Use& use) {
-#ifdef __x86_64__
+#ifdef UNDULA_WIDE_VECTORS
     if (set == InstructionSet::avx512) return use.template operator()<Vector<Real, 64>>();
     if (set == InstructionSet::avx2) return use.template operator()<Vector<Real, 32>>();
 #endif
@@ -111,7 +117,7 @@ auto with_vector([[maybe_unused]] InstructionSet set, const Use& use) {
 
 /// Expands to `declaration<V>` for plain numbers and for every vector that `with_vector` may choose.
 // clang-format off
-#ifdef __x86_64__
+#ifdef UNDULA_WIDE_VECTORS
 #define UNDULA_FOR_EACH_VECTOR(declaration)                                                            \
     declaration<float>;  declaration<Vector<float, 16>>;  declaration<Vector<float, 32>>;              \
     declaration<double>; declaration<Vector<double, 16>>; declaration<Vector<double, 32>>;             \

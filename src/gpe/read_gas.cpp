@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "gpe/gas.hpp"
 #include "gpe/read_model.hpp"
-#include "io/cells.hpp"
 
 namespace undula::gpe {
 namespace {
@@ -75,7 +75,7 @@ Species read_atom(const Setting& setting) {
     const auto plain = [](std::string_view name) {
         std::string letters;
         std::string digits;
-        for (const char c : io::lower_case(name)) {
+        for (const char c : lower_case(name)) {
             if (c != '-' && c != ' ') (c >= '0' && c <= '9' ? digits : letters) += c;
         }
         return letters + digits;

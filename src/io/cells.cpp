@@ -6,31 +6,16 @@
 #include <cmath>
 #include <span>
 
+#include "core/text.hpp"
+
 namespace undula::io {
 namespace {
 
-constexpr std::string_view spaces = " \t\f";
 constexpr std::string_view unicode_minus = "\u2212";
 constexpr auto npos = std::string_view::npos;
 
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-bool is_space(char c) {
-    return c == ' ' || c == '\t' || c == '\f';
-}
-
 bool is_among(char c, std::string_view set) {
     return set.find(c) != npos;
-}
-
-std::string_view without_leading(std::string_view text, std::string_view set) {
-    return text.substr(std::min(text.find_first_not_of(set), text.size()));
 }
 
 std::string_view without_sign(std::string_view cell) {
@@ -56,7 +41,7 @@ bool starts_trailing_comment(std::string_view line, std::size_t at) {
     const std::string_view rest = line.substr(at + marker);
     if (rest.empty() || is_among(rest[0], ",;\t")) return false;
     if (line[at] == '%' && (is_digit(line[at - 1]) || is_empty_row(rest))) return false;
-    return is_among(line[at - 1], spaces) ? !is_digit(rest[0]) : rest[0] == ' ' && !is_letter(line[at - 1]);
+    return is_space(line[at - 1]) ? !is_digit(rest[0]) : rest[0] == ' ' && !is_letter(line[at - 1]);
 }
 
 /// Appends the text in the quotes that open at `at`, and returns the place of the closing one.
@@ -86,15 +71,6 @@ bool may_group_thousands(std::string_view number) {
     const std::size_t at = number.find_first_of(".,");
     if (at < 1 || at > 3 || number.size() != at + 4 || number[0] == '0') return false;
     return std::ranges::all_of(number.substr(at + 1), is_digit);
-}
-
-bool is_unit(std::string_view cell) {
-    constexpr auto units = std::to_array<std::string_view>(
-        {"arb",    "s",   "ms",  "us",   "µs",    "μs",  "ns",  "sec",  "second", "seconds", "m",
-         "km",     "cm",  "mm",  "um",   "µm",    "μm",  "nm",  "ft",   "meter",  "meters",  "metre",
-         "metres", "v",   "mv",  "volt", "volts", "pa",  "kpa", "mpa",  "m/s",    "hz",      "a.u.",
-         "counts", "deg", "rad", "ev",   "kev",   "mev", "gev", "bohr", "fm",     "mb"});
-    return (!cell.empty() && is_among(cell[0], "[(")) || std::ranges::count(units, lower_case(cell)) > 0;
 }
 
 /// For a line without quotes or a comment.
@@ -137,12 +113,6 @@ std::optional<double> parse_respelt(std::span<char> text) {
 }
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-    while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-    while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-    return text;
-}
 
 bool is_empty_row(std::string_view line) {
     if (!line.empty() && is_digit(line.back())) return false;
@@ -187,7 +157,7 @@ bool split_cells(std::string_view line, char separator, Cells& cells) {
     cells.assign(1, "");
     for (std::size_t at = 0; at < line.size() && !starts_trailing_comment(line, at); ++at) {
         const char c = line[at];
-        if (separator == blanks ? is_among(c, spaces) : c == separator) {
+        if (separator == blanks ? is_space(c) : c == separator) {
             if (separator != blanks || !cells.back().empty()) cells.emplace_back();
         } else if (c == '"' && trimmed(cells.back()).empty()) {
             at = append_quoted(line, at, cells.back());
@@ -199,21 +169,6 @@ bool split_cells(std::string_view line, char separator, Cells& cells) {
     if (separator == blanks && cells.back().empty()) cells.pop_back();
     for (std::string& cell : cells) cell = std::string(trimmed(cell));
     return true;
-}
-
-Cells split_titles(std::string_view line, char separator) {
-    Cells titles;
-    for (const std::string& cell : split_cells(line, separator).value_or(Cells{})) {
-        if (cell.empty()) continue;
-        const bool continues = separator == blanks && !titles.empty() && !is_among(titles.back()[0], "[(") &&
-                               (is_among(cell[0], "[(/") || titles.back().ends_with('/'));
-        if (continues) {
-            titles.back() += ' ' + cell;
-        } else {
-            titles.push_back(cell);
-        }
-    }
-    return titles;
 }
 
 std::optional<double> parse_number(std::string_view cell) {
@@ -252,58 +207,6 @@ char mark_in(std::string_view cell) {
 int comma_evidence(std::string_view cell) {
     if (mark_in(cell) == 0 || may_group_thousands(cell) || !parse_number(cell)) return 0;
     return mark_in(cell) == ',' ? 1 : -1;
-}
-
-bool is_summary(std::string_view cell) {
-    constexpr auto labels =
-        std::to_array<std::string_view>({"total", "totals", "grand total", "sum", "mean", "average"});
-    return !cell.empty() && is_letter(cell[0]) &&
-           std::ranges::count(labels, lower_case(cell.substr(0, cell.find(':')))) > 0;
-}
-
-bool are_mostly_symbols(const Cells& cells) {
-    const auto is_symbol = [](std::string_view title) {
-        const std::string bare = bare_title(title);
-        return bare.size() == 1 && is_letter(bare[0]);
-    };
-    return 2 * std::ranges::count_if(cells, is_symbol) > std::ssize(cells) - std::ranges::count(cells, "");
-}
-
-bool is_decoration(std::string_view line) {
-    const auto is_rule = [](std::string_view cell) { return cell.find_first_not_of("-=_") == npos; };
-    const auto is_worded_unit = [](std::string_view cell) {
-        return is_unit(cell) &&
-               (std::ranges::any_of(cell, is_letter) || std::ranges::none_of(cell, is_digit));
-    };
-    return std::ranges::any_of(std::array{',', ';', '\t', blanks}, [&](char separator) {
-        Cells cells = split_titles(line, separator);
-        if (cells.empty()) return false;
-        std::erase_if(cells, is_rule);
-        return cells.empty() || 2 * std::ranges::count_if(cells, is_worded_unit) > std::ssize(cells);
-    });
-}
-
-std::string bare_title(std::string_view title) {
-    title = trimmed(title.substr(0, title.find_first_of("[(/", 1)));
-    const std::size_t last_word = title.find_last_of(" _");
-    const bool has_unit = last_word != npos && is_unit(title.substr(last_word + 1));
-    return lower_case(trimmed(title.substr(0, has_unit ? last_word : npos)));
-}
-
-std::string unit_of(std::string_view title) {
-    title = trimmed(title);
-    const std::size_t last = title.find_last_of("[(");
-    const std::string_view rest =
-        without_leading(title.substr(last == npos ? bare_title(title).size() : last), " _/[(");
-    return lower_case(rest.substr(0, rest.find_first_of("])")));
-}
-
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& c : lower) {
-        if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-    }
-    return lower;
 }
 
 SplitLine::SplitLine(std::size_t line_number, std::string_view whole_text, char separator)

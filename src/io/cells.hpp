@@ -14,7 +14,6 @@ using Cells = std::vector<std::string>;
 /// The separator that stands for runs of spaces and tabs.
 constexpr char blanks = ' ';
 
-std::string_view trimmed(std::string_view text);
 /// Whether the line has only blanks, separators and quotes.
 bool is_empty_row(std::string_view line);
 /// What follows #, % or // if the line is a comment. A spreadsheet's #N/A or #DIV/0! is none.
@@ -28,8 +27,6 @@ std::optional<char> likely_separator(std::string_view line);
 std::optional<Cells> split_cells(std::string_view line, char separator);
 /// The same into `cells`, whose memory serves again. False if a quote is left open.
 bool split_cells(std::string_view line, char separator, Cells& cells);
-/// The same without empty cells, and with a unit kept to its title: "x [m] y [m]" has two.
-Cells split_titles(std::string_view line, char separator);
 
 /// With a decimal point or comma. It may be nan or infinite.
 std::optional<double> parse_number(std::string_view cell);
@@ -41,18 +38,6 @@ bool resembles_number(std::string_view cell);
 char mark_in(std::string_view cell);
 /// 1 if the cell shows that decimals take a comma, -1 if a point, and 0 if it leaves doubt, as "1,234" does.
 int comma_evidence(std::string_view cell);
-
-/// Whether the cell labels a row as, for example, the total of the others.
-bool is_summary(std::string_view cell);
-/// Such as "x" or "t [s]".
-bool are_mostly_symbols(const Cells& cells);
-/// Whether the line can stand between a header and its rows: a row of units, or a rule of dashes.
-bool is_decoration(std::string_view line);
-/// In lower case and without its unit.
-std::string bare_title(std::string_view title);
-/// What follows the bare title, in lower case and without brackets: "kev" of "Energy (keV)".
-std::string unit_of(std::string_view title);
-std::string lower_case(std::string_view text);
 
 /// A line split with a separator on trial. It refers to the text of the line.
 struct SplitLine {

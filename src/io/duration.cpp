@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "core/text.hpp"
-#include "io/cells.hpp"
 #include "undula/error.hpp"
 
 namespace undula::io {

@@ -153,7 +153,7 @@ Fingerprint::Fingerprint(const Case& description, std::span<const Key> keys,
         add(field->label(), checksum_of(*field, device));
     }
     each_leaf(description.settings, "", [&](const Value& value, const std::string& path) {
-        const Attachment* const held = value.attachment();
+        const Attachment* const held = Attachment::in(value);
         if (held && held->is_list() && product(held->array->shape()) <= 1 << 24) {
             const std::vector<double> values = held->array->values();
             add(path, checksum(0, std::as_bytes(std::span(values))));

@@ -99,9 +99,10 @@ Device Job::admit(const Plan& plan) {
     if (plan.checkpoint_bytes > 0 &&
         !(timekeeper_.read_interval(*description_) && (writes_files() || is_dry_run())))
         plan_.checkpoint_bytes = 0;
-    const auto [device, footprint, shortage] =
+    const auto [device, footprint, shortage, regret] =
         place(resources(), options_->keep_frames ? with_frames(plan) : plan.demand, team());
     device_ = device;
+    if (!regret.empty() && shortage.empty()) warn("The run is on the CPU, because " + regret + ".");
     needs_ = needs_of(plan, venue_);
     summary().set("device", device.gpu() ? "gpu" : "cpu");
     summary().set("hardware", device.description());
@@ -255,7 +256,6 @@ Result Job::finish() {
 void Job::fail(const std::string& reason) {
     conclude("failed");
     summary().set("failure", reason);
-    if (!summary().find("error")) summary().set("error", reason);  // an integral has a number there
     std::string message = reason;
     const auto attempt = [&](const auto& write) {
         try {

@@ -13,7 +13,7 @@ constexpr Index largest_listed_array = 1000;
 nlohmann::ordered_json converted(const Value& value, bool names_infinities) {
     if (names_infinities && value.is_number() && std::isinf(value.number()))
         return value.number() > 0 ? "inf" : "-inf";
-    if (const Attachment* held = value.attachment()) {
+    if (const Attachment* held = Attachment::in(value)) {
         const bool is_listed = held->is_list() && product(held->array->shape()) <= largest_listed_array;
         return converted(is_listed ? Value(held->to_list()) : Value("<" + held->description() + ">"),
                          names_infinities);

@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/text.hpp"
 #include "io/quantity.hpp"
 
 namespace undula::io {
 namespace {
-
-bool is_digit(char c) {
-    return std::isdigit(static_cast<unsigned char>(c)) != 0;
-}
 
 struct Word {
     std::string text;

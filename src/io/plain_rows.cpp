@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 
+#include "core/text.hpp"
 #include "io/cells.hpp"
 
 namespace undula::io {
@@ -37,10 +38,6 @@ std::optional<double> scaled_exactly(std::uint64_t digits, std::ptrdiff_t expone
     std::uint64_t bits = 0;
     std::memcpy(&bits, &wide, sizeof bits);
     return (bits & 0x7FF) == 0x400 ? std::nullopt : std::optional(static_cast<double>(wide));
-}
-
-bool is_digit(char c) {
-    return static_cast<unsigned char>(c - '0') < 10;
 }
 
 /// A place in text that ends with a line end, so that no loop needs another check.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "io/cells.hpp"
 

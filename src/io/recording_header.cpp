@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "io/quantity.hpp"
+#include "io/titles.hpp"
 
 namespace undula::io {
 namespace {

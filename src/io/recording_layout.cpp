@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "io/quantity.hpp"
 #include "io/recording_header.hpp"
 #include "io/stamp.hpp"

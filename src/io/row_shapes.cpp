@@ -5,6 +5,7 @@
 
 #include "io/quantity.hpp"
 #include "io/stamp.hpp"
+#include "io/titles.hpp"
 
 namespace undula::io {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -13,7 +12,6 @@
 
 #include "core/grid.hpp"
 #include "core/text.hpp"
-#include "io/cells.hpp"
 #include "undula/error.hpp"
 
 namespace undula::io {
@@ -24,7 +22,7 @@ constexpr Index max_listed_values = 3'000'000;
 
 std::string describe(const Value& value) {
     if (value.is_table()) return "a table";
-    if (value.attachment()) return value.attachment()->description();
+    if (const Attachment* held = Attachment::in(value)) return held->description();
     if (value.is_number()) return fmt::format("{}", value.number());
     return abridged(to_json(value));
 }
@@ -178,10 +176,8 @@ double Setting::bytes() const {
         {"k", 0x1p10}, {"m", 0x1p20},   {"g", 0x1p30},   {"t", 0x1p40},   {"kb", 1e3},
         {"mb", 1e6},   {"gb", 1e9},     {"tb", 1e12}};
     if (!is_text()) return positive();
-    std::string unit;
-    for (const unsigned char c : text()) {
-        if (c != ' ') unit += static_cast<char>(std::tolower(c));
-    }
+    std::string unit = lower_case(text());
+    std::erase(unit, ' ');
     double size = 0;
     unit.erase(0, std::from_chars(unit.data(), unit.data() + unit.size(), size).ptr - unit.data());
     if (!(size > 0 && size < 1e30) || !units.contains(unit))

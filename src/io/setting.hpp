@@ -32,7 +32,7 @@ public:
         return value_ && (value_->is_list() || (attachment() && attachment()->is_list()));
     }
     bool is_table() const { return value_ && value_->is_table(); }
-    const Attachment* attachment() const { return value_ ? value_->attachment() : nullptr; }
+    const Attachment* attachment() const { return value_ ? Attachment::in(*value_) : nullptr; }
     /// Its value if it is `inf` or `-inf`, bare or in quotes, which no other reading accepts.
     std::optional<double> infinity() const;
     Setting operator[](std::string_view key) const;

@@ -22,8 +22,9 @@ void append(Table& table, const Row& row) {
 
 CsvFile::CsvFile(std::filesystem::path path, const Table& table) : path_(std::move(path)), out_(path_) {
     for (const Column& column : table.columns) {
-        const std::string title = column.unit.empty() ? column.name : column.name + " [" + column.unit + "]";
-        if (title.find_first_of(",\"") == std::string::npos) {
+        std::string title = column.unit.empty() ? column.name : column.name + " [" + column.unit + "]";
+        if (title.find_first_of("=+-@\t\r") == 0) title.insert(0, "'");  // or a spreadsheet would compute it
+        if (title.find_first_of(",;\"\t\r\n") == std::string::npos) {
             out_ << title;
         } else {
             out_ << std::quoted(title, '"', '"');

@@ -8,6 +8,8 @@
 #include <set>
 #include <span>
 
+#include "io/titles.hpp"
+
 namespace undula::io {
 namespace {
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "io/titles.hpp"
 
 namespace undula::io {
 

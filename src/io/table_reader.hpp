@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text.hpp"
 #include "io/table_layout.hpp"
 
 namespace undula::io {

@@ -3,6 +3,7 @@
 
 #include "core/text.hpp"
 #include "io/table_layout.hpp"
+#include "io/titles.hpp"
 
 namespace undula::io {
 namespace {

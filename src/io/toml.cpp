@@ -60,10 +60,6 @@ std::string line_of(const std::string& text, std::size_t number) {
     return line;
 }
 
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 /// What a person probably meant by a line that is not TOML.
 const char* hint_for(std::string_view line) {
     line = line.substr(0, line.find('#'));
@@ -137,14 +133,10 @@ Case load_case(const std::filesystem::path& file) {
 }
 
 void io::assign(Case& description, std::string_view assignment) {
-    const auto trimmed = [](std::string_view text) {
-        text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-        return std::string(text.substr(0, text.find_last_not_of(" \t") + 1));
-    };
     const std::size_t equals = assignment.find('=');
     try {
         if (equals == std::string_view::npos) throw InputError("write KEY=VALUE, as in model.contact=10");
-        const std::string text = trimmed(assignment.substr(equals + 1));
+        const std::string text(trimmed(assignment.substr(equals + 1)));
         Value value(text);
         value.set_origin("--set");
         try {
@@ -153,7 +145,7 @@ void io::assign(Case& description, std::string_view assignment) {
                 value = to_value(*parsed.get("value"), [](const toml::node&) { return "--set"; });
         } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): then it stays text
         }
-        std::string key = trimmed(assignment.substr(0, equals));
+        std::string key(trimmed(assignment.substr(0, equals)));
         if (key.starts_with("sweep.")) std::erase(key, '"');
         description.settings.set(key, std::move(value));
     } catch (const InputError& error) {

@@ -23,7 +23,7 @@ struct Samples {
 /// Whether a later word of a title, as in r_angstrom, is a length that is not the bohr.
 bool names_another_length(std::string title) {
     std::ranges::replace_if(title, [](char c) { return c == '_' || c == '-' || c == ','; }, ' ');
-    title = io::lower_case(title) + " ";
+    title = lower_case(title) + " ";
     return std::ranges::any_of(std::array{" a ", " aa ", " ang", " nm", " pm", "\u00c5", "\u212b"},
                                [&](const char* word) { return title.find(word) != std::string::npos; }) &&
            title.find(" a 0") == std::string::npos;

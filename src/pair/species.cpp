@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "io/cells.hpp"
+#include "core/text.hpp"
 
 namespace undula::pair {
 namespace {
@@ -49,7 +49,7 @@ std::optional<int> charge_of(std::string_view text) {
 
 std::optional<Species> Species::named(std::string_view name) {
     const std::size_t letters = std::min(name.find_first_of("+-0123456789"), name.size());
-    const auto found = std::ranges::find(symbols, io::lower_case(name.substr(0, letters)), io::lower_case);
+    const auto found = std::ranges::find(symbols, lower_case(name.substr(0, letters)), lower_case);
     const std::optional<int> charge = charge_of(name.substr(letters));
     if (found == symbols.end() || !charge) return {};
     return Species{.z = static_cast<int>(found - symbols.begin()) + 1, .charge = *charge};

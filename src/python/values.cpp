@@ -25,7 +25,7 @@ std::shared_ptr<PyObject> share(nb::handle object) {
 }
 
 Value attach(Attachment attachment) {
-    return Value(std::make_shared<const Attachment>(std::move(attachment)));
+    return std::move(attachment).as_value();
 }
 
 /// `sample(coordinates, span_a_grid, t)` gives an array.
@@ -105,7 +105,7 @@ nb::object to_python(const Value& value, bool keeps_infinities) {
             entries[to_python(key)] = to_python(item, keeps_infinities);
         return entries;
     }
-    const Attachment* const held = value.attachment();
+    const Attachment* const held = Attachment::in(value);
     return held && held->is_list() ? to_python(held->to_list(), keeps_infinities) : nb::none();
 }
 

@@ -130,8 +130,9 @@ void Combinations::read(const io::Setting& setting, const Value& value, const st
         setting.fail(path.find('.') == std::string::npos && value.is_flag()
                          ? suggestion(path, {"warm_start"})
                          : "give a list of values: [1, 2.5], or { from = 1, to = 3, count = 5 }");
-    Key key{path, is_range(value) ? values_in_range(setting, value)
-                                  : (value.attachment() ? value.attachment()->to_list() : value.list())};
+    Key key{path, is_range(value)
+                      ? values_in_range(setting, value)
+                      : (Attachment::in(value) ? Attachment::in(value)->to_list() : value.list())};
     if (key.values.empty()) setting.fail("the list is empty");
     for (Value& item : key.values) {
         if (item.origin().empty()) item.set_origin(value.origin());

@@ -137,9 +137,9 @@ private:
             .resources = job_->resources(),
             .out = folder_of(number),
             .force = options_->force,
-            .on_progress = [&](const Progress&) { return goes_on(); },
             .resume = options_->resume,
-            .max_walltime = options_->max_walltime > 0 ? std::max(seconds_left(), 1e-9) : 0};
+            .max_walltime = options_->max_walltime > 0 ? std::max(seconds_left(), 1e-9) : 0,
+            .on_progress = [&](const Progress&) { return goes_on(); }};
         if (runs_.starts_warm()) pass_on_state(number);
         try {
             return outcome_of(number, run_unless_done(runs_.case_of(number), options, venue_).summary);

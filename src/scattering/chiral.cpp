@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "device/buffer.hpp"
-#include "io/cells.hpp"
 
 namespace undula::scattering {
 namespace {
@@ -45,10 +45,10 @@ std::vector<std::string> coupling_names() {
 }
 
 std::optional<Coupling> find_coupling(std::string_view name) {
-    std::string plain = io::lower_case(name);
+    std::string plain = lower_case(name);
     std::ranges::replace_if(plain, [](char c) { return c == '-' || c == ' '; }, '_');
     const auto found =
-        std::ranges::find(known, plain, [](const auto& info) { return io::lower_case(info.name); });
+        std::ranges::find(known, plain, [](const auto& info) { return lower_case(info.name); });
     return found == known.end() ? std::nullopt : std::optional(static_cast<Coupling>(found - known.begin()));
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/text.hpp"
 #include "io/table_reader.hpp"
+#include "io/titles.hpp"
 
 namespace undula::scattering {
 namespace {
@@ -38,7 +39,7 @@ std::vector<std::string> titles() {
 
 /// In lower case, without what only joins words: "A_y" is "ay".
 std::string squeezed(std::string_view text) {
-    std::string plain = io::lower_case(text);
+    std::string plain = lower_case(text);
     std::erase_if(plain, [](char c) { return c == '_' || c == ' ' || c == '-'; });
     return plain;
 }
@@ -187,7 +188,7 @@ private:
     int read_group() {
         double error = 0;
         if (has("norm_error")) {
-            const std::string text = io::lower_case(table_.text(columns_.at("norm_error")));
+            const std::string text = lower_case(table_.text(columns_.at("norm_error")));
             error = text == "inf" || text == "+inf" || text == "infinity" || text == "∞"
                         ? HUGE_VAL
                         : number("norm_error");
@@ -198,7 +199,7 @@ private:
         }
         if (!has("group")) return -1;
         const std::string& name = table_.text(columns_.at("group"));
-        const auto [entry, is_new] = places_.emplace(io::lower_case(name), data_.groups.size());
+        const auto [entry, is_new] = places_.emplace(lower_case(name), data_.groups.size());
         if (is_new) data_.groups.push_back({.name = name});
         Group& group = data_.groups[entry->second];
         if (error > 0 && group.error > 0 && group.error != error)

@@ -7,6 +7,7 @@
 #include "core/spline.hpp"
 #include "core/text.hpp"
 #include "io/table_reader.hpp"
+#include "io/titles.hpp"
 #include "scattering/kinematics.hpp"
 #include "undula/error.hpp"
 

@@ -7,13 +7,14 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "io/titles.hpp"
 
 namespace undula::scattering {
 namespace {
 
 /// What the spellings of one unit share: "1e4/GeV^2" and "10^4 GeV^-2" both give "4gev2".
 std::string plain(std::string_view unit) {
-    std::string text = io::lower_case(unit);
+    std::string text = lower_case(unit);
     for (const auto& [power, digit] : {std::pair("²", "2"), std::pair("⁴", "4")}) {
         for (auto at = text.find(power); at != std::string::npos; at = text.find(power))
             text.replace(at, std::strlen(power), digit);

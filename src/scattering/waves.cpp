@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "io/cells.hpp"
+#include "core/text.hpp"
 
 namespace undula::scattering {
 namespace {
@@ -18,8 +18,7 @@ std::map<std::string, Phase> all_phases(bool has_spin) {
     std::map<std::string, Phase> phases;
     for (const Channel& channel : channels_up_to(has_spin ? max_j : max_spinless_l, has_spin)) {
         int member = 0;
-        for (const std::string& name : phase_names(channel))
-            phases[io::lower_case(name)] = {channel, member++};
+        for (const std::string& name : phase_names(channel)) phases[lower_case(name)] = {channel, member++};
         if (!channel.is_coupled()) continue;
         for (const char* symbol : {"e_", "eps", "eps_", "epsilon", "epsilon_", "ε", "ε_"})
             phases[symbol + std::to_string(channel.j)] = {channel, 2};
@@ -61,7 +60,7 @@ std::optional<Phase> find_phase(std::string_view name, bool has_spin) {
     static const auto with_spin = all_phases(true);
     static const auto without_spin = all_phases(false);
     const auto& phases = has_spin ? with_spin : without_spin;
-    const auto found = phases.find(io::lower_case(name));
+    const auto found = phases.find(lower_case(name));
     return found == phases.end() ? std::nullopt : std::optional(found->second);
 }
 

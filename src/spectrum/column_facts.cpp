@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/portable.hpp"
+#include "core/text.hpp"
 
 namespace undula::spectrum {
 namespace {
@@ -19,8 +20,8 @@ io::Title title_of(const io::TableLayout& table, std::size_t column) {
     io::Title title = io::split_title(written);
     if (const auto unit = io::parse_unit(below); unit && (unit->size == 1 || has_row_of_units(table)))
         return {.name = title.name, .unit = unit};
-    const bool is_label = below == "-" || io::lower_case(below) == "value" ||
-                          io::lower_case(below).starts_with("unit") || below == written;
+    const bool is_label = below == "-" || lower_case(below) == "value" ||
+                          lower_case(below).starts_with("unit") || below == written;
     if (title.unit || below.empty() || is_label) return title;
     const std::string inside = io::split_title(below).unknown_unit;
     title.unknown_unit = inside.empty() ? below : inside;

@@ -8,6 +8,7 @@
 #include <regex>
 
 #include "core/text.hpp"
+#include "io/titles.hpp"
 
 namespace undula::spectrum {
 namespace {

@@ -150,7 +150,7 @@ std::string first_bytes(const std::filesystem::path& file) {
 
 std::optional<std::size_t> find_named(const std::string& word, const std::vector<std::string>& names) {
     auto found = std::ranges::find(names, word);
-    if (found == names.end()) found = std::ranges::find(names, io::lower_case(word), io::lower_case);
+    if (found == names.end()) found = std::ranges::find(names, lower_case(word), lower_case);
     if (found != names.end()) return found - names.begin();
     const double number = io::parse_number(word).value_or(0);
     if (number != std::round(number) || number < 1 || number > static_cast<double>(names.size())) return {};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "spectrum/preamble.hpp"
 #include "spectrum/resampler.hpp"
 #include "spectrum/text_rows.hpp"
@@ -19,7 +20,7 @@ constexpr double most_resampling = 16;
 std::string label_of(const TextRows::Block& block, std::size_t number) {
     std::string_view label = block.heading;
     if (const std::size_t colon = label.find(':'); colon < label.find('(')) label.remove_prefix(colon + 1);
-    label = io::trimmed(label.substr(0, label.find_first_of("(,;")));
+    label = trimmed(label.substr(0, label.find_first_of("(,;")));
     return label.empty() ? std::to_string(number) : std::string(label);
 }
 

@@ -16,7 +16,7 @@ namespace {
 constexpr auto fractions = std::to_array<Unit>({{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}});
 
 bool is_among(const std::string& title, std::initializer_list<std::string_view> names) {
-    const std::string name = io::lower_case(title.substr(0, title.find_first_of(" _-.", 1)));
+    const std::string name = lower_case(title.substr(0, title.find_first_of(" _-.", 1)));
     return std::ranges::count(names, name) > 0;
 }
 

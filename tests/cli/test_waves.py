@@ -75,7 +75,7 @@ def test_the_table_shows_the_first_receivers(undula):
 
 def test_a_run_that_overflows_keeps_its_traces(undula, shot):
     summary = shot("source.0.signal=exp(3*t)", flags=["--precision", "f32"], status=1)
-    assert "finite" in summary["error"]
+    assert "finite" in summary["failure"]
     assert json.loads((undula.folder / "shot.out" / "summary.json").read_text())["status"] == "failed"
     with h5py.File(undula.folder / "shot.out" / "result.h5") as result:
         assert len(result["traces/u"]) > 50

@@ -1,4 +1,5 @@
 #include <fstream>
+#include <thread>
 
 #include "device/device_field.hpp"
 #include "device/kernel_cache.hpp"
@@ -63,6 +64,14 @@ TEST(Placement, TakesAGpuOnlyWhereItPays) {
     EXPECT_EQ(place({}, {.gpu_pays = true}).device.gpu() == nullptr, gpu::survey().cards.empty());
 }
 
+TEST(Placement, SaysWhyItPassesOverAGpuThatWouldPay) {
+    Demand demand = needing({.device_bytes = 1e18});
+    demand.gpu_pays = true;
+    const Placement placement = place({}, demand);
+    EXPECT_EQ(placement.device.gpu(), nullptr);
+    EXPECT_EQ(placement.regret.empty(), gpu::survey().is_absent) << placement.regret;
+}
+
 TEST(Placement, RefusesWhatIsNotThere) {
     EXPECT_THAT([] { place({.device = "gpu:99"}, {}); }, is_refused());
     EXPECT_THAT([] { place({.device = "cuda"}, {}); }, is_refused("cuda", "auto, cpu, gpu"));
@@ -81,6 +90,21 @@ TEST(KernelCache, ReturnsOnlyWhatItKeptWhole) {
         std::filesystem::resize_file(file, file.file_size() - 1);
     }
     EXPECT_EQ(cache.find("recipe"), std::nullopt);
+}
+
+TEST(KernelCache, GivesAWholeEntryWhileAnotherWriterReplacesIt) {
+    const ScratchFolder folder;
+    const auto use = [&](char letter) {
+        const KernelCache cache(folder.path());
+        for (int round = 0; round < 50; ++round) {
+            cache.keep("recipe", std::string(100'000, letter));
+            EXPECT_TRUE(cache.find("recipe"));
+        }
+    };
+    std::jthread other(use, 'a');
+    use('b');
+    other.join();
+    EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
 }
 
 TEST(KernelCache, MissesQuietlyWhereItCannotWrite) {

@@ -91,3 +91,21 @@ def test_every_block_runs(program, page):
                 for line in file.read_text().splitlines()
             }
             assert set(code.splitlines()) <= lines
+
+
+def test_every_link_leads_to_a_file_or_a_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in [*PAGES, ROOT / "CONTRIBUTING.md"]:
+        for name, anchor in re.findall(r"\]\((?!https:)([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            if not target.is_file() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
+
+
+def test_the_citation_has_the_version():
+    assert f"\nversion: {undula.__version__}\n" in (ROOT / "CITATION.cff").read_text()
