@@ -66,6 +66,7 @@ add_library(undula_objects OBJECT
     spectrum/problem.cpp spectrum/recording.cpp spectrum/report.cpp spectrum/resampler.cpp spectrum/run.cpp
     spectrum/segmenter.cpp spectrum/spool.cpp spectrum/text_recording.cpp spectrum/text_rows.cpp spectrum/tone.cpp
     spectrum/window.cpp
+    transform/problem.cpp
     pair/curve.cpp pair/density.cpp pair/density_file.cpp pair/hartree_fock.cpp pair/lammps.cpp pair/potential.cpp
     pair/problem.cpp pair/radial_basis.cpp pair/report.cpp pair/run.cpp pair/species.cpp pair/strand_bonham.cpp
     inference/chains.cpp inference/diagnostics.cpp inference/frame.cpp inference/least_squares.cpp inference/scan.cpp
@@ -120,8 +121,8 @@ target_include_directories(undula INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(undula PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-add_library(undula_commands OBJECT cli/commands.cpp cli/display.cpp cli/plot.cpp cli/program.cpp cli/shorthands.cpp
-    cli/signals.cpp)
+add_library(undula_commands OBJECT cli/commands.cpp cli/display.cpp cli/plot.cpp cli/program.cpp
+    cli/progress_line.cpp cli/shorthands.cpp cli/signals.cpp)
 target_link_libraries(undula_commands PRIVATE undula_settings CLI11::CLI11)
 
 # The program holds its own copy of the library, so it runs wherever it is moved to.

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "cli/display.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/signals.hpp"
 #include "core/embedded.hpp"
 #include "core/text.hpp"

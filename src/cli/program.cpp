@@ -13,8 +13,8 @@
 namespace undula::cli {
 namespace {
 
-/// The flags of every command that computes. Returns --precision.
-CLI::Option* add_computing_flags(CLI::App& command, RunArguments& arguments, Style& style) {
+/// The flags of every command that computes.
+void add_computing_flags(CLI::App& command, RunArguments& arguments, Style& style) {
     RunOptions& options = arguments.options;
     Resources& resources = options.resources;
     command.add_option("--set", arguments.assignments, "Change a key of the case; may be repeated")
@@ -31,7 +31,7 @@ CLI::Option* add_computing_flags(CLI::App& command, RunArguments& arguments, Sty
     command.add_flag("--force", options.force, "Replace a result that is already in the folder");
     command.add_flag("--json", style.json, "Print the summary as one JSON object");
     command.add_flag("--quiet", style.quiet, "Print no progress and no table");
-    return command
+    command
         .add_option_function<std::string>(
             "--precision",
             [&](const std::string& name) {
@@ -116,14 +116,6 @@ void add_transform_flags(const KeyFlags& add) {
     add.value("length", "N", "Of the real result's last transformed axis, with --real --inverse");
 }
 
-/// A transform follows its file unless it is told otherwise, so it must know whether it was.
-Case with_precision(Case description, const CLI::Option& precision) {
-    const Value* const solver = description.settings.find("solver");
-    if (precision && solver && solver->is_text() && solver->text() == "fft")
-        description.settings.set("precision", precision.as<std::string>());
-    return description;
-}
-
 /// Last first, as the parser takes them. A formula may begin with a minus sign, which a blank hides from it.
 std::vector<std::string> for_parser(std::vector<std::string> words) {
     for (std::string& word : words) {
@@ -134,99 +126,130 @@ std::vector<std::string> for_parser(std::vector<std::string> words) {
     return words;
 }
 
-int dispatch(const std::vector<std::string>& words) {
-    if (!words.empty() && words.front() == "plot") hand_over_to_python(words);
-
-    CLI::App app("Undula: wave and quantum physics on CPU and GPU", "undula");
-    app.option_defaults()->take_last();
-    app.set_version_flag("--version", std::string("undula ") + version());
-    app.require_subcommand(0, 1);
-    Style style;
-
-    RunArguments arguments;
-    std::string file;
-    CLI::App& run = *app.add_subcommand("run", "Run a case file, by default into <case name>.out");
-    run.add_option("case", file, "The case, in TOML")->required();
-    const CLI::Option* const run_precision = add_computing_flags(run, arguments, style);
-    run.add_flag("--resume", arguments.options.resume,
-                 "Go on from the folder's latest checkpoint, if it has one");
-    run.add_option_function<std::string>(
-           "--max-walltime",
-           [&](const std::string& text) {
-               arguments.options.max_walltime = io::duration_of(text, "--max-walltime");
-           },
-           "Stop at a checkpoint by this time, such as 2h or 01:30:00")
-        ->type_name("TIME");
-
-    std::vector<std::string> atoms;
-    CLI::App& pair = *app.add_subcommand("pair", "The electron-gas potential of two atoms");
-    pair.add_option("atoms", atoms, "Such as Ar Kr, or Na+ Cl-; more than two give every pair of them")
-        ->required()
-        ->take_all();
-    add_computing_flags(pair, arguments, style);
-
-    IntegralWords integral;
-    CLI::App& integrate = *app.add_subcommand("integrate", "Integrate a formula over a box");
-    add_integral_flags(integrate, integral);
-    add_computing_flags(integrate, arguments, style);
-
-    Case analysis{.settings = Value::Table{{"solver", "spectrum"}}};
-    CLI::App& spectrum = *app.add_subcommand("spectrum", "The spectrum and the peaks of a recording");
-    add_spectrum_flags({spectrum, analysis.settings});
-    add_computing_flags(spectrum, arguments, style);
-
-    Case transform{.settings = Value::Table{{"solver", "fft"}}};
-    CLI::App& fft = *app.add_subcommand("fft", "The Fourier transform of an array, as NumPy computes it");
-    add_transform_flags({fft, transform.settings});
-    const CLI::Option* const precision =
-        add_computing_flags(fft, arguments, style)->description("f64 or f32 (default: that of the file)");
-    fft.remove_option(fft.get_option("--out"));
-    fft.get_option("--force")->description("Replace an output that is not a .npy file");
-
-    app.add_subcommand("plot", "Draw a result as PNG pictures, or as a movie");
-
-    std::string name;
-    CLI::App& example = *app.add_subcommand("example", "List the built-in cases, or print one");
-    example.add_option("name", name, "The case to print");
-
-    CLI::App& info =
-        *app.add_subcommand("info", "Show the version, devices and libraries, or a solver's keys");
-    info.add_option("solver", name, "The solver whose keys to list");
-    info.add_flag("--json", style.json, "Print one JSON object");
-
-    try {
-        app.parse(for_parser(words));
-    } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? exit_done : exit_bad_input;
+/// The commands with their flags, and what those have set.
+class CommandLine {
+public:
+    CommandLine() {
+        app_.option_defaults()->take_last();
+        app_.set_version_flag("--version", std::string("undula ") + version());
+        app_.require_subcommand(0, 1);
+        add_run();
+        add_shorthands();
+        add_others();
     }
-    if (run && arguments.options.out.empty())
-        arguments.options.out = std::filesystem::path(file).stem() += ".out";
-    const auto compute = [&](const std::function<Case()>& describe) {
-        return run_command(describe, arguments, style);
-    };
-    if (run) return compute([&] { return with_precision(load_case(file), *run_precision); });
-    if (pair) {
-        arguments.preview = atoms.size() <= 2 ? "curves" : "";
-        arguments.hint = "With --out DIR, all the results and a LAMMPS table are written there.";
-        return compute([&] { return pair_case(atoms, !arguments.options.out.empty()); });
+    CommandLine(const CommandLine&) = delete;
+    CommandLine& operator=(const CommandLine&) = delete;
+    ~CommandLine() = default;
+
+    int obey(const std::vector<std::string>& words) {
+        try {
+            app_.parse(for_parser(words));
+        } catch (const CLI::ParseError& error) {
+            return app_.exit(error) == 0 ? exit_done : exit_bad_input;
+        }
+        std::filesystem::path& out = arguments_.options.out;
+        if (app_.got_subcommand("run")) {
+            if (out.empty()) out = std::filesystem::path(file_).stem() += ".out";
+            return compute([&] { return with_precision(load_case(file_)); });
+        }
+        if (app_.got_subcommand("pair")) {
+            arguments_.preview = atoms_.size() <= 2 ? "curves" : "";
+            arguments_.hint = "With --out DIR, all the results and a LAMMPS table are written there.";
+            return compute([&] { return pair_case(atoms_, !out.empty()); });
+        }
+        if (app_.got_subcommand("integrate")) return compute([&] { return integral_case(integral_); });
+        if (app_.got_subcommand("spectrum")) {
+            arguments_.hint = "With --out DIR, the whole spectrum is written there.";
+            return compute([&] { return spectrum_; });
+        }
+        if (app_.got_subcommand("fft")) return compute([&] { return with_precision(transform_); });
+        if (app_.got_subcommand("example")) return example_command(name_);
+        if (app_.got_subcommand("info")) return info_command(name_, style_);
+        std::fputs(app_.help().c_str(), stderr);
+        return exit_bad_input;
     }
-    if (integrate) return compute([&] { return integral_case(integral); });
-    if (spectrum) {
-        arguments.hint = "With --out DIR, the whole spectrum is written there.";
-        return compute([&] { return analysis; });
+
+private:
+    void add_run() {
+        CLI::App& run = *app_.add_subcommand("run", "Run a case file, by default into <case name>.out");
+        run.add_option("case", file_, "The case, in TOML")->required();
+        add_computing_flags(run, arguments_, style_);
+        run.add_flag("--resume", arguments_.options.resume,
+                     "Go on from the folder's latest checkpoint, if it has one");
+        const auto set_walltime = [this](const std::string& text) {
+            arguments_.options.max_walltime = io::duration_of(text, "--max-walltime");
+        };
+        run.add_option_function<std::string>("--max-walltime", set_walltime,
+                                             "Stop at a checkpoint by this time, such as 2h or 01:30:00")
+            ->type_name("TIME");
     }
-    if (fft) return compute([&] { return with_precision(transform, *precision); });
-    if (example) return example_command(name);
-    if (info) return info_command(name, style);
-    std::fputs(app.help().c_str(), stderr);
-    return exit_bad_input;
-}
+
+    void add_shorthands() {
+        CLI::App& pair = *app_.add_subcommand("pair", "The electron-gas potential of two atoms");
+        pair.add_option("atoms", atoms_, "Such as Ar Kr, or Na+ Cl-; more than two give every pair of them")
+            ->required()
+            ->take_all();
+        add_computing_flags(pair, arguments_, style_);
+
+        CLI::App& integrate = *app_.add_subcommand("integrate", "Integrate a formula over a box");
+        add_integral_flags(integrate, integral_);
+        add_computing_flags(integrate, arguments_, style_);
+
+        CLI::App& spectrum = *app_.add_subcommand("spectrum", "The spectrum and the peaks of a recording");
+        add_spectrum_flags({spectrum, spectrum_.settings});
+        add_computing_flags(spectrum, arguments_, style_);
+
+        CLI::App& fft =
+            *app_.add_subcommand("fft", "The Fourier transform of an array, as NumPy computes it");
+        add_transform_flags({fft, transform_.settings});
+        add_computing_flags(fft, arguments_, style_);
+        fft.remove_option(fft.get_option("--out"));
+        fft.get_option("--precision")->description("f64 or f32 (default: that of the file)");
+        fft.get_option("--force")->description("Replace an output that is not a .npy file");
+    }
+
+    void add_others() {
+        app_.add_subcommand("plot", "Draw a result as PNG pictures, or as a movie");
+
+        CLI::App& example = *app_.add_subcommand("example", "List the built-in cases, or print one");
+        example.add_option("name", name_, "The case to print");
+
+        CLI::App& info =
+            *app_.add_subcommand("info", "Show the version, devices and libraries, or a solver's keys");
+        info.add_option("solver", name_, "The solver whose keys to list");
+        info.add_flag("--json", style_.json, "Print one JSON object");
+    }
+
+    int compute(const std::function<Case()>& describe) const {
+        return run_command(describe, arguments_, style_);
+    }
+
+    /// A transform follows its file unless it is told otherwise, so it must know whether it was.
+    Case with_precision(Case description) const {
+        const CLI::Option& precision = *app_.get_subcommands().front()->get_option("--precision");
+        const Value* const solver = description.settings.find("solver");
+        if (precision && solver && solver->is_text() && solver->text() == "fft")
+            description.settings.set("precision", precision.as<std::string>());
+        return description;
+    }
+
+    CLI::App app_{"Undula: wave and quantum physics on CPU and GPU", "undula"};
+    Style style_;
+    RunArguments arguments_;
+    std::string file_;
+    std::vector<std::string> atoms_;
+    IntegralWords integral_;
+    Case spectrum_{.settings = Value::Table{{"solver", "spectrum"}}};
+    Case transform_{.settings = Value::Table{{"solver", "fft"}}};
+    std::string name_;  ///< Of an example, or of a solver.
+};
 
 }  // namespace
 
 int program(const std::vector<std::string>& words) {
     try {
-        const int status = dispatch(words);
+        if (!words.empty() && words.front() == "plot") hand_over_to_python(words);
+        const int status = CommandLine().obey(words);
         if (std::fflush(stdout) != 0) throw RunError("cannot write to standard output");
         return status;
     } catch (const InputError& error) {

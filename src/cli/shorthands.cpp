@@ -6,22 +6,16 @@
 #include <sstream>
 
 #include "core/text.hpp"
+#include "io/cells.hpp"
 #include "undula/error.hpp"
 
 namespace undula::cli {
-namespace {
-
-std::string trimmed(std::string text) {
-    text.erase(text.find_last_not_of(' ') + 1);
-    return text.erase(0, text.find_first_not_of(' '));
-}
-
-}  // namespace
 
 Value::List items_of(const std::string& text) {
     Value::List items;
     std::istringstream words(text);
-    for (std::string word; std::getline(words, word, ',');) items.emplace_back(trimmed(word));
+    for (std::string word; std::getline(words, word, ',');)
+        items.emplace_back(std::string(io::trimmed(word)));
     return items;
 }
 
@@ -46,17 +40,20 @@ Case integral_case(const IntegralWords& words) {
             throw InputError(
                 fmt::format("\"{}\" gives no limits; write them as in x=0:1, after the formula, and put the "
                             "formula in quotes",
-                            abridged(trimmed(word))));
+                            abridged(io::trimmed(word))));
         }
-        const std::string name = trimmed(word.substr(0, equals));
+        const std::string name(io::trimmed(word.substr(0, equals)));
         if (std::ranges::count(limits, name, &Value::Entry::key) > 0)
             throw InputError(fmt::format("{} has limits twice", abridged(name)));
         limits.push_back(
             {name, Value::List{word.substr(equals + 1, colon - equals - 1), word.substr(colon + 1)}});
     }
-    Case description{.settings = Value::Table{
-                         {"solver", "integrate"}, {"formula", trimmed(words.formula)}, {"limits", limits}}};
-    for (const auto& [key, text] : words.keys.table()) description.settings.set(key, trimmed(text.text()));
+    // A word that begins with a minus sign has a blank before it, which hid it from the parser of flags.
+    const std::string formula(io::trimmed(words.formula));
+    Case description{.settings =
+                         Value::Table{{"solver", "integrate"}, {"formula", formula}, {"limits", limits}}};
+    for (const auto& [key, text] : words.keys.table())
+        description.settings.set(key, std::string(io::trimmed(text.text())));
     return description;
 }
 

@@ -13,6 +13,7 @@
 #include "scattering/run.hpp"
 #include "spectrum/problem.hpp"
 #include "spectrum/run.hpp"
+#include "transform/problem.hpp"
 #include "transform/run.hpp"
 #include "wave/problem.hpp"
 #include "wave/run.hpp"

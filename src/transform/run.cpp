@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cmath>
 #include <fstream>
@@ -14,99 +13,12 @@
 #include "core/text.hpp"
 #include "fft/stream.hpp"
 #include "io/npy.hpp"
-#include "io/setting.hpp"
+#include "transform/problem.hpp"
 
 namespace undula::transform {
 namespace {
 
 namespace fs = std::filesystem;
-using fft::Direction;
-
-constexpr auto known_keys = std::to_array<io::Key>({
-    {"solver", "required", "`\"fft\"`"},
-    {"input", "required", "A `.npy` file"},
-    {"output", "required", "The `.npy` file to write"},
-    {"inverse", "`false`", "NumPy's `ifftn` in place of `fftn`"},
-    {"real", "`false`", "`rfftn` or `irfftn`, which halve the last of `axes`"},
-    {"axes", "all", "A list, counted from 0, or from -1 backwards. The others are a batch"},
-    {"norm", "`\"backward\"`", "Or `\"ortho\"`, `\"forward\"`, or `\"none\"` to scale neither direction"},
-    {"length", "2 (bins − 1)", "Of the real result of an inverse, along the last of `axes`"},
-    {"precision", "that of the file", "`\"f64\"` or `\"f32\"`. Integers take f64"},
-});
-
-struct Problem {
-    fs::path input;
-    fs::path output;
-    std::optional<Array> array;
-    fft::Geometry geometry;
-    Direction direction = Direction::forward;
-    Precision precision = Precision::f64;
-
-    bool is_inverse() const { return direction == Direction::inverse; }
-    bool takes_reals() const { return geometry.real && !is_inverse(); }
-    bool gives_reals() const { return geometry.real && is_inverse(); }
-    Extents output_shape() const { return is_inverse() ? geometry.shape : geometry.spectrum_shape(); }
-    Index number_bytes() const { return precision == Precision::f32 ? 4 : 8; }
-    Index output_bytes() const { return geometry.numbers_out(direction) * number_bytes(); }
-};
-
-/// Calls `step`, and puts `place` before what it refuses.
-template <class Step>
-auto at(const std::string& place, const Step& step) {
-    try {
-        return step();
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", place, error.what()));
-    }
-}
-
-Index read_length(const io::Setting& length, Index bins, io::Job& job) {
-    if (!length && bins == 1) length.fail("one bin gives no default length; give --length 1");
-    const Index points = length ? length.integer(1, Index{1} << 40) : 2 * (bins - 1);
-    if (const Index used = points / 2 + 1; used != bins) {
-        job.warn(fmt::format("A length of {} has {} bins and the input {}, so {}, as NumPy does.", points,
-                             used, bins, used < bins ? "the highest are cut off" : "zeros are added"));
-    }
-    return points;
-}
-
-Problem read_case(const Case& description, io::Job& job) {
-    io::check_keys(description.settings, known_keys);
-    const io::Setting top(description);
-    Problem problem{.input = top["input"].file(), .output = top["output"].file()};
-    problem.direction = top["inverse"].flag() ? Direction::inverse : Direction::forward;
-    fft::Geometry& geometry = problem.geometry;
-    geometry.real = top["real"].flag();
-    if (top["norm"])
-        geometry.norm = static_cast<fft::Norm>(top["norm"].choice({"backward", "ortho", "forward", "none"}));
-    if (top["length"] && !problem.gives_reals())
-        top["length"].fail(
-            "only the result of --real --inverse has a length to choose; nothing else is padded or cut");
-
-    at(problem.input.string(), [&] {
-        problem.array = io::open_npy(problem.input);
-        geometry.shape = problem.array->shape();
-        fft::check_shape(geometry.shape);
-        if (problem.takes_reals() && problem.array->is_complex())
-            throw InputError(
-                "its values are complex; leave out --real, or add --inverse if they are half a spectrum");
-    });
-    if (top["axes"]) {
-        for (const io::Setting& axis : top["axes"].items("[0, 1]"))
-            geometry.axes.push_back(static_cast<int>(axis.integer(-64, 64)));
-        if (geometry.axes.empty()) top["axes"].fail("name at least one axis, or leave the key out for all");
-    }
-    geometry.axes = at(top["axes"].label(), [&] { return fft::resolve_axes(geometry.axes, geometry.shape); });
-    if (problem.gives_reals()) {
-        Index& length = geometry.shape[geometry.axes.back()];
-        length = read_length(top["length"], length, job);
-        at(top["length"].label(), [&] { fft::check_shape(geometry.shape); });
-    }
-    const bool is_single = problem.array->is_single() || job.resources().precision == Precision::f32;
-    problem.precision = is_single ? Precision::f32 : Precision::f64;
-    if (top["precision"]) problem.precision = static_cast<Precision>(top["precision"].choice({"f64", "f32"}));
-    return problem;
-}
 
 /// An earlier array is replaced, as by numpy.save. Anything else is more likely a slip.
 std::string obstacle_to_writing(const Problem& problem, bool force) {
@@ -216,10 +128,6 @@ void compute(const Problem& problem, const Device& device, io::Job& job) {
 }
 
 }  // namespace
-
-std::span<const io::Key> keys() {
-    return known_keys;
-}
 
 void run_case(const Case& description, io::Job& job) {
     const Problem problem = read_case(description, job);

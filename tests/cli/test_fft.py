@@ -124,6 +124,8 @@ def test_an_overflow_fails_and_leaves_no_file(undula):
         (np.ones(4), ["out.npy", "--axes", "1"], "axis"),
         (np.ones((4, 4)), ["out.npy", "--axes", "1,-1"], "twice"),
         (np.ones(4), ["out.npy", "--length", "8"], "nothing else is padded"),
+        (np.ones(4), ["out.npy", "--real", "--inverse", "--length", "2^40"], "memory"),
+        (np.ones(4), ["out.npy", "--real", "--inverse", "--length", "1e300"], "at most"),
         (np.ones(4, complex), ["out.npy", "--real"], "complex"),
         (np.ones((0, 3)), ["out.npy"], "(0, 3)"),
         (np.array(["a"]), ["out.npy"], "float64"),
