@@ -31,19 +31,20 @@ void add_stated_units(const io::TableReader& table, std::span<const ColumnFacts>
                       const io::RecordingLayout& layout, std::vector<ChannelColumn>& channels,
                       const Warn& warn) {
     const std::vector<io::Measure> units = stated_sample_units(layout);
-    const auto is_like_first = [&](const io::Measure& unit) {
-        return unit.base == units[0].base && unit.size == units[0].size;
-    };
-    for (std::size_t n = 0; n < channels.size() && !units.empty(); ++n) {
+    const bool fit_channels =
+        units.size() == channels.size() || std::ranges::all_of(units, [&](const io::Measure& unit) {
+            return unit.base == units[0].base && unit.size == units[0].size;
+        });
+    const bool would_scale =
+        std::ranges::any_of(units, [](const io::Measure& unit) { return unit.size != 1; });
+    if (units.empty() || (!fit_channels && !would_scale)) return;
+    for (std::size_t n = 0; n < channels.size(); ++n) {
         ChannelColumn& own = channels[n];
         if (!own.channel.unit.empty() || columns[own.column].has_time_unit()) continue;
-        if (units.size() != channels.size() && !std::ranges::all_of(units, is_like_first)) {
-            if (std::ranges::any_of(units, [](const io::Measure& unit) { return unit.size != 1; }))
-                table.fail(
-                    "the settings give units that differ, but not one for each channel; put each unit in its "
-                    "column's title");
-            continue;
-        }
+        if (!fit_channels)
+            table.fail(
+                "the settings give units that differ, but not one for each channel; put each unit in its "
+                "column's title");
         const io::Measure& unit = units[units.size() == channels.size() ? n : 0];
         const std::vector<double>& values = columns[own.column].values;
         if (columns[own.column].is_whole && unit.base == "V" && unit.size == 1 &&

@@ -22,8 +22,8 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"segment", "256", "The samples in a segment"},
     {"overlap", "half of it", "The samples that two segments share"},
     {"keep_mean", "`false`", "Whether each segment keeps its mean"},
-    {"peaks", "10", "How many to list for each channel, up to 1000"},
-    {"channels", "all", "A list of titles, or of numbers from 1"},
+    {"peaks", "10", "How many to list for each channel, up to 1,000, and up to 50,000 in all"},
+    {"channels", "all", "A list of titles, or of numbers from 1. Up to 1,024, or as many pairs with `iq`"},
     {"iq", "`false`", "Take the channels in pairs, as real and imaginary parts"},
     {"axis", "the longer", "A `.npy` file: the axis of time, 0 or 1"},
     {"time", "found", "Text: the column of the time, by title or number, or `\"none\"`"},
@@ -33,8 +33,15 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"decimal", "found", "Text: `\"point\"` or `\"comma\"`"},
 });
 
+/// Refining one takes up to 10 kB, which no plan counts.
+constexpr Index most_peaks_in_all = 50'000;
+
 constexpr auto rate_units = std::to_array<Unit>(
     {{"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}});
+
+Method read_method(const io::Setting& method) {
+    return static_cast<Method>(method.choice(method_names()));
+}
 
 double read_rate(const io::Setting& rate) {
     const auto quantity = rate.is_text() ? io::split_quantity(rate.text()) : std::nullopt;
@@ -48,6 +55,16 @@ double read_rate(const io::Setting& rate) {
 
 std::string read_column(const io::Setting& column) {
     return column.is_text() ? column.text() : std::to_string(column.integer(1, 1 << 20));
+}
+
+std::vector<std::string> read_channels(const io::Setting& channels, bool iq) {
+    const std::vector<io::Setting> items = channels.items(R"(["CH1", "CH3"])");
+    if (items.empty()) channels.fail("name at least one, or leave the key out for all");
+    if (std::ssize(items) > (iq ? 2 : 1) * most_channels)
+        channels.fail(fmt::format("the limit is {} channels; analyse them in several runs", most_channels));
+    std::vector<std::string> names(items.size());
+    std::ranges::transform(items, names.begin(), read_column);
+    return names;
 }
 
 void read_lines(const io::Setting& lines, io::TableHints& hints) {
@@ -76,11 +93,7 @@ Source read_source(const io::Setting& top) {
     Source source{.array = held ? held->array : std::nullopt, .iq = top["iq"].flag()};
     source.file = source.array ? "the array" : top["file"].file();
     if (top["rate"]) source.rate = read_rate(top["rate"]);
-    if (top["channels"]) {
-        for (const io::Setting& channel : top["channels"].items("[\"CH1\", \"CH3\"]"))
-            source.channels.push_back(read_column(channel));
-        if (source.channels.empty()) top["channels"].fail("name at least one, or leave the key out for all");
-    }
+    if (top["channels"]) source.channels = read_channels(top["channels"], source.iq);
     if (top["axis"]) source.axis = static_cast<int>(top["axis"].integer(0, 1));
     if (top["time"]) source.time = read_column(top["time"]);
     if (const io::Setting setting = top["time_unit"]) {
@@ -109,12 +122,11 @@ void read_segments(const io::Setting& top, Problem& problem) {
     const Index samples = problem.recording.samples;
     problem.length = problem.hop = samples;
     if (problem.method == Method::periodogram) return;
-    problem.length =
-        top["segment"] ? top["segment"].integer(2, Index{1} << 40) : std::min<Index>(samples, 256);
+    problem.length = top["segment"] ? top["segment"].integer(2, most_samples) : std::min<Index>(samples, 256);
     if (problem.length > samples)
         top["segment"].fail(
             fmt::format("{} is more than the {} samples of the recording", problem.length, samples));
-    const Index overlap = top["overlap"] ? top["overlap"].integer(0, Index{1} << 40) : problem.length / 2;
+    const Index overlap = top["overlap"] ? top["overlap"].integer(0, most_samples) : problem.length / 2;
     if (overlap >= problem.length)
         top["overlap"].fail(
             fmt::format("{} samples must be fewer than the {} of a segment", overlap, problem.length));
@@ -140,16 +152,20 @@ Problem read_case(const Case& description, const Reading& reading) {
         const double samples = top[key].number();
         if (samples > 0 && samples < 1) top[key].fail("it is a number of samples, not a fraction");
         problem.method = Method::welch;
-        if (top["method"] && top["method"].choice(method_names()) == 0)
+        if (top["method"] && read_method(top["method"]) == Method::periodogram)
             top[key].fail("a periodogram takes the recording whole; use --method welch or spectrogram");
     }
-    if (top["method"]) problem.method = static_cast<Method>(top["method"].choice(method_names()));
+    if (top["method"]) problem.method = read_method(top["method"]);
     if (top["window"]) problem.window = static_cast<WindowKind>(top["window"].choice(window_names()));
     if (top["peaks"]) problem.peaks = top["peaks"].integer(0, 1000);
     const Source source = read_source(top);
     problem.file = source.file;
     problem.recording = open_recording(source, reading);
     read_segments(top, problem);
+    if (problem.peaks * problem.channels() > most_peaks_in_all)
+        top["peaks"].fail(fmt::format("the limit is {} in all, so these {} channels can have {} each",
+                                      most_peaks_in_all, problem.channels(),
+                                      most_peaks_in_all / problem.channels()));
     return problem;
 }
 

@@ -59,7 +59,7 @@ Recording open_array(const Source& source, const Warn& warn) {
                         describe_shape(shape)));
     const std::size_t time_axis = find_time_axis(shape, source, warn);
     const Index channels = shape.size() == 1 ? 1 : shape[1 - time_axis];
-    if (product(shape) == 0) throw InputError("it holds no samples");
+    if (std::ranges::count(shape, 0) > 0) throw InputError("it holds no samples");
     if (channels > 64 * most_channels)
         throw InputError(
             fmt::format("it has {} channels, over the limit of {}; check --axis", channels, most_channels));
@@ -137,6 +137,18 @@ void tell_apart(std::vector<Channel>& channels) {
     }
 }
 
+void check_size(const Recording& recording) {
+    if (recording.samples < 2)
+        throw InputError(fmt::format("it has {}, and a spectrum needs at least two",
+                                     recording.samples == 0 ? "no samples" : "one sample"));
+    if (recording.samples > most_samples)
+        throw InputError(
+            fmt::format("it has {} samples, over the limit of 2^40; take a part of it", recording.samples));
+    if (std::ssize(recording.channels) > most_channels)
+        throw InputError(fmt::format("it has {} channels, over the limit of {}; choose some with --channels",
+                                     recording.channels.size(), most_channels));
+}
+
 /// A pipe cannot be looked into twice, so it is taken for text.
 std::string first_bytes(const std::filesystem::path& file) {
     std::error_code ignored;
@@ -165,6 +177,10 @@ std::string not_there(const char* option, const std::string& word, std::vector<s
                        abridged(suggestion(word, names)));
 }
 
+std::string rate_overridden(double given, double own) {
+    return fmt::format("The file has a sample rate of {:g} Hz, but {:g} Hz is used, as given.", own, given);
+}
+
 Recording open_recording(const Source& source, const Reading& reading) {
     const Warn& warn = reading.warn;
     const std::string start = source.array ? "" : first_bytes(source.file);
@@ -179,14 +195,8 @@ Recording open_recording(const Source& source, const Reading& reading) {
                                       source.channels);
         if (source.axis && !is_array) throw InputError("it is not a .npy file, so --axis does not apply");
         if (source.iq) pair_channels(recording);
+        check_size(recording);
         tell_apart(recording.channels);
-        if (recording.samples < 2)
-            throw InputError(fmt::format("it has {}, and a spectrum needs at least two",
-                                         recording.samples == 0 ? "no samples" : "one sample"));
-        if (std::ssize(recording.channels) > most_channels)
-            throw InputError(
-                fmt::format("it has {} channels, over the limit of {}; choose some with --channels",
-                            recording.channels.size(), most_channels));
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", source.file.string(), error.what()));
     }

@@ -55,6 +55,7 @@ struct Reading {
 };
 
 inline constexpr Index most_channels = 1024;
+inline constexpr Index most_samples = Index{1} << 40;
 
 /// Tells the format by the content. Throws InputError.
 Recording open_recording(const Source& source, const Reading& reading);
@@ -63,5 +64,8 @@ Recording open_recording(const Source& source, const Reading& reading);
 std::optional<std::size_t> find_named(const std::string& word, const std::vector<std::string>& names);
 /// The message if there is none.
 std::string not_there(const char* option, const std::string& word, std::vector<std::string> names);
+
+/// The warning for a rate that a user puts in the place of a file's.
+std::string rate_overridden(double given, double own);
 
 }  // namespace undula::spectrum

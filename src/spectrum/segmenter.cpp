@@ -78,8 +78,7 @@ void Segmenter<Real>::fill(Lane& lane, const Group& group, Real* to) const {
             const double* const x = lane.rows.data() + line / width * problem_->hop * width + line % width;
             Real* const y = to + line / parts * length * parts + line % parts;
             with_stride(width, [&](auto stride) {
-                // Taking the first sample away first leaves nothing of a constant, and no digits to a large
-                // one.
+                // Less its first sample, a constant is exactly 0, and an offset costs no digits.
                 const double shift = problem_->keep_mean ? 0 : x[0];
                 const double mean = problem_->keep_mean ? 0 : sum_over(x, length, stride, [=](double value) {
                                                                   return value - shift;

@@ -135,6 +135,8 @@ private:
         if (!rows_.has_time) return {.rate = 1};
         const Stamps stamps = stamps_of(block);
         const double span = rows_.times.at(block.first + block.count - 1) - rows_.times.at(block.first);
+        if (std::isinf(span))
+            reader().fail_at(block.line, "the span of the time overflows; give --time none and --rate");
         if (!(span > 0) || span < std::min(8.0, static_cast<double>(block.count) - 1.5) * stamps.quantum) {
             if (!known_rate())
                 reader().fail_at(block.line,
@@ -153,35 +155,47 @@ private:
         return clock;
     }
 
-    std::shared_ptr<const Spool> resampled(const std::vector<Clock>& clocks, Recording& recording) const {
-        const double rate = is_timed() ? recording.rate : 1;  // in the units of the stamps
-        const double span = std::ranges::min(clocks, {}, &Clock::span).span;
-        const double count = std::floor(span * rate + 1e-6) + 1;
-        const Index rows = std::ranges::max(rows_.blocks, {}, &TextRows::Block::count).count;
+    /// Refuses or announces `count` samples over `span`. That and `rate` are in the units of the stamps.
+    void check_resampling(double count, double span, double rate, const Recording& recording) const {
+        const TextRows::Block fullest = std::ranges::max(rows_.blocks, {}, &TextRows::Block::count);
+        const auto rows = static_cast<double>(fullest.count);
         const Steps steps = std::ranges::max(rows_.blocks, {}, [](const TextRows::Block& block) {
                                 return block.steps.longest;
                             }).steps;
         const double longest = steps.longest * rate;
         const std::size_t line = steps.line_after_longest;
-        const double ratio = count / static_cast<double>(rows);
+        const double ratio = count / rows;
         if (source_->rate && is_timed() && (ratio > most_resampling || ratio < 1 / most_resampling)) {
             reader().fail_at(
                 table_.layout().table.first_row,
                 fmt::format(
                     "the uneven time has about {:g} rows a second, far from the --rate to resample at; "
                     "leave that out, or check --time-unit",
-                    static_cast<double>(rows) / span));
+                    rows / span));
         }
         if (ratio > most_resampling)
             reader().fail_at(
                 line,
                 fmt::format("the time jumps by {:.3g} samples; take one part with --lines :{} or --lines {}:",
                             longest, line - 1, line));
+        const double mean_rows =
+            static_cast<double>(rows_.times.size()) / static_cast<double>(rows_.blocks.size());
+        if (rows > most_resampling * mean_rows)
+            reader().fail_at(fullest.line,
+                             "this step has far more rows than the others, which would be resampled to "
+                             "match it; take one alone with --lines A:B");
+        (*warn_)(fmt::format(
+            "The time steps are uneven, so {} rows were resampled to {:.0f} samples at {:g} Hz. The "
+            "longest step, before line {}, spans {:.3g} samples.",
+            fullest.count, count, recording.rate, line, longest));
+    }
+
+    std::shared_ptr<const Spool> resampled(const std::vector<Clock>& clocks, Recording& recording) const {
+        const double rate = is_timed() ? recording.rate : 1;  // in the units of the stamps
+        const double span = std::ranges::min(clocks, {}, &Clock::span).span;
+        const double count = std::floor(span * rate + 1e-6) + 1;
+        check_resampling(count, span, rate, recording);
         recording.samples = static_cast<Index>(count);
-        (*warn_)(
-            fmt::format("The time steps are uneven, so {} rows were resampled to {} samples at {:g} Hz. The "
-                        "longest step, before line {}, spans {:.3g} samples.",
-                        rows, recording.samples, recording.rate, line, longest));
         warn_if_cut(std::ranges::max(clocks, {}, &Clock::span).span > span + 1 / rate);
 
         std::vector<Resampler> resamplers;
@@ -233,10 +247,6 @@ private:
 };
 
 }  // namespace
-
-std::string rate_overridden(double given, double own) {
-    return fmt::format("The file has a sample rate of {:g} Hz, but {:g} Hz is used, as given.", own, given);
-}
 
 Recording read_text(const Source& source, const Reading& reading) {
     return TextRecording(source, reading).recording();

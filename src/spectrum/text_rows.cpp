@@ -18,6 +18,12 @@ bool is_overload(double value) {
     return std::abs(std::abs(value) - 9.905e37) < 0.006e37;
 }
 
+std::optional<Index> whole_number(std::string_view text) {
+    Index whole = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
+    return error == std::errc{} && end == text.data() + text.size() ? std::optional(whole) : std::nullopt;
+}
+
 class RowReader {
 public:
     RowReader(io::RecordingTable& table, const TimeColumn& time, std::span<const ChannelColumn> channels,
@@ -90,8 +96,7 @@ private:
         if (rows_.has_time || empty_lines_ == 0 || empty_lines_ == steps) return;
         reading_->warn(fmt::format(
             "Line {} is empty{}, and the rows around are taken as neighbours. If a sample is missing there, "
-            "the "
-            "spectrum is off; --lines A:B takes a part.",
+            "the spectrum is off; --lines A:B takes a part.",
             first_empty_line_, empty_lines_ == 1 ? "" : fmt::format(" (the first of {})", empty_lines_)));
     }
 
@@ -194,11 +199,9 @@ private:
         const std::string& text = reader_->text(column);
         double number = table_->number(column);
         // Unix time in ns has more digits than a double.
-        if (Index whole = 0;
-            number > 0x1p53 &&
-            std::from_chars(text.data(), text.data() + text.size(), whole).ptr == text.data() + text.size()) {
+        if (const std::optional<Index> whole = number > 0x1p53 ? whole_number(text) : std::nullopt) {
             if (rows_.times.size() == 0) epoch_ = whole;
-            number = static_cast<double>(whole - epoch_.value_or(0));
+            number = static_cast<double>(*whole - epoch_.value_or(0));
         }
         if (const Index row = rows_.times.size(); row < 16 * stride || row % stride == 0)
             rows_.digits.observe(table_->layout().kinds[column] == io::CellKind::number

@@ -1,34 +1,10 @@
-"""One signal in the layouts of many instruments and programs, and the files that must be refused."""
+"""One signal in the layouts of many instruments and programs, and at their uneven or rounded times."""
 
 import json
-from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
-
-COUNT = 1200  # more than the reader looks ahead
-RATE = 1000
-
-
-def tone(t):
-    return 0.25 + 1.5 * np.cos(2 * np.pi * 62.3 * t + 1)
-
-
-def rows(pattern, times=None):
-    """`pattern` for each sample, with n, t, v, h, ms, us, mv, w (a second channel) and at (a date)."""
-    times = np.arange(COUNT) / RATE if times is None else times
-    start = datetime(2024, 3, 1, 23, 59, 59, 500_000)
-    lines = []
-    for n, t in enumerate(times):
-        at = start + timedelta(seconds=float(t))
-        v = tone(t)
-        fields = {"n": n, "t": t, "v": v, "ms": 1e3 * t, "us": 1e6 * t, "mv": 1e3 * v, "w": -v, "at": at}
-        lines.append(pattern.format(**fields, h=t / 3600) + "\n")
-    return "".join(lines)
-
-
-def commas(text):
-    return text.replace(".", ",")
+from recordings import COUNT, LONE, PLAIN, RATE, analysed, assert_is_tone, commas, rows, tone
 
 
 def beside(notes, text, empty):
@@ -36,21 +12,6 @@ def beside(notes, text, empty):
     return "".join((notes[n] if n < len(notes) else empty) + line for n, line in enumerate(lines))
 
 
-def analysed(undula, text, *flags, status=0):
-    (undula.folder / "x.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    done = undula("spectrum", "x.csv", "--json", *flags, status=status)
-    return json.loads(done.stdout) if status == 0 else done.stderr
-
-
-def assert_is_tone(channel, tolerance=1e-4):
-    peak = channel["peaks"][0]
-    assert (peak["frequency"], peak["amplitude"], peak["phase"]) == pytest.approx(
-        (62.3, 1.5, 1), rel=tolerance
-    )
-
-
-PLAIN = rows("{t:.3f},{v:.6f}")
-LONE = rows("{v:.6f}")
 AUTORANGED = "".join(
     f"{n}ms,{v:.6f},V\n" if abs(v) > 1 else f"{n}ms,{1e3 * v:.3f},mV\n"
     for n, v in enumerate(tone(np.arange(COUNT) / RATE))
@@ -240,78 +201,6 @@ def test_each_step_of_a_simulation_is_a_channel(undula, times):
     assert_is_tone(channels[2])
 
 
-@pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        ("t,u\n-0.002,\n-0.001,\n" + PLAIN, "start, from line 2, 2 rows"),
-        ("t,u\n" + PLAIN + "1.2", "end, from line 1202, 1 row"),
-        ("t,u\n" + PLAIN + "\nMean,0.25\nEnd of data\n", "from line 1203 on"),
-        ("timestamp,u\n" + rows("170933759{ms:04.0f},{v:.6f}"), "taken to be in ms"),
-        ("Sample Rate,1 GSa/s\nt (s),u\n" + PLAIN, "Line 1 gives a sample rate of 1e+09"),
-        ("TIME (MS),CH1 (MV)\n" + rows("{ms:.0f},{mv:.3f}"), "read as mV"),
-        ("t,u,w\n" + PLAIN[:-1] + ",7\n", "--lines 1201:"),
-        ("fs = 1000\n" + LONE.replace("\n", "\n# CH2\n", 1), "comment in line 3"),
-        ("Time in ticks,u\n" + PLAIN, "taken to be in s"),
-        ("Time,u\n" + rows("4535{t:.3f},{v:.6f}"), "d for a spreadsheet's dates"),
-    ],
-    ids=[
-        "empty rows first",
-        "cut off",
-        "footer",
-        "Unix time in ms",
-        "other rate",
-        "capitals",
-        "late channel",
-        "comment",
-        "words after time",
-        "serial dates",
-    ],
-)
-def test_what_is_left_out_or_assumed_is_said(undula, text, says):
-    summary = analysed(undula, text)
-    assert [says in warning for warning in summary["warnings"]] == [True]
-    assert (summary["samples"], summary["rate"]) == (COUNT, RATE)
-    assert_is_tone(summary["channels"][0])
-
-
-def with_line(text, number, line):
-    lines = text.splitlines(keepends=True)
-    lines[number - 1] = line + "\n"
-    return "".join(lines)
-
-
-DOUBTS = {
-    "no rate": (LONE, 1, "--rate", "1000"),
-    "a counter": (rows("{n},{v:.6f}"), 1, "--rate", "1000"),
-    "a counter of ms": (rows("{n},{v:.6f}"), 1, "--time-unit", "ms"),
-    "two rates": ("Sample Rate,5000\nSample Interval,0.001\nu\n" + LONE, 2, "--rate", "1000"),
-    "a rate with a comma": ("Sample rate: 1,000 Hz\n" + LONE, 1, "--rate", "1000"),
-    "an unknown unit": ("Time (ticks),u\n" + rows("{us:.0f},{v:.6f}"), 1, "--time-unit", "us"),
-    "a second recording": ("t,u\n" + PLAIN + "t,u\n" + PLAIN, 1203, "--lines", "1203:"),
-    "time wraps": ("t,u\n" + rows("{at:%f},{v:.6f}"), 502, "--rate", "1000"),
-    "a rate by the minute": ("Sample rate: 60000 samples/min\n" + LONE, 1, "--rate", "1000"),
-    "days without a unit": ("Date,u\n" + PLAIN, 1, "--time-unit", "s"),
-    "a long pause": ("t,u\n" + PLAIN + "900,0\n", 1202, "--lines", ":1201"),
-    "words between rows": ("t,u\n" + PLAIN + "paused\n1.2,0\n", 1202, "--lines", ":1201"),
-    "a bad channel": ("t,u,w\n" + rows("{t:.3f},{v:.6f},nan"), 2, "--channels", "u"),
-    "a short channel": (
-        "t,u,w\n" + rows("{t:.3f},{v:.6f},{w:.6f}").replace(f",{-tone(0.5):.6f}", ","),
-        502,
-        "--channels",
-        "1",
-    ),
-}
-
-
-@pytest.mark.parametrize("doubt", DOUBTS)
-def test_a_doubt_names_the_line_and_the_option_that_settles_it(undula, doubt):
-    text, line, option, value = DOUBTS[doubt]
-    message = analysed(undula, text, status=2)
-    assert f"x.csv:{line}: " in message
-    assert option in message
-    assert_is_tone(analysed(undula, text, option, value)["channels"][0])
-
-
 def test_stamps_come_before_a_rising_temperature(undula):
     summary = analysed(undula, "when,T,u\n" + rows("{at:%H:%M:%S.%f},{us:.1f},{v:.6f}"))
     assert (summary["rate"], summary["rate_from"]) == (RATE, "column 1")
@@ -362,13 +251,6 @@ def test_a_name_that_resembles_a_unit_scales_nothing(undula, time, titles):
         assert_is_tone(channel)
 
 
-@pytest.mark.parametrize("number", [3, 700, 1001, 1002, 1150])
-@pytest.mark.parametrize(("pattern", "empty"), [("{v:.6f}", '""'), ("{v:.6f}", ""), ("{v:.6f},{w:.6f}", ",")])
-def test_an_empty_row_without_a_time_may_be_a_lost_sample(undula, pattern, empty, number):
-    summary = analysed(undula, with_line(rows(pattern), number, empty), "--rate", "1000")
-    assert [f"Line {number} is empty" in warning for warning in summary["warnings"]] == [True]
-
-
 def test_a_channel_that_starts_late_is_kept(undula):
     late = rows("{t:.3f},{v:.6f},{v:.6f}", np.arange(700, 2000) / RATE)
     summary = analysed(undula, "t,a,b\n" + rows("{t:.3f},{v:.6f},", np.arange(700) / RATE) + late)
@@ -393,19 +275,14 @@ def test_stamps_to_the_minute_or_in_bursts_are_even(undula):
     assert "share a time" in summary["warnings"][0]
 
 
+def test_a_time_beyond_64_bits_is_read_as_a_number(undula):
+    text = "".join(f"{10**19 + 10**9 * n},{n % 3}\n" for n in range(1500))
+    assert analysed(undula, "time_ns,u\n" + text)["rate"] == 1
+
+
 def test_unix_time_in_ns_keeps_its_digits(undula):
     text = "".join(f"{1709337599123456789 + 977 * n},{n % 3}\n" for n in range(1500))
     assert analysed(undula, "time_ns,u\n" + text)["rate"] == pytest.approx(1e9 / 977, rel=1e-12)
-
-
-@pytest.mark.parametrize("number", [1500, 20_000, 77_777])
-def test_a_long_file_names_the_right_line(undula, number):
-    text = "t,u\r\n" + "".join(f"{n / 8},{n % 7 - 3}\r\n" for n in range(80_000))
-    for line, says in [("0.1,1", "backwards"), (f"{(number - 2) / 8},1e", "not a number")]:
-        message = analysed(undula, with_line(text, number, line), status=2)
-        assert f"x.csv:{number}: " in message
-        assert says in message
-    assert analysed(undula, text, "--lines", f"1000:{number}")["samples"] == number - 999
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
@@ -420,49 +297,6 @@ def test_long_text_reads_the_same_with_a_comment_on_each_line(undula, pattern, e
     assert (bare["rate"], bare["samples"]) == (RATE, 20_000)
     assert bare["channels"] == commented["channels"]
     assert_is_tone(bare["channels"][0])
-
-
-def test_a_comma_may_be_a_separator_or_a_decimal_mark(undula):
-    text = "1,5\n3,25\n2,75\n1,5\n"
-    assert "x.csv:1: " in analysed(undula, text, "--rate", "1", status=2)
-    for option, means in [("--separator", [1.75, 27.5]), ("--decimal", [2.25])]:
-        assert [
-            c["mean"] for c in analysed(undula, text, "--rate", "1", option, "comma")["channels"]
-        ] == means
-
-
-def test_a_rising_column_may_be_a_time_or_a_channel(undula):
-    text = "".join(f"{n * n / 10},{n % 3}.5\n" for n in range(30))
-    assert "--time none" in analysed(undula, text, "--rate", "1", status=2)
-    assert len(analysed(undula, text, "--rate", "1", "--time", "none")["channels"]) == 2
-    assert len(analysed(undula, text, "--rate", "1", "--time", "1")["channels"]) == 1
-
-
-@pytest.mark.parametrize("number", [2, 3, 600, 1150])
-@pytest.mark.parametrize("cell", ["nan", "-inf", "#DIV/0!", "1.2.3", "OVLD", "1,5", "1e999", "9.9E+37"])
-def test_a_bad_sample_is_refused_wherever_it_is(undula, number, cell):
-    text = with_line("t,u\n" + PLAIN, number, f"{(number - 2) / RATE:.3f},{cell}")
-    assert f"x.csv:{number}: " in analysed(undula, text, status=2)
-
-
-@pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        ("", "empty"),
-        ("time,volts\n", "no row of numbers"),
-        ("t,u\n0,1\n", "one sample"),
-        ("t,u\n" + "5,1\n5,2\n" * 9, "hardly advances"),
-        ("t,u\n" + commas(PLAIN), "both to separate cells and to mark decimals"),
-        ("t (ms),u,v,w\n" + rows("{ms:.0f} {v:.3f}"), "do not fit"),
-        ("t,u\n" + rows('{t:.3f},"{mv:,.1f}"'), "thousands separator"),
-        ("fs = 1\n" + rows("{mv:,.0f}").replace(",", "."), "decimals or thousands"),
-        ("1.5," * 40 + "\n", "a line of its own"),
-        (b"PK\x03\x04 a workbook", "save the sheet as CSV"),
-    ],
-    ids=range(10),
-)
-def test_what_is_no_recording_is_refused(undula, text, says):
-    assert says in analysed(undula, text, status=2)
 
 
 def test_text_may_come_through_a_pipe(undula):

@@ -251,6 +251,8 @@ def test_welch_and_spectrogram_take_constant_memory(undula, name):
         (np.ones(10), ["--method", "periodogram", "--segment", "4"], "--method welch"),
         (np.ones(10), ["--window", "kaiser"], '"flat-top"'),
         (np.ones(10), ["--channels", "2"], "not there"),
+        (np.ones(10), ["--channels", ",".join(["1"] * 1025)], "channels: the limit is 1024"),
+        (np.ones((99, 51)), ["--peaks", "1000"], "these 51 channels can have 980 each"),
         (np.ones(10), ["--iq"], "pairs"),
         (np.ones(10), ["--lines", "2:"], "not text"),
         (np.ones(10), ["--rate", "0"], "positive"),
