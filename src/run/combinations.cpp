@@ -7,20 +7,26 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "core/text.hpp"
 
 namespace undula {
 namespace {
 
-constexpr Index max_runs = 100'000;
+constexpr Index most_runs = 100'000;
+constexpr std::size_t most_keys = 32;
+
+bool is_control(unsigned char c) {
+    return c < ' ';
+}
 
 struct Amount {
     double number = 0;
     std::string unit;
 };
 
-/// A number, or text such as "92 a0".
+/// A number, or text such as "92 a0". "nanowire" is none, though it begins with a double's name.
 std::optional<Amount> amount_of(const Value& value) {
     if (value.is_number()) return Amount{value.number(), ""};
     if (!value.is_text()) return {};
@@ -28,8 +34,10 @@ std::optional<Amount> amount_of(const Value& value) {
     Amount amount;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount.number);
     amount.unit = text.substr(std::min(text.find_first_not_of(' ', end - text.data()), text.size()));
-    const bool is_unit = amount.unit.empty() || amount.unit.find_first_of("+-*/^(") != 0;
-    return error == std::errc{} && is_unit ? std::optional(amount) : std::nullopt;
+    const bool is_unit =
+        amount.unit.find_first_of("+-*/^(") != 0 && std::ranges::none_of(amount.unit, is_control);
+    return error == std::errc{} && std::isfinite(amount.number) && is_unit ? std::optional(amount)
+                                                                           : std::nullopt;
 }
 
 /// Other tables hold lists, under the further parts of their keys.
@@ -58,7 +66,7 @@ Value::List values_in_range(const io::Setting& setting, const Value& range) {
     const std::string unit = amount_of(range.at("from")).value_or(Amount{}).unit;
     if (unit.empty()) {
         Value::List values;
-        for (const double number : setting.values(max_runs))
+        for (const double number : setting.values(most_runs))
             values.push_back(std::abs(number) < 1e15 && number == std::round(number)
                                  ? Value(std::llround(number))
                                  : Value(number));
@@ -66,9 +74,17 @@ Value::List values_in_range(const io::Setting& setting, const Value& range) {
     }
     const std::array units{Unit{unit.c_str(), 1}};
     Value::List values;
-    for (const double number : setting.measured_in(1, units).values(max_runs))
+    for (const double number : setting.measured_in(1, units).values(most_runs))
         values.emplace_back(fmt::format("{} {}", number, unit));
     return values;
+}
+
+Value::List values_in(const io::Setting& setting, const Value& value) {
+    if (is_range(value)) return values_in_range(setting, value);
+    const std::size_t count = setting.items("[1, 2.5]").size();
+    if (count == 0) setting.fail("the list is empty");
+    if (std::cmp_greater(count, most_runs)) setting.fail(fmt::format("the limit is {} runs", most_runs));
+    return value.attachment() ? value.attachment()->to_list() : value.list();
 }
 
 }  // namespace
@@ -86,8 +102,8 @@ Combinations::Combinations(const Case& description)
     read(section, description.settings.at("sweep"), "");
     if (keys_.empty()) section.fail("it names no key; add a line such as \"model.contact\" = [1, 2, 5]");
     for (const Key& key : keys_) {
-        if (std::ssize(key.values) > max_runs / count_)
-            section.fail(fmt::format("the limit is {} runs", max_runs));
+        if (std::ssize(key.values) > most_runs / count_)
+            section.fail(fmt::format("the limit is {} runs", most_runs));
         count_ *= std::ssize(key.values);
     }
     for (const Key& key : keys_) check_effect(section, key.path);
@@ -130,14 +146,15 @@ void Combinations::read(const io::Setting& setting, const Value& value, const st
         setting.fail(path.find('.') == std::string::npos && value.is_flag()
                          ? suggestion(path, {"warm_start"})
                          : "give a list of values: [1, 2.5], or { from = 1, to = 3, count = 5 }");
-    Key key{path, is_range(value) ? values_in_range(setting, value)
-                                  : (value.attachment() ? value.attachment()->to_list() : value.list())};
-    if (key.values.empty()) setting.fail("the list is empty");
+    Key key{path, values_in(setting, value)};
     for (Value& item : key.values) {
         if (item.origin().empty()) item.set_origin(value.origin());
     }
     const auto earlier = std::ranges::find(keys_, path, &Key::path);
     if (earlier != keys_.end() && value.origin() != "--set") setting.fail("it is swept twice; remove one");
+    if (earlier == keys_.end() && keys_.size() == most_keys)
+        setting.fail(fmt::format("a sweep has at most {} keys; give those with one value in the case itself",
+                                 most_keys));
     (earlier == keys_.end() ? keys_.emplace_back() : *earlier) = std::move(key);
 }
 

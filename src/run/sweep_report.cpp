@@ -6,6 +6,9 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <set>
+
+#include "core/text.hpp"
 
 namespace undula {
 namespace {
@@ -15,15 +18,25 @@ constexpr std::size_t longest_list = 32;
 constexpr std::size_t most_columns = 1000;
 constexpr std::size_t most_warnings = 20;
 
-void add_numbers(const Value& value, const std::string& path, Value::Table& numbers) {
+bool holds_a_number(const Value& value) {
+    if (value.is_list()) return std::ranges::any_of(value.list(), holds_a_number);
+    if (value.is_table()) return std::ranges::any_of(value.table(), holds_a_number, &Value::Entry::value);
+    return value.is_number() || value.is_flag();
+}
+
+/// It takes one more than the table can, which tells the table that it is full.
+void add_numbers(const Value& value, const std::string& path, Outcome& outcome) {
+    if (outcome.numbers.size() > most_columns || !holds_a_number(value)) return;
     if (value.is_table()) {
         for (const auto& [key, item] : value.table())
-            add_numbers(item, fmt::format("{}.{}", path, key), numbers);
-    } else if (value.is_list() && value.list().size() <= longest_list) {
+            add_numbers(item, fmt::format("{}.{}", path, key), outcome);
+    } else if (!value.is_list()) {
+        outcome.numbers.push_back({path, value.is_flag() ? Value(value.flag() ? 1 : 0) : value});
+    } else if (value.list().size() > longest_list) {
+        outcome.left_out.emplace_back(path);
+    } else {
         for (int n = 0; const Value& item : value.list())
-            add_numbers(item, fmt::format("{}.{}", path, n++), numbers);
-    } else if ((value.is_number() || value.is_flag()) && numbers.size() < most_columns) {
-        numbers.push_back({path, value.is_flag() ? Value(value.flag() ? 1 : 0) : value});
+            add_numbers(item, fmt::format("{}.{}", path, n++), outcome);
     }
 }
 
@@ -32,7 +45,13 @@ double code_of(const std::string& status) {
     return status == "done" ? 0 : (status == "failed" ? 1 : 3);
 }
 
-Table table_of(const Combinations& runs, const std::vector<Outcome>& outcomes) {
+/// A user's name, such as an atom's, may hold what that of a dataset cannot.
+std::string column_name(std::string path) {
+    std::ranges::replace_if(path, [](unsigned char c) { return c < ' ' || c == '/'; }, '_');
+    return path;
+}
+
+void add_table(const Combinations& runs, const std::vector<Outcome>& outcomes, io::Job& job) {
     Table table{.columns = {{"run", "", {}}}};
     std::ranges::move(runs.columns(), std::back_inserter(table.columns));
     table.columns.push_back({"status", "", {}});
@@ -40,20 +59,39 @@ Table table_of(const Combinations& runs, const std::vector<Outcome>& outcomes) {
     std::map<std::string, std::size_t> places;
     for (const Column& column : table.columns) places.emplace(column.name, places.size());
 
+    bool is_full = false;
     for (std::size_t row = 0; row < outcomes.size(); ++row) {
         table.columns.front().values.push_back(static_cast<double>(row));
         table.columns[given - 1].values.push_back(code_of(outcomes[row].status));
         for (const auto& [name, number] : outcomes[row].numbers) {
-            if (!places.contains(name) && table.columns.size() < given + most_columns) {
+            if (!places.contains(name)) {
+                is_full = table.columns.size() == given + most_columns;
+                if (is_full) continue;
                 places[name] = table.columns.size();
                 table.columns.push_back({name, "", std::vector<double>(outcomes.size(), NAN)});
             }
-            if (places.contains(name) && places[name] >= given && number.is_number())
+            if (places[name] >= given && number.is_number())
                 table.columns[places[name]].values[row] = number.number();
         }
     }
-    for (Column& column : table.columns) std::ranges::replace(column.name, '/', '_');  // as in an atom's name
-    return table;
+    for (Column& column : table.columns) column.name = column_name(column.name);
+    if (is_full)
+        job.warn(
+            fmt::format("The table sweep takes {} numbers of a summary, and ends with {}; the rest are in "
+                        "each run's own summary.",
+                        most_columns, abridged(table.columns.back().name)));
+    job.table("sweep") = std::move(table);
+}
+
+void warn_of_long_lists(const std::vector<Outcome>& outcomes, io::Job& job) {
+    std::set<std::string> paths;
+    for (const Outcome& outcome : outcomes) {
+        for (const Value& path : outcome.left_out) paths.insert(path.text());
+    }
+    if (paths.empty()) return;
+    job.warn(fmt::format(
+        "The table sweep leaves out lists of over {} items ({}); they are in each run's own summary.",
+        longest_list, abridged(listing({paths.begin(), paths.end()}, ", "))));
 }
 
 void pass_on_warnings(const Combinations& runs, const std::vector<Outcome>& outcomes, io::Job& job) {
@@ -79,21 +117,20 @@ Outcome outcome_of(Index number, const Value& summary) {
     for (const auto& [key, value] : summary.table()) {
         if (key == "device" || key == "hardware" || key == "precision")
             outcome.setting.push_back({key, value});
-        if (key != "format_version" && key != "ranks" && key != "plan")
-            add_numbers(value, key, outcome.numbers);
+        if (key != "format_version" && key != "ranks" && key != "plan") add_numbers(value, key, outcome);
     }
     return outcome;
 }
 
 Value to_value(const Outcome& outcome) {
-    return Value::List{outcome.number,  outcome.status,  outcome.failure, outcome.warnings,
-                       outcome.setting, outcome.numbers, outcome.plan};
+    return Value::List{outcome.number,  outcome.status,  outcome.failure,  outcome.warnings,
+                       outcome.setting, outcome.numbers, outcome.left_out, outcome.plan};
 }
 
 Outcome outcome_from(const Value& value) {
     const Value::List& parts = value.list();
     return {parts[0].integer(), parts[1].text(),  parts[2].text(), parts[3].list(),
-            parts[4].table(),   parts[5].table(), parts[6]};
+            parts[4].table(),   parts[5].table(), parts[6].list(), parts[7]};
 }
 
 void report_needs(const std::vector<Outcome>& plans, io::Job& job) {
@@ -133,7 +170,8 @@ void report_sweep(const Combinations& runs, const std::vector<Outcome>& outcomes
                          {"failure", outcome.failure.empty() ? Value() : Value(outcome.failure)}});
     }
     job.summary().set("runs", std::move(list));
-    job.table("sweep") = table_of(runs, outcomes);
+    add_table(runs, outcomes, job);
+    warn_of_long_lists(outcomes, job);
 
     if (count("done") + count("failed") < runs.count()) return job.mark_stopped();
     if (const auto failed = std::ranges::find(outcomes, "failed", &Outcome::status); failed != outcomes.end())

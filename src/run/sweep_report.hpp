@@ -17,6 +17,7 @@ struct Outcome {
     Value::List warnings;
     Value::Table setting;  ///< What it ran on.
     Value::Table numbers;  ///< By their dotted paths.
+    Value::List left_out;  ///< The paths of the lists of numbers that are too long for the table.
     Value plan;
     bool was_done = false;  ///< Before this call.
 };

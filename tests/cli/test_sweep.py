@@ -65,6 +65,30 @@ def test_a_range_may_have_a_unit(undula, sweep):
     assert table["couplings.contact"][2] == pytest.approx(2 * table["couplings.contact"][0])
 
 
+def test_what_the_table_leaves_out_is_said(undula, sweep):
+    case = """solver = "wave"
+        grid = { points = [41], box = [[0, 40]] }
+        time.steps = 2
+        initial.u = "sin(x)"
+        [[receiver]]
+        positions = { from = [1], to = [39], count = 32 }"""
+    keys = '"medium.speed" = [1, 2]'
+    assert json.loads(sweep(keys, case=case).stdout)["warnings"] == []
+    assert "receivers.31.peak" in table_in(undula)
+
+    done = sweep(keys, "--force", *sets("receiver.0.positions.count=33"), case=case)
+    (warning,) = json.loads(done.stdout)["warnings"]
+    assert "over 32 items (receivers)" in warning
+
+    done = sweep(
+        keys, "--force", *sets("output.frequencies={ from = 0.01, to = 0.02, count = 20 }"), case=case
+    )
+    (warning,) = json.loads(done.stdout)["warnings"]
+    columns = list(table_in(undula))
+    assert len(columns) == 3 + 1000
+    assert f"ends with {columns[-1]};" in warning
+
+
 def test_a_failed_run_does_not_end_the_rest(undula, sweep):
     done = sweep('"model.contact" = [1, -100, 2]', *sets("ground_state={}"), status=1)
     assert "1 of the 3 runs failed; it is run 001 (model.contact = -100): " in done.stderr
@@ -93,6 +117,7 @@ def test_a_failed_run_does_not_end_the_rest(undula, sweep):
             "model.lhy = { from = 1, to = 2, count = 1000 }\nmodel.loss = { from = 1, to = 2, count = 1000 }",
             "limit",
         ),
+        pytest.param("".join(f"constants.c{n} = [1]\n" for n in range(33)), "at most 32 keys", id="keys"),
     ],
 )
 def test_a_bad_sweep_is_refused_before_any_work(undula, sweep, keys, words):
