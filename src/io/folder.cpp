@@ -22,6 +22,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// `undula plot` lists there, one to a line, the pictures that it has drawn into a result's folder.
+constexpr const char* picture_list_name = ".pictures";
+
 bool is_there(const fs::path& path) {
     std::error_code error;
     return fs::exists(path, error);
@@ -55,6 +58,18 @@ std::vector<fs::path> listed_in(const fs::path& folder, const char* attribute) {
         if (!name.empty() && !name.starts_with('.')) paths.push_back(folder / name);
     }
     return paths;
+}
+
+std::vector<fs::path> pictures_in(const fs::path& folder) {
+    std::vector<fs::path> pictures;
+    std::error_code error;
+    if (!fs::is_regular_file(folder / picture_list_name, error)) return pictures;
+    std::ifstream list(folder / picture_list_name);
+    for (std::string name; std::getline(list, name);) {
+        if (name.find('/') == std::string::npos && fs::is_regular_file(folder / name, error))
+            pictures.push_back(folder / name);
+    }
+    return pictures;
 }
 
 /// The file that names the others comes last, so that a kill in removing them leaves no stray.
@@ -91,6 +106,7 @@ std::string obstacle_to_writing(const fs::path& folder, Leave leave, const Folde
     if (std::string obstacle = obstacle_in_place(folder, existing); !obstacle.empty()) return obstacle;
 
     std::vector<fs::path> at_stake = results_in(folder);
+    std::ranges::copy(pictures_in(folder), std::back_inserter(at_stake));
     for (const std::string& name : needs.outputs) at_stake.push_back(folder / name);
     for (const fs::path& part : parts_of(folder))
         std::ranges::copy(results_in(part), std::back_inserter(at_stake));
@@ -155,7 +171,13 @@ Claim claim(const fs::path& folder) {
     return lock;
 }
 
+void remove_pictures(const fs::path& folder) {
+    for (const fs::path& picture : pictures_in(folder)) remove_file(picture);
+    remove_file(folder / picture_list_name);
+}
+
 void remove_results(const fs::path& folder) {
+    remove_pictures(folder);
     for (const fs::path& file : results_in(folder)) remove_file(file);
 }
 

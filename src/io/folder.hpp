@@ -42,6 +42,8 @@ using Claim = std::shared_ptr<void>;
 /// Makes the folder. Throws InputError if nothing can be written there, or another run is.
 Claim claim(const std::filesystem::path& folder);
 
+/// Those that `undula plot` has drawn there, which would pass for a new result's. Throws InputError.
+void remove_pictures(const std::filesystem::path& folder);
 /// Both throw InputError. The first leaves the checkpoints and the parts, and the second does not.
 void remove_results(const std::filesystem::path& folder);
 void remove_run(const std::filesystem::path& folder);

@@ -69,6 +69,7 @@ ResultFile earlier_file(const fs::path& folder, const ResultFolder::Contents& co
                         path.string(), error.what()));
     }
     part_from_readers(folder);
+    remove_pictures(folder);
     remove_file(folder / summary_name);
     return {path, contents.layout, contents.precision, outline, tables};
 }

@@ -21,6 +21,8 @@ from undula._pictures.style import STYLE
 from undula._result import Result
 
 FORMATS = ("png", "pdf", "svg")
+_PICTURE_LIST = ".pictures"
+"""In a result's folder. The library removes the files that it names when it changes that result."""
 
 _SOLVERS: dict[str, ModuleType] = {
     "gpe": condensate,
@@ -65,11 +67,22 @@ def plot(
             draw(figure)
             if file:
                 figure.savefig(file, dpi=160, bbox_inches="tight", pad_inches=0.12)
+                _note(file, result)
         yield name, figure, file
     if movie and place:
         with mpl.rc_context(STYLE):
             file = write_movie(lambda figure, shown: solver.scene(figure, result, shown), frames, place)
+        _note(file, result)
         yield "movie", None, file
+
+
+def _note(picture: Path, result: Result) -> None:
+    if result.folder is None or picture.parent.resolve() != result.folder.resolve():
+        return
+    with (picture.parent / _PICTURE_LIST).open("a+") as names:
+        names.seek(0)
+        if picture.name not in names.read().splitlines():
+            names.write(picture.name + "\n")
 
 
 def _check_movie(solver: ModuleType, frames: int) -> None:
