@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import NDArray
 
 from undula._errors import InputError
+from undula._inputs import Inputs
 from undula._table import Table
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 @dataclass(eq=False, repr=False, kw_only=True)
 class Result:
     """What a run found. `undula.run` and `undula.load` make one."""
+
+    __module__ = "undula"
 
     summary: dict[str, Any]
     """As in summary.json."""
@@ -37,7 +40,8 @@ class Result:
     """Of the fields and the coordinates."""
     folder: Path | None = None
     """Where the files are, if any were written."""
-    _file: ResultFile | None = field(default=None)
+    _file: ResultFile | None = None
+    _inputs: Inputs = field(default_factory=Inputs)
 
     def plot(
         self,
@@ -67,7 +71,7 @@ class Result:
 
         A result without fields gives its main table. Values in a file are read when they are needed.
         """
-        from undula._xarray import dataset
+        from undula._xarray import dataset, table_dataset
 
         if table is None and not self.fields:
             main = ("phases", "curves", "spectrum", "traces", *self.tables)
@@ -78,7 +82,7 @@ class Result:
             raise InputError(
                 f"there is no table {table!r}; the result has {', '.join(self.tables) or 'none'}"
             )
-        return self.tables[table].to_xarray()
+        return table_dataset(self.tables[table])
 
     def close(self) -> None:
         """Closes result.h5 now. Otherwise it stays open while anything can still read from it."""
@@ -117,6 +121,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
     file = ResultFile(path)
     fields, dims, coords, units = file.frames()
     tables = {name: Table(columns, column_units) for name, columns, column_units in file.tables()}
+    home = path.parent.absolute()
     return Result(
         summary=file.summary(),
         case=file.case(),
@@ -125,6 +130,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
         dims=dims,
         coords=coords,
         units=units,
-        folder=path.parent.absolute(),
+        folder=home,
         _file=file,
+        _inputs=Inputs((home.parent, Path()), path.stat().st_mtime),
     )

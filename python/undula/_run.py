@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 import os
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from undula._case import CaseLike, FilePath, Precision, to_array, to_case, to_resources
 from undula._errors import InputError
+from undula._inputs import Inputs
 from undula._library import core
 from undula._progress import Observer, ProgressOption
 from undula._result import Result, load
@@ -95,11 +97,12 @@ def run(
         raise InputError(f"out is {out!r}; it must name a folder, or be None")
     folder = None if out is None else Path(out).expanduser()
     collector = _Collector(progress)
+    inputs = Inputs((description.folder.absolute(),), time.time())
 
     def result() -> Result:
         found = collector.result
         assert found is not None
-        found.case = json.loads(description.json())
+        found.case, found._inputs = json.loads(description.json()), inputs
         if folder is not None and not dry_run and "plan" in found.summary:
             found.folder = folder.absolute()
             _attach_frames(found)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     import pandas
-    import xarray
 
     from undula._stored import StoredArray
 
@@ -33,12 +32,6 @@ class Table(Mapping[str, NDArray[np.float64]]):
         """The length of the columns."""
         return len(next(iter(self._columns.values()), ()))
 
-    def lazy(self, name: str) -> NDArray[Any] | StoredArray:
-        """A column that is read only as far as it is indexed."""
-        if name not in self._columns:
-            raise KeyError(f"there is no column {name!r}; the table has {', '.join(self)}")
-        return self._columns[name]
-
     def to_pandas(self) -> pandas.DataFrame:
         """The table as a DataFrame. Traces get a column for each receiver, as in their CSV file."""
         import pandas
@@ -49,27 +42,17 @@ class Table(Mapping[str, NDArray[np.float64]]):
         members = {f"{family}{n}": column for n, column in enumerate(self[family].T)}
         return pandas.DataFrame({first: self[first]} | members)
 
-    def to_xarray(self) -> xarray.Dataset:
-        """The table as a Dataset with units, along its first column, or its first two if they span a grid."""
-        from undula._xarray import dataset
-
-        names = list(self)
-        if self._family() is not None:
-            return dataset(self._columns, (names[0], names[-1]), self.units)
-        outer = self[names[0]]
-        length = (int((outer != outer[0]).argmax()) or self.rows) if self.rows else 0
-        if length > 1 and self.rows % length == 0:
-            grid = {name: column.reshape(-1, length) for name, column in self.items()}
-            axes = {names[0]: grid[names[0]][:, 0], names[1]: grid[names[1]][0]}
-            if (axes[names[0]] == grid[names[0]].T).all() and (grid[names[1]] == axes[names[1]]).all():
-                return dataset(grid | axes, tuple(axes), self.units)
-        return dataset(self._columns, (names[0],), self.units)
+    def _lazy(self, name: str) -> NDArray[Any] | StoredArray:
+        """A column that is read only as far as it is indexed."""
+        if name not in self._columns:
+            raise KeyError(f"there is no column {name!r}; the table has {', '.join(self)}")
+        return self._columns[name]
 
     def _family(self) -> str | None:
         return next((name for name, column in self._columns.items() if column.ndim == 2), None)
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
-        return np.asarray(self.lazy(name))
+        return np.asarray(self._lazy(name))
 
     def __contains__(self, name: object) -> bool:
         return name in self._columns
@@ -84,7 +67,7 @@ class Table(Mapping[str, NDArray[np.float64]]):
         shown = [0, 1, 2, None, -2, -1] if self.rows > 8 else range(self.rows)
         lines = []
         for name, column in self._columns.items():
-            title = name if self.units[name] == "1" else f"{name} [{self.units[name]}]"
+            title = name if self.units[name] in ("", "1") else f"{name} [{self.units[name]}]"
             if column.shape == (self.rows,):
                 values = " ".join("..." if row is None else f"{column[row]:.6g}" for row in shown)
             else:

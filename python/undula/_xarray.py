@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from undula._distant import DistantArray
+from undula._table import Table
 
 try:
     import xarray
@@ -45,3 +46,19 @@ def dataset(
         return xarray.Variable(own[name] if own else dimensions[: array.ndim], data, attributes)
 
     return xarray.Dataset({name: variable(name, array) for name, array in arrays.items()})
+
+
+def table_dataset(table: Table) -> xarray.Dataset:
+    """Along the table's first column, or its first two if they span a grid."""
+    names = list(table)
+    columns = {name: table._lazy(name) for name in names}
+    if table._family() is not None:
+        return dataset(columns, (names[0], names[-1]), table.units)
+    outer = table[names[0]]
+    length = (int((outer != outer[0]).argmax()) or table.rows) if table.rows else 0
+    if length > 1 and table.rows % length == 0:
+        grid = {name: column.reshape(-1, length) for name, column in table.items()}
+        axes = {names[0]: grid[names[0]][:, 0], names[1]: grid[names[1]][0]}
+        if (axes[names[0]] == grid[names[0]].T).all() and (grid[names[1]] == axes[names[1]]).all():
+            return dataset(grid | axes, tuple(axes), table.units)
+    return dataset(columns, (names[0],), table.units)

@@ -62,7 +62,7 @@ def test_the_table_of_vortices_is_the_same_from_a_folder_even_if_empty(program, 
     assert list(table) == list(stored) == ["t", "x", "y", "charge", "component"][: 3 + np.size(mass)]
     assert (stored.units, stored.rows) == (table.units, len(vortices) * np.size(mass))
     assert stored.to_pandas().equals(table.to_pandas())
-    assert stored.to_xarray()["charge"].size == stored.rows
+    assert undula.load("a").to_xarray("vortices")["charge"].size == stored.rows
     assert f"{stored.rows} rows" in repr(stored)
     if vortices:
         found = sorted(np.column_stack([table["x"], table["y"], table["charge"]])[:2].tolist())

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import matplotlib.animation
 import numpy as np
@@ -87,6 +88,28 @@ def test_slices_go_through_a_wave(start):
     case = {"solver": "wave", "grid": {"points": [31] * 3, "box": [[0, 30]] * 3}, "medium": {"speed": 1}}
     figure = undula.run(case | start | {"constants": {"a": 7}, "time": {"steps": 1}}).plot()["snapshots"]
     np.testing.assert_allclose([brightest(axes) for axes in figure.axes[:3]], [(7, 20), (7, 5), (20, 5)])
+
+
+@pytest.mark.parametrize("points", [[41], [701, 21], [21, 15, 11]])
+def test_a_medium_from_a_file_is_shaded_as_its_formula_is_until_the_file_changes(program, points):
+    def shade(result):
+        axes = result.plot()["snapshots"].axes[0]
+        return [np.asarray(drawn.get_array()) for drawn in [*axes.images[1:], *axes.collections]]
+
+    case = {"solver": "wave", "grid": {"points": points, "box": [[0, n - 1] for n in points]}}
+    case |= {"time": {"steps": 1}, "initial": {"u": 1}}
+    np.save("speed.npy", 1 + np.indices(points)[0])
+    (expected,) = shade(undula.run(case, {"medium.speed": "1 + x"}))
+    in_memory = undula.run(case, {"medium.speed.file": "speed.npy"})
+    undula.run(case, {"medium.speed.file": "speed.npy"}, out="a")
+    for result in (in_memory, undula.load("a")):
+        np.testing.assert_allclose(shade(result), [expected], atol=0.2 * 0.5 / 700)  # half a node of 700
+
+    later = Path("a/result.h5").stat().st_mtime + 1
+    os.utime("speed.npy", (later, later))
+    assert shade(in_memory) == shade(undula.load("a")) == []
+    Path("speed.npy").unlink()
+    assert shade(undula.load("a")) == []
 
 
 def test_light_is_drawn_by_its_strongest_component():
@@ -310,6 +333,23 @@ def test_the_program_draws_into_the_results_folder(program):
     for python in ["/no/python", os.path.realpath(sys.executable)]:
         bare = {"UNDULA_PYTHON": python}
         assert "pip install" in program("plot", "plane.out", status=2, env=bare).stderr
+
+
+@pytest.mark.parametrize("again", [["--force"], ["--resume", "--set", "evolve.t_end=0.3"]])
+def test_a_new_result_removes_the_old_ones_pictures_and_no_others(program, again):
+    program("run", "plane.toml")
+    result = undula.load("plane.out")
+    result.plot("plane.out", format="svg")
+    result.plot("slides")
+    result.close()
+    Path("plane.out/state.png").write_text("mine")
+    program("run", "plane.toml", "--set", "evolve.dt=-1", "--force", status=2)
+    assert Path("plane.out/state.svg").exists()
+
+    program("run", "plane.toml", *again)
+    assert not list(Path("plane.out").glob("*.svg"))
+    assert Path("plane.out/state.png").read_text() == "mine"
+    assert sorted(path.name for path in Path("slides").iterdir()) == ["observables.png", "state.png"]
 
 
 def test_a_run_that_failed_is_drawn_as_far_as_it_came(program):

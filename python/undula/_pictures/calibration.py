@@ -97,7 +97,7 @@ def _corner(figure: Figure, result: Result) -> None:
     step = math.ceil(table.rows / _MOST_DRAWS)
     while math.gcd(step, summary["chains"]) > 1:  # or it would keep to some of the chains
         step += 1
-    draws = [table.lazy(name)[::step] for name in names]
+    draws = [table._lazy(name)[::step] for name in names]
     spans = [_span(values) for values in draws]
 
     side = 2.25 * len(names) + 1.2 if len(names) > 1 else 5

@@ -1,4 +1,4 @@
-"""Which pictures a condensate has, and those of its tables. `cloud` draws its fields."""
+"""A condensate's pictures. Those of its fields are drawn by `cloud_curves` and `cloud_maps`."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from undula._pictures import cloud, vortices
-from undula._pictures.sampling import thinned
+from undula._pictures import cloud_curves, cloud_maps, vortices
+from undula._pictures.cloud import time_label, whose
+from undula._pictures.sampling import axes_of, thinned
 from undula._pictures.style import (
     Drawings,
     Show,
@@ -32,11 +33,11 @@ _MOST_INTEGRALS = 6
 def pictures(result: Result, frame: int | None) -> Drawings:
     if frames := len(result.coords.get("t", ())):
         shown = [frames - 1 if frame is None else frame]
-        views = cloud.views(result)
+        views = _views(result)
         for name, fields in views.items():
-            yield name, partial(cloud.scene, result=result, fields=fields, frames=shown)
+            yield name, partial(_fields, result=result, fields=fields, frames=shown)
         if frames > 2:
-            yield "history", lambda figure: cloud.history(figure, result, views["state"][0])
+            yield "history", lambda figure: _history(figure, result, views["state"][0])
     if "observables" in result.tables and result.tables["observables"].rows > 1:
         yield "observables", lambda figure: _observables(figure, result)
         if "vortices" in result.tables and result.tables["vortices"].rows:
@@ -46,7 +47,38 @@ def pictures(result: Result, frame: int | None) -> Drawings:
 
 
 def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
-    return cloud.scene(figure, result, cloud.views(result)["state"], frames)
+    return _fields(figure, result, _views(result)["state"], frames)
+
+
+def _views(result: Result) -> dict[str, list[str]]:
+    """The fields that each picture shows. The first of them is named "state", whichever it is."""
+    found: dict[str, list[str]] = {
+        "state": ["psi"] if "psi" in result.fields else [name for name in result.fields if name == "density"],
+        "columns": [name for name in result.fields if name.startswith("column_")],
+        "momentum": [name for name in result.fields if name == "momentum_density"],
+    }
+    first, *rest = (name for name in found if found[name])
+    return {"state": found[first]} | {name: found[name] for name in rest}
+
+
+def _fields(figure: Figure, result: Result, fields: list[str], frames: list[int]) -> Show:
+    """Some fields of one kind, with the phase if it is psi, on one scale for all these frames."""
+    set_up = cloud_maps.maps if len(axes_of(result, fields[0])) > 1 else cloud_curves.profiles
+    draw = set_up(figure, result, fields, frames)
+    is_at_rest = bool(result.summary.get("ground_state")) and "evolve" not in result.case
+
+    def show(frame: int) -> None:
+        draw(frame)
+        figure.suptitle("ground state" if is_at_rest else time_label(result, frame))
+
+    show(frames[0])
+    return show
+
+
+def _history(figure: Figure, result: Result, field: str) -> None:
+    """A profile over all time, or else a map at a few times."""
+    draw = cloud_maps.snapshots if len(axes_of(result, field)) > 1 else cloud_curves.carpets
+    draw(figure, result, field)
 
 
 def _observables(figure: Figure, result: Result) -> None:
@@ -78,7 +110,7 @@ def _observables(figure: Figure, result: Result) -> None:
     if masses:
         axes = rest.pop(0)
         for n, name in enumerate(masses):
-            axes.plot(t, rows[name], ["-", "--", ":", "-."][n], label=f"component {n}")
+            axes.plot(t, rows[name], ["-", "--", ":", "-."][n], label=whose(n))
         axes.set_ylabel("atoms" if "gas" in result.case else "mass")
         ignore_rounding(axes, rows["mass"][0])
         legend_above(axes, 2)

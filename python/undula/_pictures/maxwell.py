@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from undula._pictures import wave
 from undula._pictures.receivers import LENGTH, TIME
 from undula._pictures.sampling import spread
-from undula._pictures.style import Drawings, label, legend_above, panels, plain, title_a_part
+from undula._pictures.style import Drawings, entry, label, legend_above, panels, plain, title_a_part
 from undula._result import Result
 
 _MOST_LINES = 6
@@ -25,14 +25,13 @@ def _fluxes(figure: Figure, result: Result) -> None:
     count = table.rows // len(fluxes)
     against = "wavelength" if "wavelengths" in result.case["output"] else "frequency"
     quantity = "cross_section" if "cross_section" in table else "power"
-    x = table.lazy(against)[:count]
+    x = table._lazy(against)[:count]
     order = x.argsort()
 
     (axes,) = panels(figure, 1, 1, (8, 4.5))
     for n in (chosen := spread(len(fluxes), _MOST_LINES)):
-        values = table.lazy(quantity)[n * count : (n + 1) * count]
-        # A label that begins with an underscore would be left out.
-        axes.plot(x[order], values[order], "o-"[count > 20 :], label=f" {plain(fluxes[n]['name'])}")
+        values = table._lazy(quantity)[n * count : (n + 1) * count]
+        axes.plot(x[order], values[order], "o-"[count > 20 :], label=entry(plain(fluxes[n]["name"])))
     axes.axhline(0, color="0.7", linewidth=0.8, zorder=0)
     axes.set_xlabel(label(against, LENGTH if against == "wavelength" else f"1/{TIME}"))
     if quantity == "power":

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from undula._pictures.rerun import rerun
 from undula._pictures.sampling import spread, thinned
-from undula._pictures.style import Drawings, label, panels, plain, title_a_part
+from undula._pictures.style import Drawings, entry, label, panels, plain, title_a_part
 from undula._result import Result
 
 _MOST_PAIRS = 6
@@ -26,7 +26,7 @@ def pictures(result: Result, _frame: int | None) -> Drawings:
     yield "potentials", lambda figure: _potentials(figure, result)
     if len(result.summary["pairs"]) > _MOST_PAIRS and np.isfinite(result.tables["wells"]["depth"]).any():
         yield "wells", lambda figure: _wells(figure, result)
-    if "virial" in result.tables and np.isfinite(result.tables["virial"].lazy("b2")[:100_000]).any():
+    if "virial" in result.tables and np.isfinite(result.tables["virial"]._lazy("b2")[:100_000]).any():
         yield "virial", lambda figure: _virial(figure, result)
 
 
@@ -35,8 +35,8 @@ def _atom(name: str) -> str:
     return f"{ion[1]}$^{{{ion[2]}}}$" if ion else plain(name)
 
 
-def _pair(entry: dict[str, Any]) -> str:
-    return "\N{EN DASH}".join(map(_atom, entry["atoms"]))
+def _pair(pair: dict[str, Any]) -> str:
+    return "\N{EN DASH}".join(map(_atom, pair["atoms"]))
 
 
 def _densities(figure: Figure, result: Result) -> None:
@@ -44,7 +44,7 @@ def _densities(figure: Figure, result: Result) -> None:
     atom, r, radial, rho = (table[name] for name in ("atom", "r", "radial", "rho"))
     shells, tails = panels(figure, 2, 2, (5.4, 4.2))
     for n in (chosen := spread(len(names), 6)):
-        shells.semilogx(r[atom == n], radial[atom == n], label=_atom(names[n]))
+        shells.semilogx(r[atom == n], radial[atom == n], label=entry(_atom(names[n])))
         tails.semilogy(r[atom == n], rho[atom == n])
     shells.set(xlim=(2e-3, 15), ylim=0, ylabel=label(r"$4\pi r^2 \rho$", table.units["radial"]))
     tails.set(
@@ -134,9 +134,9 @@ def _wells(figure: Figure, result: Result) -> None:
     every = panels(figure, 2, 2, (7.5, 6.4) if len(names) > 20 else (5.8, 4.8))
     for axes, key, title in zip(every, ["depth", "r0"], ["$D$ [Ha]", "$R_0$ [bohr]"], strict=True):
         values = np.full((len(names), len(names)), np.nan)
-        for entry in result.summary["pairs"]:
-            a, b = (names.index(name) for name in entry["atoms"])
-            values[a, b] = values[b, a] = entry[key] or np.nan
+        for pair in result.summary["pairs"]:
+            a, b = (names.index(name) for name in pair["atoms"])
+            values[a, b] = values[b, a] = pair[key] or np.nan
         drawn = axes.imshow(values, origin="lower", norm=LogNorm() if key == "depth" else None)
         figure.colorbar(drawn, ax=axes, label=title, pad=0.02)
         size = "xx-small" if len(names) > 20 else "medium"
@@ -154,9 +154,8 @@ def _virial(figure: Figure, result: Result) -> None:
     for n in (chosen := spread(len(pairs), _MOST_PAIRS)):
         rows = _rows_of_pair(result, "virial", n, "temperature")
         if np.isfinite(rows["b2"]).any():
-            axes.plot(
-                rows["temperature"], rows["b2"], "o:" if len(rows["b2"]) < 15 else "-", label=_pair(pairs[n])
-            )
+            style = "o:" if len(rows["b2"]) < 15 else "-"
+            axes.plot(rows["temperature"], rows["b2"], style, label=entry(_pair(pairs[n])))
     axes.set(xscale="log" if axes.dataLim.x1 > 30 * axes.dataLim.minposx else "linear")
     axes.set(xlabel="$T$ [K]", ylabel=label("$B_2$", result.tables["virial"].units["b2"]))
     axes.legend()

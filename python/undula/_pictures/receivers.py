@@ -25,7 +25,7 @@ def field_symbol(name: str) -> str:
 
 def pictures(result: Result) -> Drawings:
     if "traces" in result.tables and result.tables["traces"].rows > 1:
-        receivers = result.tables["traces"].lazy("u").shape[1]
+        receivers = result.tables["traces"]._lazy("u").shape[1]
         draw = _traces if receivers <= _MOST_LINES else _wiggles if receivers <= 48 else _gather
         yield "traces", lambda figure: draw(figure, result)
     if "spectra" in result.tables:
@@ -38,7 +38,7 @@ def _quantity(result: Result, receivers: slice = slice(None)) -> str:
         return "$u$"
     if "receivers" not in result.tables:
         return "field"
-    numbers = np.unique(result.tables["receivers"].lazy("component")[receivers])
+    numbers = np.unique(result.tables["receivers"]._lazy("component")[receivers])
     return ", ".join(field_symbol(_COMPONENTS[int(number)]) for number in numbers)
 
 
@@ -46,7 +46,7 @@ def _receiver_name(result: Result, number: int) -> str:
     if "receivers" not in result.tables:
         return f"receiver {number}"
     table = result.tables["receivers"]
-    position = ", ".join(f"{table.lazy(name)[number]:.4g}" for name in "xyz" if name in table)
+    position = ", ".join(f"{table._lazy(name)[number]:.4g}" for name in "xyz" if name in table)
     return f"receiver {number} at ({position})"
 
 
@@ -61,7 +61,7 @@ def _receiver_axis(result: Result, count: int) -> tuple[NDArray[Any], str]:
 
 
 def _traces(figure: Figure, result: Result) -> None:
-    t, u = (result.tables["traces"].lazy(name) for name in "tu")
+    t, u = (result.tables["traces"]._lazy(name) for name in "tu")
     for number, axes in enumerate(panels(figure, u.shape[1], 1, (8, 1.9), sharex=True)):
         axes.plot(*envelope(t, u, column=number), color=f"C{number}", linewidth=1.3)
         quantity = _quantity(result, slice(number, number + 1))
@@ -72,7 +72,7 @@ def _traces(figure: Figure, result: Result) -> None:
 
 def _wiggles(figure: Figure, result: Result) -> None:
     """Side by side, on one scale."""
-    t, u = (result.tables["traces"].lazy(name) for name in "tu")
+    t, u = (result.tables["traces"]._lazy(name) for name in "tu")
     (axes,) = panels(figure, 1, 1, (8, 6))
     places, title = _receiver_axis(result, u.shape[1])
     curves = [envelope(t, u, 1000, column=number) for number in range(len(places))]
@@ -88,7 +88,7 @@ def _wiggles(figure: Figure, result: Result) -> None:
 
 
 def _gather(figure: Figure, result: Result) -> None:
-    t, u = (result.tables["traces"].lazy(name) for name in "tu")
+    t, u = (result.tables["traces"]._lazy(name) for name in "tu")
     (axes,) = panels(figure, 1, 1, (8, 6))
     values = image(u, [None, None])
     places, title = _receiver_axis(result, u.shape[1])
@@ -103,11 +103,11 @@ def _spectra(figure: Figure, result: Result) -> None:
     """Against the frequency or along the receivers, whichever there are more of."""
     table, receivers = result.tables["spectra"], result.tables["receivers"].rows
     count = table.rows // receivers
-    frequencies = table.lazy("frequency")[:count]
+    frequencies = table._lazy("frequency")[:count]
     (axes,) = panels(figure, 1, 1, (8, 4.5))
 
     def size(rows: slice) -> NDArray[Any]:
-        return np.asarray(np.hypot(table.lazy("re")[rows], table.lazy("im")[rows]))
+        return np.asarray(np.hypot(table._lazy("re")[rows], table._lazy("im")[rows]))
 
     if count >= receivers:
         order = frequencies.argsort()

@@ -28,7 +28,7 @@ def thinned(table: Table, most: int, rows: slice = slice(None)) -> dict[str, NDA
     """Some evenly spaced rows."""
     first, end, _ = rows.indices(table.rows)
     step = max(math.ceil((end - first) / most), 1)
-    return {name: table.lazy(name)[first:end:step] for name in table}
+    return {name: table._lazy(name)[first:end:step] for name in table}
 
 
 def _pieces(rows: range, block: int, width: int) -> Iterator[slice]:

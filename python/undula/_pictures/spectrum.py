@@ -26,6 +26,10 @@ def pictures(result: Result, _frame: int | None) -> Drawings:
         yield "spectrogram", lambda figure: _spectrogram(figure, result)
 
 
+def _title(channel: str) -> str:
+    return f"channel {channel}" if channel.isdigit() else plain(channel)
+
+
 def _prefixed(largest: float, unit: str) -> tuple[float, str]:
     """The size and the name of the unit that suits a value."""
     power = int(np.clip(math.floor(math.log10(largest / 3) / 3), -4, 4)) if largest > 0 else 0
@@ -39,12 +43,12 @@ def _spectrum(figure: Figure, result: Result) -> None:
     is_density = result.summary["method"] != "periodogram"
     quantity = "density" if is_density else "amplitude"
     columns = [name for name in table if name.startswith(quantity + "_")][:_MOST_CHANNELS]
-    frequency = table.lazy("frequency")
+    frequency = table._lazy("frequency")
     size, unit = _prefixed(frequency[-1], "Hz")
     every = panels(figure, len(columns), 1, (9, 4.5 if len(columns) == 1 else 2.9), sharex=True)
     named = []
     for n, (axes, column, channel) in enumerate(zip(every, columns, channels, strict=False)):
-        f, values = envelope(frequency, table.lazy(column))
+        f, values = envelope(frequency, table._lazy(column))
         top = values.max() or 1
         floor = top * 10.0 ** (-_DECADES / (1 if is_density else 2))
         axes.semilogy(f / size, np.maximum(values, floor / 10), color=f"C{n}", linewidth=1)
@@ -52,7 +56,7 @@ def _spectrum(figure: Figure, result: Result) -> None:
         axes.set(xlim=(f[0] / size, f[-1] / size), ylim=(bottom, 2 * top * (top / bottom) ** 0.2))
         name = "power density" if is_density else "amplitude"
         axes.set(xlabel=f"frequency [{unit}]", ylabel=label(name, table.units[column]))
-        axes.set_title(f"channel {channel['name']}" if channel["name"].isdigit() else plain(channel["name"]))
+        axes.set_title(_title(channel["name"]))
         axes.label_outer()
         peaks = _prominent(channel["peaks"], quantity, f, values, max(bottom, floor))
         named.append([(peak["frequency"], peak[quantity]) for peak in peaks])
@@ -62,7 +66,7 @@ def _spectrum(figure: Figure, result: Result) -> None:
         every[-1].set_xlabel(f"frequency [{unit}]")
         lowest = min(at for peaks in named for at, _ in peaks)
         for axes, column in zip(every, columns, strict=True):
-            f, values = _by_octaves(frequency, table.lazy(column))
+            f, values = _by_octaves(frequency, table._lazy(column))
             axes.lines[0].set_data(f / size, np.maximum(values, axes.get_ylim()[0] / 10))
             axes.set(xscale="log", xlim=(max(lowest / 30, frequency[1]) / size, frequency[-1] / size))
     for axes, marks in zip(every, named, strict=True):
@@ -124,8 +128,7 @@ def _spectrogram(figure: Figure, result: Result) -> None:
             vmin=lowest if density.any() else 0,
             vmax=level.max() if density.any() else 1,
         )
-        channel = name.removeprefix("density_")
-        axes.set_title(f"channel {channel}" if channel.isdigit() else plain(channel))
+        axes.set_title(_title(name.removeprefix("density_")))
         axes.set(xlabel=f"time [{time_unit}]", ylabel=f"frequency [{frequency_unit}]")
         axes.label_outer()
         reference = result.units[name].removeprefix("1")

@@ -23,6 +23,9 @@ COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8
 _LONGEST = 5
 """A map that is longer than this for its width is squeezed."""
 
+_POWER = r"(?<!\\)\^(-?[\d.]+)"
+"""In a unit. A backslash before it would undo the $ that opens the formula."""
+
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.titlesize": "medium",
@@ -34,6 +37,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "lines.linewidth": 1.8,
     "lines.markersize": 4.5,
+    "text.parse_math": True,
     "text.usetex": False,
 }
 
@@ -43,6 +47,15 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x1f]", " ", text if len(text) <= 60 else text[:57] + "...").replace("$", r"\$")
 
 
+def entry(text: str) -> str:
+    """For a legend, which would leave out a user's text that begins with an underscore."""
+    return f" {text}"
+
+
+def joined(*titles: str) -> str:
+    return ", ".join(filter(None, titles))
+
+
 def symbol(axis: str) -> str:
     """Such as "$x$" or "$k_x$"."""
     return f"${'_'.join(axis)}$"
@@ -50,16 +63,13 @@ def symbol(axis: str) -> str:
 
 def label(name: str, unit: str) -> str:
     """A quantity with its unit, as the files spell it."""
-    if unit == "1":
+    if unit in ("", "1"):
         return name
     unit = re.sub(r"\bl\b", "\N{SCRIPT SMALL L}", plain(unit)).replace("hbar", "ħ")
     unit = re.sub(r"\bum\b", "\N{MICRO SIGN}m", unit)
     unit = re.sub(r"\bm\b", "$m$", unit) if "ħ" in unit else unit  # a mass, and no metre
     unit = re.sub(r"^1e4/(\w+)\^", r"10^4 \1^-", unit)
     return f"{name} [{re.sub(_POWER, _raised, unit)}]"
-
-
-_POWER = r"\^(-?[\d.]+)"
 
 
 def _raised(power: re.Match[str]) -> str:

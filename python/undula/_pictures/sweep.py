@@ -42,7 +42,7 @@ def _against_last_key(figure: Figure, result: Result) -> None:
     for axes, name in zip(every, shown, strict=True):
         for title, rows in list(curves.items())[:_MOST_CURVES]:
             axes.plot(table[last][rows], table[name][rows], "o-", label=title)
-        axes.set(xlabel=label(plain(last), table.units[last] or "1"), ylabel=plain(name))
+        axes.set(xlabel=label(plain(last), table.units[last]), ylabel=plain(name))
     if others:
         every[0].legend(title=plain(", ".join(others)))
     title_a_part(figure, min(len(curves), _MOST_CURVES), len(curves), "curves")

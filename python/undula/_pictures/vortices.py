@@ -12,8 +12,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from undula._pictures.cloud import whose
 from undula._pictures.sampling import thinned
-from undula._pictures.style import label, legend_above, panels
+from undula._pictures.style import joined, label, legend_above, panels
 from undula._result import Result
 
 # By the sign of the charge: the marker, a colour that stands out on a map, and the legend's entry.
@@ -76,7 +77,7 @@ class Marks:
         if abs(nearest - t) > _NEARBY * self._looks[-1]:
             end = first
         table = self._result.tables["vortices"]
-        return {name: table.lazy(name)[first:end] for name in table}
+        return {name: table._lazy(name)[first:end] for name in table}
 
 
 def _select(rows: dict[str, NDArray[Any]], sign: int, component: int | None) -> NDArray[np.bool_]:
@@ -95,10 +96,9 @@ def tracks(figure: Figure, result: Result) -> None:
     *maps, counts = panels(figure, len(components) + 1, 3, (5.4, 4.4))
     times = Normalize(looks[0], looks[-1])
     x, y = ((rows[name].min() + rows[name].max()) / 2 for name in "xy")
-    width = result.tables["observables"].lazy("width_x")[0]  # so that a vortex at rest is not magnified
+    width = result.tables["observables"]._lazy("width_x")[0]  # so that a vortex at rest is not magnified
     reach = 0.65 * max(np.ptp(rows["x"]), np.ptp(rows["y"]), 2 * width)
     for axes, component, dashes in zip(maps, components, ["-", "--", ":", "-."], strict=False):
-        whose = "" if component is None else f"component {component}"
         for sign, colour in [(1, "C0"), (-1, "C4")]:
             marker, _, name = _SIGNS[sign]
             own = _select(rows, sign, component)
@@ -113,9 +113,10 @@ def tracks(figure: Figure, result: Result) -> None:
                 axes.plot([], [], marker, color="gray", fillstyle="full" if sign > 0 else "none", label=name)
                 places = np.minimum(np.searchsorted(looks, whole["t"][own]), len(looks) - 1)
                 number = np.bincount(places, abs(whole["charge"][own]), len(looks))
-                title = ", ".join(filter(None, [name, whose]))
+                title = joined(name, whose(component))
                 counts.step(looks, number, dashes, where="mid", color=colour, lw=2.4 + sign, label=title)
-        axes.set(xlabel=label("$x$", table.units["x"]), ylabel=label("$y$", table.units["y"]), title=whose)
+        axes.set(xlabel=label("$x$", table.units["x"]), ylabel=label("$y$", table.units["y"]))
+        axes.set_title(whose(component))
         axes.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach), aspect="equal")
         axes.legend(ncols=2, loc="upper center", handletextpad=0.1, columnspacing=0.7)
     figure.colorbar(maps[-1].collections[0], ax=maps[-1], label=label("$t$", table.units["t"]), pad=0.02)

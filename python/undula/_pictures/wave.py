@@ -9,16 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
-from undula._case import to_case
-from undula._library import core
 from undula._pictures import receivers
 from undula._pictures.receivers import LENGTH, field_symbol
-from undula._pictures.sampling import Plane, envelope, peak_of, planes, spread, thinned
-from undula._pictures.style import Drawings, Show, edges, label, map_panels, panels
+from undula._pictures.sampling import Plane, envelope, peak_of, planes, spread
+from undula._pictures.scenery import Scenery
+from undula._pictures.style import Drawings, Show, edges, joined, label, map_panels, panels
 from undula._result import Result
-
-_RECEIVER: dict[str, Any] = {"marker": "v", "ls": "", "color": "0.2", "ms": 3.5, "clip_on": False}
-_SOURCE: dict[str, Any] = {"marker": "*", "color": "gold", "mec": "black", "ms": 12, "clip_on": False}
 
 
 def pictures(result: Result, frame: int | None) -> Drawings:
@@ -57,7 +53,7 @@ def _strongest(result: Result, frames: list[int]) -> str:
 
 def _snapshots(figure: Figure, result: Result, frames: list[int]) -> None:
     """In 2D and 3D each has its own scale, since a wave fades as it spreads."""
-    name = _strongest(result, frames)
+    name, scenery = _strongest(result, frames), Scenery(result)
     times = [f"$t$ = {result.coords['t'][frame]:.4g}" for frame in frames]
     if "y" not in result.coords:
         every = panels(figure, len(frames), 1 + (len(frames) > 3), (6.5, 2.3), sharex=True, sharey=True)
@@ -65,18 +61,18 @@ def _snapshots(figure: Figure, result: Result, frames: list[int]) -> None:
             axes.plot(*envelope(result.coords["x"], result.fields[name][frame]), linewidth=1.2)
             axes.set(title=time, ylabel=field_symbol(name), xlabel=label("$x$", LENGTH))
             axes.set_xlim(*result.coords["x"][[0, -1]])
-            _annotate_line(axes, result)
+            scenery.draw_line(axes)
             axes.label_outer()
         return
-    cuts, medium = planes(result, name), _medium(result)
+    cuts = planes(result, name)
     rows = _plane_panels(figure, cuts, len(frames))
     for row, frame, time in zip(rows, frames, times, strict=False):
-        point = _heart(result, name, frame)
+        point = _heart(result, name, frame, scenery.sources)
         slices = [cut.values(frame, point) for cut in cuts]
         for axes, cut, values in zip(row, cuts, slices, strict=True):
             drawn = _draw_plane(axes, cut, values, _scale(slices))
-            _annotate(axes, cut, point, medium)
-            axes.set_title(", ".join(filter(None, [time, cut.place(point)])))
+            scenery.draw_plane(axes, cut, point)
+            axes.set_title(joined(time, cut.place(point)))
             if len(cuts) == 1:
                 axes.label_outer()
         figure.colorbar(drawn, ax=row, label=field_symbol(name), extend="both", pad=0.02, aspect=12)
@@ -85,11 +81,11 @@ def _snapshots(figure: Figure, result: Result, frames: list[int]) -> None:
 def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
     """The field, on one scale for all these frames."""
     samples = [frames[n] for n in spread(len(frames), 12)]
-    name = _strongest(result, samples)
+    name, scenery = _strongest(result, samples), Scenery(result)
     x, u = result.coords["x"], result.fields[name]
     if "y" in result.coords:
-        cuts, medium = planes(result, name), _medium(result)
-        point = _heart(result, name, frames[min(1, len(frames) - 1)])
+        cuts = planes(result, name)
+        point = _heart(result, name, frames[min(1, len(frames) - 1)], scenery.sources)
         scales = [_scale([cut.values(frame, point) for cut in cuts]) for frame in samples]
         scale = float(np.quantile(scales, 0.6))
         (every,) = _plane_panels(figure, cuts, 1)
@@ -97,7 +93,7 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
             _draw_plane(axes, cut, np.zeros((2, 2)), scale) for axes, cut in zip(every, cuts, strict=True)
         ]
         for axes, cut in zip(every, cuts, strict=True):
-            _annotate(axes, cut, point, medium)
+            scenery.draw_plane(axes, cut, point)
             axes.set_title(cut.place(point))
         figure.colorbar(images[0], ax=every, label=field_symbol(name), extend="both", pad=0.02)
     else:
@@ -107,7 +103,7 @@ def scene(figure: Figure, result: Result, frames: list[int]) -> Show:
         axes.set(
             xlim=x[[0, -1]], ylim=(-scale, scale), xlabel=label("$x$", LENGTH), ylabel=field_symbol(name)
         )
-        _annotate_line(axes, result)
+        scenery.draw_line(axes)
 
     def show(frame: int) -> None:
         figure.suptitle(f"$t$ = {result.coords['t'][frame]:.4g}")
@@ -141,44 +137,17 @@ def _plane_panels(figure: Figure, cuts: list[Plane], frames: int) -> list[list[A
     return [[axes] for axes in every[:frames]]
 
 
-def _sampled(result: Result, formula: str | float, grid: dict[str, Any]) -> NDArray[Any]:
-    return core.sample(to_case({"grid": grid, "field": formula, "constants": result.case.get("constants")}))
-
-
-def _sources(result: Result) -> list[list[float]]:
-    """The positions of the first few at points. A coordinate may be a formula of constants."""
-    anywhere = {"points": [3], "box": [[0, 1]]}
-    positions = [source["position"] for source in result.case.get("source", []) if "position" in source]
-    return [[float(_sampled(result, x, anywhere)[0]) for x in position] for position in positions[:30]]
-
-
-def _heart(result: Result, field: str, frame: int) -> dict[str, float]:
+def _heart(result: Result, field: str, frame: int, sources: list[list[float]]) -> dict[str, float]:
     """Where to cut: at the first source or in the middle, unless a plane there misses the wave."""
     names = list(result.coords)[1:]
     middle = [float(result.coords[name][[0, -1]].mean()) for name in names]
-    point = dict(zip(names, next(iter(_sources(result)), middle), strict=True))
+    point = dict(zip(names, sources[0] if sources else middle, strict=True))
     if "z" in point:
         crest, size = peak_of(result, field, frame)
         for cut in planes(result, field):
             if cut.normal and abs(cut.values(frame, point)).max() < 0.03 * size:
                 point[cut.normal] = crest[cut.normal]
     return point
-
-
-def _medium(result: Result) -> NDArray[Any] | None:
-    """From 0 to 1 on a coarse grid: the largest property that is a formula, each on its own scale."""
-    medium = result.case.get("medium", {})
-    fields = [medium.get(key) for key in ("speed", "epsilon", "mu", "conductivity")]
-    fields += [pole["plasma_frequency"] for pole in medium.get("pole", [])]
-    axes = list(result.coords.values())[1:]
-    grid = {
-        "points": [min(len(x), 600 if len(axes) < 3 else 128) for x in axes],
-        "box": [x[[0, -1]] for x in axes],
-    }
-    formulas = [field for field in fields if isinstance(field, str) and not field.startswith("<")]
-    every = (_sampled(result, formula, grid) for formula in formulas)
-    shades = [(values - values.min()) / np.ptp(values) for values in every if 0 < np.ptp(values) < np.inf]
-    return np.maximum.reduce(shades) if shades else None
 
 
 def _draw_plane(axes: Axes, cut: Plane, values: NDArray[Any], scale: float) -> AxesImage:
@@ -199,47 +168,3 @@ def _draw_plane(axes: Axes, cut: Plane, values: NDArray[Any], scale: float) -> A
     if result.case.get("boundary", {}).get(f"{cut.names[1]}_low") == "pressure-release":
         axes.invert_yaxis()  # it is a depth below a surface
     return drawn
-
-
-def _annotate_line(axes: Axes, result: Result) -> None:
-    along = axes.get_xaxis_transform()
-    if (medium := _medium(result)) is not None:
-        edge = np.linspace(*axes.get_xlim(), len(medium) + 1)
-        axes.pcolormesh(
-            edge,
-            [0, 1],
-            medium[None],
-            cmap="Greys",
-            vmin=0,
-            vmax=3.2,
-            transform=along,
-            zorder=0,
-            rasterized=True,
-        )
-    if "receivers" in result.tables:
-        x = thinned(result.tables["receivers"], 30)["x"]
-        axes.plot(x, 0 * x, transform=along, **_RECEIVER)
-    for (source,) in _sources(result):
-        axes.plot(source, 0, transform=along, **_SOURCE)
-
-
-def _annotate(axes: Axes, cut: Plane, point: dict[str, float], medium: NDArray[Any] | None) -> None:
-    """Shades the medium, and marks the sources and the receivers."""
-    result = cut.result
-    if medium is not None:
-        if cut.normal:
-            normal, nodes = "xyz".index(cut.normal), result.coords[cut.normal]
-            place = np.interp(point[cut.normal], nodes[[0, -1]], [0, medium.shape[normal] - 1])
-            medium = medium.take(round(place), normal)
-        extent = (*edges(result.coords[cut.names[0]]), *edges(result.coords[cut.names[1]]))
-        shade = np.zeros((*medium.T.shape, 4))
-        shade[..., 3] = 0.2 * medium.T
-        axes.imshow(shade, origin="lower", extent=extent, aspect="auto")
-    if "receivers" in result.tables and cut.normal is None:
-        rows = thinned(result.tables["receivers"], 30)
-        axes.plot(rows["x"], rows["y"], **_RECEIVER)
-    for position in _sources(result):
-        at = dict(zip("xyz", position, strict=False))
-        if cut.place(at) == cut.place(point):
-            where = (at[name] for name in cut.names)
-            axes.plot(*where, **_SOURCE)
