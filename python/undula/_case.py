@@ -26,6 +26,7 @@ Functions: TypeAlias = dict[str, object]
 """Keeps a case's functions alive in the library's stead, where the garbage collector can see them."""
 
 _DEEPEST = 32
+_LONGEST = 3_000_000
 _COUPLING = re.compile(r"\bmodel\.coupling\b")
 """The one matrix of complex numbers, which the library reads as formulas, entry by entry."""
 
@@ -84,6 +85,8 @@ def to_value(value: Any, key: str, owner: Functions | None = None) -> Any:
             if item is not None
         }
     if isinstance(value, Sequence) and not isinstance(value, bytes):
+        if len(value) > _LONGEST:
+            raise InputError(f"{key}: a list has at most {_LONGEST:,} items; give a field as a NumPy array")
         return [to_value(item, f"{key}.{place}", owner) for place, item in enumerate(value)]
     if is_on_gpu(value) or hasattr(value, "__array__"):
         array = to_array(value, key) if np.ndim(value) == 0 or not _holds_objects(value) else None

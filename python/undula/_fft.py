@@ -113,7 +113,7 @@ def _with_bins(values: Any, axis: int, bins: int, on_gpu: bool) -> NDArray[Any]:
     if on_gpu:
         raise InputError(f"that length needs {bins} bins, but the array has {values.shape[axis]}")
     padding = [(0, max(missing, 0) * (a == axis)) for a in range(values.ndim)]
-    return np.pad(values, padding).take(range(bins), axis)
+    return np.pad(values[(slice(None),) * axis + (slice(bins),)], padding)
 
 
 def _converted_on_gpu(values: Any, dtype: np.dtype[Any]) -> Any:

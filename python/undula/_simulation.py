@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from undula._gpu import GpuArray, wrapped
 from undula._library import core
 from undula._progress import Observer, ProgressOption
 
+State: TypeAlias = NDArray[Any] | GpuArray
 Driver = TypeVar("Driver", core.Condensate, core.Wave, core.Maxwell)
 WaveDriver = TypeVar("WaveDriver", core.Wave, core.Maxwell)
 
@@ -51,7 +52,7 @@ class Snapshot(np.ndarray[Any, Any]):
         return repr(self.view(np.ndarray))
 
 
-def snapshot(values: NDArray[Any] | core.GpuMemory) -> NDArray[Any] | GpuArray:
+def snapshot(values: NDArray[Any] | core.GpuMemory) -> State:
     state = wrapped(values)
     if isinstance(state, GpuArray):
         return state
@@ -123,9 +124,6 @@ class Wavefield(Simulation[WaveDriver]):
 
     __slots__ = ()
 
-    def _field(self, component: int) -> NDArray[Any] | GpuArray:
-        return snapshot(self._driver.field(component))
-
     @property
     def dt(self) -> float:
         """The time step."""
@@ -147,3 +145,9 @@ class Wavefield(Simulation[WaveDriver]):
     def receivers(self) -> NDArray[np.float64]:
         """The field at each of the case's receivers, now."""
         return self._driver.receivers()
+
+
+def component(number: int, meaning: str) -> Any:
+    """The property of a `Wavefield` that reads one of its components."""
+    doc = f"{meaning}: a read-only copy, indexed [x, y, z]; a `GpuArray`, if the whole grid is on a GPU."
+    return property(lambda self: snapshot(self._driver.field(number)), doc=doc)

@@ -38,7 +38,7 @@ class Simulation(_simulation.Simulation[core.Condensate]):
     _kind = core.Condensate
 
     @property
-    def psi(self) -> NDArray[Any] | GpuArray:
+    def psi(self) -> _simulation.State:
         """A read-only copy of the wave function, indexed [x, y, z]; on a GPU, a `GpuArray`.
 
         A mixture's is indexed [component, x, y, z]. Assigning an array of the same shape, from NumPy, CuPy,
@@ -90,7 +90,7 @@ class Simulation(_simulation.Simulation[core.Condensate]):
         """A row of x, y, charge and component for each vortex; in 3D, for those in the middle z plane."""
         return self._driver.vortices()
 
-    def derivative(self, orders: int | Sequence[int]) -> NDArray[Any] | GpuArray:
+    def derivative(self, orders: int | Sequence[int]) -> _simulation.State:
         """The spectral derivative of psi of an order along each axis: `[1, 0]` gives dpsi/dx in 2D."""
         listed = [to_integer(order, "an order") for order in np.ravel(orders).tolist()]
         if not listed:

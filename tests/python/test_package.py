@@ -120,6 +120,17 @@ def test_the_stub_names_what_the_module_has():
             assert names(node.body) <= set(dir(getattr(core, node.name)))
 
 
+def test_everything_public_is_in_the_manual():
+    manual = (ROOT / "docs" / "python.md").read_text()
+    classes = [undula.Result, undula.Table, undula.Progress, undula.scattering.Model]
+    classes += [module.Simulation for module in (undula.gpe, undula.wave, undula.maxwell)]
+    names = set(undula.__all__)
+    for base in (base for own in classes for base in own.__mro__ if base.__module__.startswith("undula")):
+        names |= {name for name in [*vars(base), *inspect.get_annotations(base)] if not name.startswith("_")}
+    code = " ".join(re.findall(r"```.*?```|`.*?`", manual, re.DOTALL))
+    assert names - set(re.findall(r"\w+", code)) == set()
+
+
 def test_everything_public_has_a_docstring_whose_examples_hold():
     public = [getattr(undula, name) for name in undula.__all__]
     public += [

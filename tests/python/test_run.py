@@ -204,6 +204,16 @@ def test_what_is_no_case_and_no_result_is_refused(program):
             call(argument)
 
 
+def test_what_stands_for_more_than_any_memory_holds_is_refused():
+    with pytest.raises(undula.InputError, match="distances: a list has at most"):
+        undula.pair("He", distances=range(10**12))
+    endless = np.broadcast_to(np.int8(1), 2**62)
+    with pytest.raises(undula.InputError, match=r"over the limit of 2\^40"):
+        undula.spectrum(endless, 1)
+    with pytest.raises(undula.InputError, match="at most"):
+        undula.pair("He", sweep={"distances.0": endless[: 10**12]})
+
+
 def test_a_functions_own_error_comes_through_and_nothing_is_lost(program):
     with pytest.raises(ZeroDivisionError):
         undula.run(PLANE, {"model.potential": lambda x, y: 1 / 0})
