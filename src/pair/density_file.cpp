@@ -39,27 +39,29 @@ std::pair<std::size_t, std::size_t> find_columns(const io::TableReader& table, c
     if (!(r && rho) && numeric.size() != 2)
         throw InputError(
             fmt::format("{}: a density has two columns of numbers, or two with the titles r and rho", file));
-    const std::pair columns =
-        r && rho ? std::pair(*r, *rho)
-                 : (r == numeric[1] || rho == numeric[0] ? std::pair(numeric[1], numeric[0])
-                                                         : std::pair(numeric[0], numeric[1]));
-    for (const std::size_t column : {columns.first, columns.second}) {
-        const std::string unit = table.titles().empty() ? "" : table.unit(column);
-        const auto mentions = [&](const char* word) { return unit.find(word) != std::string::npos; };
-        const bool is_atomic = unit.empty() || unit == "r" ||
-                               std::ranges::any_of(std::array{"bohr", "a0", "a_0", "au", "a.u"}, mentions);
-        if (!is_atomic || (!table.titles().empty() && names_another_length(table.titles()[column])))
-            table.fail_at_header(
-                fmt::format("\"{}\" is in another unit; give r in bohr and rho in electrons/bohr^3",
-                            abridged(table.titles()[column])));
-    }
-    return columns;
+    if (r && rho) return {*r, *rho};
+    return r == numeric[1] || rho == numeric[0] ? std::pair(numeric[1], numeric[0])
+                                                : std::pair(numeric[0], numeric[1]);
+}
+
+void check_unit(const io::TableReader& table, std::size_t column) {
+    if (table.titles().empty()) return;
+    const std::string unit = table.unit(column);
+    const auto mentions = [&](const char* word) { return unit.find(word) != std::string::npos; };
+    const bool is_atomic = unit.empty() || unit == "r" ||
+                           std::ranges::any_of(std::array{"bohr", "a0", "a_0", "au", "a.u"}, mentions);
+    if (!is_atomic || names_another_length(table.titles()[column]))
+        table.fail_at_header(
+            fmt::format("\"{}\" is in another unit; give r in bohr and rho in electrons/bohr^3",
+                        abridged(table.titles()[column])));
 }
 
 /// With r rising, and without the zeros that a tail has been rounded to.
 Samples read_samples(const std::filesystem::path& file) {
     io::TableReader table(file);
     const auto [radius, density] = find_columns(table, file.string());
+    check_unit(table, radius);
+    check_unit(table, density);
     std::vector<std::pair<double, double>> rows;
     while (table.next()) {
         const std::pair row(table.number(radius), table.number(density));

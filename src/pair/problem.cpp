@@ -133,13 +133,11 @@ private:
             section["term"].fail("it is for Hartree-Fock densities; leave out either term or z");
         if (!table == !(section["a"] || section["b"]))
             section.fail("beside z, give either a (and b) or density");
+        Atom atom{.name = name};
         if (table) {
             if (!table.is_table()) table.fail("write it as { file = \"rho.csv\" }");
             table.allow_only({"file"});
             problem_->inputs.push_back(table["file"].file());
-        }
-        Atom atom{.name = name};
-        if (table) {
             DensityTable found = read_density_file(table["file"], z, problem_->warnings);
             atom.supplied = std::move(found.density);
             atom.thinned = std::move(found.thinned);

@@ -27,8 +27,8 @@ RadialBasis::RadialBasis(int z, double wall, int elements, int degree)
 }
 
 Matrix RadialBasis::laplacian(int k) const {
-    Matrix slopes(degree_ + 1,
-                  degree_ + 1);  // of each shape at each node, times the root of the node's weight
+    // Of each shape at each node, times the root of the node's weight.
+    Matrix slopes(degree_ + 1, degree_ + 1);
     for (int node = 0; node <= degree_; ++node) {
         for (int j = 0; j <= degree_; ++j) {
             if (j == node) continue;

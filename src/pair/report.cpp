@@ -40,29 +40,28 @@ void fill_curves(const Problem& problem, const Solution& solution, int threads, 
     table.columns = {{"pair", "1"},     {"r", "bohr"},           {"u", "Ha"},        {"force", "Ha/bohr"},
                      {"coulomb", "Ha"}, {"kinetic", "Ha"},       {"exchange", "Ha"}, {"correlation", "Ha"},
                      {"morse", "Ha"},   {"lennard_jones", "Ha"}, {"zbl", "Ha"}};
-    for (Column& column : table.columns) column.values = zeros(count * std::ssize(problem.pairs), threads);
-    parallel_for(threads_for(8 * count * std::ssize(problem.pairs), threads),
-                 count * std::ssize(problem.pairs), [&](Index row, int) {
-                     const Index pair = row / count;
-                     const auto [a, b] = problem.pairs[pair];
-                     const auto& [potential, error, well] = solution.of(a, b);
-                     const double distance = problem.distances[row % count];
-                     const Tangent<Parts> found = potential.parts(distance);
-                     const Parts& parts = problem.uniform ? solution.uniform_parts[row] : found.value;
-                     const std::array values{
-                         static_cast<double>(pair),
-                         distance,
-                         parts.total(),
-                         0 - found.slope.total(),
-                         parts.coulomb,
-                         parts.kinetic,
-                         parts.exchange,
-                         parts.correlation,
-                         well ? well->morse(distance) : NAN,
-                         well ? well->lennard_jones(distance) : NAN,
-                         zbl(problem.atoms[a].species.z, problem.atoms[b].species.z, distance)};
-                     for (std::size_t n = 0; n < values.size(); ++n) table.columns[n].values[row] = values[n];
-                 });
+    const Index rows = count * std::ssize(problem.pairs);
+    for (Column& column : table.columns) column.values = zeros(rows, threads);
+    parallel_for(threads_for(8 * rows, threads), rows, [&](Index row, int) {
+        const Index pair = row / count;
+        const auto [a, b] = problem.pairs[pair];
+        const auto& [potential, error, well] = solution.of(a, b);
+        const double distance = problem.distances[row % count];
+        const Tangent<Parts> found = potential.parts(distance);
+        const Parts& parts = problem.uniform ? solution.uniform_parts[row] : found.value;
+        const std::array values{static_cast<double>(pair),
+                                distance,
+                                parts.total(),
+                                0 - found.slope.total(),
+                                parts.coulomb,
+                                parts.kinetic,
+                                parts.exchange,
+                                parts.correlation,
+                                well ? well->morse(distance) : NAN,
+                                well ? well->lennard_jones(distance) : NAN,
+                                zbl(problem.atoms[a].species.z, problem.atoms[b].species.z, distance)};
+        for (std::size_t n = 0; n < values.size(); ++n) table.columns[n].values[row] = values[n];
+    });
 }
 
 /// Lorentz and Berthelot's rule, from the wells of the like pairs.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
 #include <set>
 
 #include "pair/report.hpp"
@@ -59,11 +58,9 @@ public:
         const Index batch = 4 * device_.threads();
         for (Index first = 0; first < count; first += batch) {
             const Index end = std::min(first + batch, count);
-            std::atomic<Index> next = end;  // from the last, which in the periodic table is the dearest
-            parallel_for(device_.threads(), std::min<Index>(device_.threads(), end - first), [&](Index, int) {
-                for (Index n = --next; n >= first; n = --next) {
-                    if (!atoms[n].supplied) solved[n] = solve_hartree_fock(atoms[n].species, atoms[n].term);
-                }
+            parallel_for_when_free(device_.threads(), end - first, [&](Index item, int) {
+                const Index n = end - 1 - item;  // from the last, which in the periodic table is the dearest
+                if (!atoms[n].supplied) solved[n] = solve_hartree_fock(atoms[n].species, atoms[n].term);
             });
             if (end < count &&
                 !job_->report({.done = end, .total = count, .seconds = stopwatch.seconds(), .unit = "atom"}))

@@ -59,6 +59,10 @@ std::pair<double, double> limits(Coupling coupling) {
     return {-1e6, 1e6};
 }
 
+double natural_size(Coupling coupling) {
+    return describe(coupling).order == Order::lo ? 0.15 : 1;
+}
+
 std::string objection(Coupling coupling, double value) {
     const auto [least, most] = limits(coupling);
     if (value >= least && value <= most) return {};

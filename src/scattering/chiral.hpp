@@ -25,6 +25,8 @@ std::vector<std::string> coupling_names();
 std::optional<Coupling> find_coupling(std::string_view name);
 /// The least and the most that it may be.
 std::pair<double, double> limits(Coupling coupling);
+/// In its own unit, for one that weighs an operator.
+double natural_size(Coupling coupling);
 /// Why the coupling cannot have that value, or nothing.
 std::string objection(Coupling coupling, double value);
 

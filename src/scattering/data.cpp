@@ -225,6 +225,10 @@ std::string Datum::name() const {
         ->name;
 }
 
+Index Data::floating_groups() const {
+    return std::ranges::count(groups, HUGE_VAL, &Group::error);
+}
+
 Data read_data(const io::TextSource& source) {
     return Reader(source).read();
 }

@@ -44,6 +44,9 @@ struct Data {
     std::filesystem::path file;
     std::vector<Datum> rows;
     std::vector<Group> groups;
+
+    /// Each of them is an unknown of a fit.
+    Index floating_groups() const;
 };
 
 /// Throws InputError with the line and the cure.

@@ -99,9 +99,8 @@ Chiral searched(Model model, int threads) {
         const auto contact = static_cast<Coupling>(turn % contact_count);
         const Index column = std::ranges::find(model.free, contact) - model.free.begin();
         if (column == model.dimensions()) continue;
-        const double scale = describe(contact).order == Order::lo ? 0.15 : 1;
         const auto values = [&](Index n) {
-            return scale * std::tan(pi * ((static_cast<double>(n) + 0.5) / steps - 0.5));
+            return natural_size(contact) * std::tan(pi * ((static_cast<double>(n) + 0.5) / steps - 0.5));
         };
         double least = loss_of(*model.data, likelihood->predict(Matrix::of_row(best)).row(0));
         for (Index first = 0; first < steps; first += probe_count) {

@@ -3,6 +3,7 @@
 
 #include "scattering/method.hpp"
 #include "scattering/system.hpp"
+#include "scattering/waves.hpp"
 
 namespace undula::scattering {
 namespace {
@@ -13,8 +14,7 @@ public:
         : device_(std::move(device)), options_(std::move(options)) {}
 
     std::vector<double> phases(std::span<const double> momenta, Convention convention) const override {
-        Index curves = 0;
-        for (const Channel& channel : options_.channels) curves += channel.phases();
+        const Index curves = count_phases(options_.channels);
         const Index count = std::ssize(momenta);
         std::vector<double> all(curves * count);
         const Index order = options_.rule.points + 8;
@@ -66,10 +66,8 @@ public:
 
 private:
     std::vector<Jost<double>> solve(std::span<const double> momenta) const {
-        Equations equations{.mass = options_.mass, .momenta = {momenta.begin(), momenta.end()}};
-        for (const Channel& channel : options_.channels) {
-            for (int n = 0; n < std::ssize(momenta); ++n) equations.add(channel, n);
-        }
+        const auto equations =
+            Equations::product(options_.mass, options_.channels, {momenta.begin(), momenta.end()});
         System system(device_, *options_.potential, options_.rule, equations, options_.keeps_all_nodes);
         return options_.by_lu ? system.solve_by_lu() : system.solve_once();
     }

@@ -99,19 +99,19 @@ Scales MomentumFormula::scales() const {
 }
 
 void MomentumFormula::tabulate(const Device& device, const Layout& layout) const {
-    parallel_for(threads_for(layout.pair_count(), device.threads()), layout.pair_count(),
-                 [&](Index item, int) {
-                     const Layout::Pair pair = layout.pair(item);
-                     if (pair.i > pair.j) return;
-                     const double value = at(layout.momenta[pair.i], layout.momenta[pair.j]);
-                     if (!std::isfinite(value)) {
-                         throw RunError(
-                             fmt::format("{}: it is not finite at p = {:.6g} and pp = {:.6g} MeV; write it "
-                                         "so that no part overflows, or choose a finite mesh",
-                                         label_, layout.momenta[pair.i], layout.momenta[pair.j]));
-                     }
-                     layout.put(0, 0, pair, 0, 0, value);
-                 });
+    const int threads = threads_for(layout.pair_count(), device.threads());
+    parallel_for(threads, layout.pair_count(), [&](Index item, int) {
+        const Layout::Pair pair = layout.pair(item);
+        if (pair.i > pair.j) return;
+        const double value = at(layout.momenta[pair.i], layout.momenta[pair.j]);
+        if (!std::isfinite(value)) {
+            throw RunError(
+                fmt::format("{}: it is not finite at p = {:.6g} and pp = {:.6g} MeV; write it so that no "
+                            "part overflows, or choose a finite mesh",
+                            label_, layout.momenta[pair.i], layout.momenta[pair.j]));
+        }
+        layout.put(0, 0, pair, 0, 0, value);
+    });
 }
 
 }  // namespace undula::scattering

@@ -8,17 +8,6 @@
 #include "scattering/waves.hpp"
 
 namespace undula::scattering {
-namespace {
-
-Equations equations_of(const Kinematics& kinematics, const PhaseBatch::Wanted& wanted) {
-    Equations equations{.mass = kinematics.mass(), .momenta = kinematics.momenta(wanted.energies)};
-    for (const Channel& channel : wanted.channels) {
-        for (int n = 0; n < std::ssize(wanted.energies); ++n) equations.add(channel, n);
-    }
-    return equations;
-}
-
-}  // namespace
 
 PhaseBatch::PhaseBatch(const Device& device, const Model& model, const Wanted& wanted, const MeshRule& rule)
     : device_(device),
@@ -26,7 +15,8 @@ PhaseBatch::PhaseBatch(const Device& device, const Model& model, const Wanted& w
       wanted_(wanted),
       rule_(rule),
       system_(device, ChiralPotential(model.chiral, model.free), rule,
-              equations_of(model.kinematics, wanted)) {}
+              Equations::product(model.kinematics.mass(), wanted.channels,
+                                 model.kinematics.momenta(wanted.energies))) {}
 
 Index PhaseBatch::batch() const {
     const double budget = device_.gpu() ? 1e11 : 1e8 * device_.threads();
@@ -45,24 +35,24 @@ Matrix PhaseBatch::predict(const Matrix& samples) {
     const std::vector<double> results = solved.read();
 
     const Index energies = std::ssize(wanted_.energies);
-    Matrix phases(samples.rows(), std::ssize(phase_names(wanted_.channels)) * energies);
-    parallel_for(threads_for(8 * std::ssize(phases.values()), device_.threads()), samples.rows(),
-                 [&](Index sample, int) {
-                     Index slot = 0;
-                     Index curve = 0;
-                     for (const Channel& channel : wanted_.channels) {
-                         for (Index n = 0; n < energies; ++n, ++slot) {
-                             const auto f = Jost<double>::load(
-                                 &results[slot * Jost<double>::size * batch.stride + sample], batch.stride);
-                             const auto [lower, upper, mixing] =
-                                 absolute_phases(f, channel.is_coupled(), model_.convention);
-                             for (int member = 0; member < channel.phases(); ++member)
-                                 phases(sample, (curve + member) * energies + n) =
-                                     std::array{lower, upper, mixing}[member];
-                         }
-                         curve += channel.phases();
-                     }
-                 });
+    Matrix phases(samples.rows(), count_phases(wanted_.channels) * energies);
+    const int threads = threads_for(8 * std::ssize(phases.values()), device_.threads());
+    parallel_for(threads, samples.rows(), [&](Index sample, int) {
+        Index slot = 0;
+        Index curve = 0;
+        for (const Channel& channel : wanted_.channels) {
+            for (Index n = 0; n < energies; ++n, ++slot) {
+                const auto f = Jost<double>::load(&results[slot * Jost<double>::size * batch.stride + sample],
+                                                  batch.stride);
+                const auto [lower, upper, mixing] =
+                    absolute_phases(f, channel.is_coupled(), model_.convention);
+                for (int member = 0; member < channel.phases(); ++member)
+                    phases(sample, (curve + member) * energies + n) =
+                        std::array{lower, upper, mixing}[member];
+            }
+            curve += channel.phases();
+        }
+    });
     return phases;
 }
 

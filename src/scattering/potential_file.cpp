@@ -114,18 +114,18 @@ std::optional<Row> find_swing(const std::vector<Row>& rows, const RadialFunction
 RadialFunction read_potential_file(const std::filesystem::path& file, double mass,
                                    std::vector<std::string>& warnings) {
     const std::vector<Row> rows = read_rows(file);
-    const std::vector<Spline> pieces = pieces_of(rows);
+    std::vector<Spline> pieces = pieces_of(rows);
     // Within the first row, r V goes on along its tangent.
     const double first = rows.front().r;
     const double step = 1e-4 * (pieces.front().knots()[1] - first);
     const double slope = (pieces.front()(first + step) - pieces.front()(first)) / step;
-    const auto value = [=](double r) {
+    auto value = [first, slope, pieces = std::move(pieces)](double r) {
         const auto piece = std::ranges::lower_bound(
             pieces, r, {}, [](const Spline& spline) { return spline.knots().back(); });
         if (piece == pieces.end()) return 0.0;
         return ((*piece)(std::max(r, first)) + slope * std::min(r - first, 0.0)) / r;
     };
-    RadialFunction function{.value = value, .label = file.string()};
+    RadialFunction function{.value = std::move(value), .label = file.string()};
 
     const double strength = mass / (hbar_c * hbar_c);
     const auto importance = [&](const Row& row) { return strength * std::abs(row.v) * row.r * row.r; };

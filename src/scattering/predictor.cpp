@@ -69,7 +69,7 @@ Index Predictor::width(Output output) const {
         if (wanted_.energies.empty() || std::ssize(wanted_.energies) > most_energies)
             throw InputError(
                 fmt::format("phases need from 1 to {} energies in kinematics.energies", most_energies));
-        return std::ssize(phase_names(wanted_.channels)) * std::ssize(wanted_.energies);
+        return count_phases(wanted_.channels) * std::ssize(wanted_.energies);
     }
     if (!model_.data) throw InputError("the case has no measurements; add [data] with file = \"data.csv\"");
     if (output == Output::chi2 || output == Output::log_posterior) return 1;

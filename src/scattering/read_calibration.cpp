@@ -52,7 +52,7 @@ void check_determined(const std::vector<Coupling>& free, const Setting& list, co
             list.fail(fmt::format("no row of the data depends on {}; add data of its channel, or {}",
                                   describe(coupling).name, cure));
     }
-    const Index floating = std::ranges::count(problem.data->groups, HUGE_VAL, &Group::error);
+    const Index floating = problem.data->floating_groups();
     if (std::ssize(problem.data->rows) < std::ssize(free) + floating) {
         list.fail(fmt::format("{} row{} of data cannot fix {} unknowns; add data, or for some coupling {}",
                               problem.data->rows.size(), problem.data->rows.size() == 1 ? "" : "s",

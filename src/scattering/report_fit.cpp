@@ -16,6 +16,23 @@ Value::Table by_group(const Data& data, const std::vector<double>& norms) {
     return table;
 }
 
+Value summary_of(const Fit& fit, const Model& model, Index dof) {
+    const inference::Minimum& minimum = fit.minimum;
+    const Matrix covariance = fit.has_converged() ? minimum.covariance : Matrix();
+    const auto error = [&](Index n) {
+        return fit.has_converged() ? Value(std::sqrt(covariance(n, n))) : Value();
+    };
+    return Value::Table{{"converged", fit.has_converged()},
+                        {"iterations", minimum.iterations},
+                        {"chi2", minimum.chi2},
+                        {"dof", dof},
+                        {"values", by_coupling(model.free, [&](Index n) { return minimum.values[n]; })},
+                        {"errors", by_coupling(model.free, error)},
+                        {"correlation", correlation_of(covariance)},
+                        {"covariance", rows_of(covariance)},
+                        {"norms", by_group(*model.data, fit.norms)}};
+}
+
 }  // namespace
 
 std::string trouble_of(const Fit& fit, const Model& model, const char* cure) {
@@ -55,24 +72,8 @@ bool report_fit(Problem& problem, const Device& device, io::Job& job) {
     const Fit fit = best_fit(
         problem, model, {.max_iterations = problem.fit->max_iterations, .threads = device.threads()}, job);
     const inference::Minimum& minimum = fit.minimum;
-    const Matrix covariance = fit.has_converged() ? minimum.covariance : Matrix();
-    const Index dof = std::ssize(model.data->rows) - model.dimensions() -
-                      std::ranges::count(model.data->groups, HUGE_VAL, &Group::error);
-    job.summary().set(
-        "fit", Value::Table{{"converged", fit.has_converged()},
-                            {"iterations", minimum.iterations},
-                            {"chi2", minimum.chi2},
-                            {"dof", dof},
-                            {"values", by_coupling(model.free, [&](Index n) { return minimum.values[n]; })},
-                            {"errors", by_coupling(model.free,
-                                                   [&](Index n) {
-                                                       return covariance.rows() > 0
-                                                                  ? Value(std::sqrt(covariance(n, n)))
-                                                                  : Value();
-                                                   })},
-                            {"correlation", correlation_of(covariance)},
-                            {"covariance", rows_of(covariance)},
-                            {"norms", by_group(*model.data, fit.norms)}});
+    const Index dof = std::ssize(model.data->rows) - model.dimensions() - model.data->floating_groups();
+    job.summary().set("fit", summary_of(fit, model, dof));
     if (minimum.outcome == Outcome::stopped) return false;
     if (!fit.has_converged())
         throw RunError("the fit has not converged: " + trouble_of(fit, model, "free fewer couplings"));

@@ -8,6 +8,9 @@
 namespace undula::scattering {
 namespace {
 
+/// Of energies times angles, in the summary.
+constexpr std::size_t most_angular_values = 200'000;
+
 void summarise_tables(const Problem& problem, io::Job& job) {
     const std::vector<Column>& columns = job.table("phases").columns;
     if (columns[0].values.size() > longest_summary_list) return;
@@ -18,8 +21,7 @@ void summarise_tables(const Problem& problem, io::Job& job) {
     if (!problem.angles) return;
     job.summary().set("sigma_total", job.table("cross_sections").columns[1].values);
     const Index angles = std::ssize(*problem.angles);
-    if (angles == 0 || columns[0].values.size() * angles > longest_summary_list * longest_summary_list / 5)
-        return;
+    if (angles == 0 || columns[0].values.size() * angles > most_angular_values) return;
     job.summary().set("angles", *problem.angles);
     for (const Column& column : std::span(job.table("angular").columns).subspan(2)) {
         Value::List rows;
@@ -35,6 +37,7 @@ void report_convergence(const Problem& problem, const Device& device, const Poll
         return method_with(points, problem, device, poll)->phases(momenta, problem.convention);
     };
     const std::vector<double> converged = phases_with(0);
+    const std::vector<std::string> names = phase_names(problem.channels);
     std::vector<double> errors;
     for (const int points : problem.study) {
         const std::vector<double> phases = phases_with(points);
@@ -44,7 +47,7 @@ void report_convergence(const Problem& problem, const Device& device, const Poll
                         {"energy", "MeV", problem.energies[n]},
                         {"error", "deg", 0}};
             std::size_t place = n;
-            for (const std::string& name : phase_names(problem.channels)) {
+            for (const std::string& name : names) {
                 row.push_back({name, "deg", phases[place]});
                 row[2].value = worse(row[2].value, std::abs(phases[place] - converged[place]));
                 place += momenta.size();

@@ -16,6 +16,13 @@ Scales stretched(Scales scales, double highest_momentum) {
     return scales;
 }
 
+double largest_difference(const std::vector<double>& a, const std::vector<double>& b) {
+    double worst = 0;
+    for (std::size_t n = 0; n < a.size(); ++n) worst = worse(worst, std::abs(a[n] - b[n]));
+    return worst;
+}
+
+/// The choice of a mesh, or of a radial grid, for one potential.
 class Ladder {
 public:
     Ladder(const Problem& problem, const std::vector<Channel>& channels, const Device& device,
@@ -78,7 +85,7 @@ public:
             Resolved next = rung(level);
             if (!next.method) break;
             std::vector<double> marks = fingerprint(*next.method);
-            next.error = level == 0 ? HUGE_VAL : distance(marks, last);
+            next.error = level == 0 ? HUGE_VAL : largest_difference(marks, last);
             best = std::move(next);
             last = std::move(marks);
             if (best.error <= request.tolerance) break;
@@ -90,18 +97,13 @@ public:
         return best;
     }
 
+    /// Some phases and the binding energies, all on the scale of degrees.
     std::vector<double> fingerprint(const Method& method) const {
         std::vector<double> marks = method.phases(probes_, Convention::stapp);
         const double shallow = 1000 * scales_.threshold * scales_.threshold / options_.mass;
         for (const std::optional<Bound>& state : method.bound_states())
             marks.push_back(10 * std::asinh(state.value_or(Bound{}).binding / shallow));
         return marks;
-    }
-
-    static double distance(const std::vector<double>& a, const std::vector<double>& b) {
-        double worst = 0;
-        for (std::size_t n = 0; n < a.size(); ++n) worst = worse(worst, std::abs(a[n] - b[n]));
-        return worst;
     }
 
 private:
@@ -154,12 +156,16 @@ struct SampleLadder {
     std::function<double(const Matrix&, const Matrix&)> distance;
 
     Converged<Solver> climb(const Matrix& probes) const {
-        MeshRule rule = rule_for(*model, model->mesh, probes, highest_energy);
+        const MeshRule rule = rule_for(*model, model->mesh, probes, highest_energy);
+        Converged<Solver> best = rule.is_given ? Converged<Solver>{on_mesh(rule)} : refine(rule, probes);
+        if (model->mesh.sets_its_error()) best.error = audit(*best.solver, probes);
+        return best;
+    }
+
+    Converged<Solver> refine(MeshRule rule, const Matrix& probes) const {
         Converged<Solver> best;
-        if (rule.is_given) best.solver = on_mesh(rule);
         Matrix last;
         for (const int points : {20, 24, 28, 32, 40, 48, 64, 80, 100, 128}) {
-            if (rule.is_given) break;
             // The mesh costs the low-rank path nothing.
             if (points < 28 && model->is_low_rank()) continue;
             rule.points = points;
@@ -170,7 +176,6 @@ struct SampleLadder {
             best.solver = std::move(next);
             last = std::move(predictions);
         }
-        if (model->mesh.sets_its_error()) best.error = audit(*best.solver, probes);
         return best;
     }
 
@@ -200,7 +205,7 @@ Resolved resolve(const Problem& problem, const std::vector<Channel>& channels, c
     if (mesh.sets_its_error()) {
         const Resolved converged = ladder.climb({.tolerance = mesh.tolerance / 4}, false);
         found.error =
-            Ladder::distance(ladder.fingerprint(*found.method), ladder.fingerprint(*converged.method));
+            largest_difference(ladder.fingerprint(*found.method), ladder.fingerprint(*converged.method));
         if (converged.error > mesh.tolerance) found.error = worse(found.error, converged.error);
     }
     if (problem.by_lu) found.method = ladder.on_mesh(*found.rule, true).method;
@@ -228,7 +233,7 @@ Converged<PhaseBatch> resolve(const Model& model, const PhaseBatch::Wanted& want
         .on_mesh =
             [&](const MeshRule& rule) { return std::make_unique<PhaseBatch>(device, model, wanted, rule); },
         .distance = [](const Matrix& a,
-                       const Matrix& b) { return Ladder::distance(a.values(), b.values()); }};
+                       const Matrix& b) { return largest_difference(a.values(), b.values()); }};
     return ladder.climb(probes);
 }
 

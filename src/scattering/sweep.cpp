@@ -28,7 +28,7 @@ Sweep::Sweep(const Problem& problem, const Method& method, const Device& device,
       threads_(device.threads()),
       channels_(solved_channels(problem)),
       staged_(device, 0),
-      rows_(phase_names(channels_).size()) {
+      rows_(count_phases(channels_)) {
     const Index count = std::ssize(problem.energies);
     const Curves::Domain domain{problem.lowest_energy, problem.highest_energy, count};
     if (may_interpolate && Curves::pay(domain))

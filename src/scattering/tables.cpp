@@ -6,6 +6,14 @@
 
 namespace undula::scattering {
 
+Equations Equations::product(double mass, const std::vector<Channel>& channels, std::vector<double> momenta) {
+    Equations equations{.mass = mass, .momenta = std::move(momenta)};
+    for (const Channel& channel : channels) {
+        for (int n = 0; n < std::ssize(equations.momenta); ++n) equations.add(channel, n);
+    }
+    return equations;
+}
+
 Index Equations::add(const Channel& channel, int momentum) {
     auto request = std::ranges::find(requests, channel, &Request::channel);
     if (request == requests.end()) request = requests.insert(request, {.channel = channel, .entries = {}});

@@ -25,10 +25,13 @@ struct Equations {
     double mass = 0;
     std::vector<double> momenta;
     std::vector<Request> requests;
+    Index slots = 0;
+
+    /// Every channel at every momentum, in the slots [channel][momentum].
+    static Equations product(double mass, const std::vector<Channel>& channels, std::vector<double> momenta);
 
     /// Adds one, and returns its slot.
     Index add(const Channel& channel, int momentum);
-    Index slots = 0;
 };
 
 /// A potential on one mesh, in a device's memory: one sheet for each request.

@@ -57,6 +57,12 @@ std::vector<std::string> phase_names(const std::vector<Channel>& channels) {
     return names;
 }
 
+Index count_phases(const std::vector<Channel>& channels) {
+    Index count = 0;
+    for (const Channel& channel : channels) count += channel.phases();
+    return count;
+}
+
 std::optional<Phase> find_phase(std::string_view name, bool has_spin) {
     static const auto with_spin = all_phases(true);
     static const auto without_spin = all_phases(false);

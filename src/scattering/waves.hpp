@@ -19,6 +19,9 @@ std::vector<Channel> channels_up_to(int j_max, bool has_spin);
 std::vector<std::string> phase_names(const Channel& channel);
 std::vector<std::string> phase_names(const std::vector<Channel>& channels);
 
+/// The number of those names.
+Index count_phases(const std::vector<Channel>& channels);
+
 struct Phase {
     Channel channel;
     int member = 0;  ///< Its place among `phase_names`.

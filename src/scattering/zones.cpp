@@ -14,10 +14,8 @@ constexpr double band_ratio = 1.25;
 }  // namespace
 
 Zones::Zones(const Model& model) : free_(model.free), centre_(model.chiral.values_of(model.free)) {
-    for (std::size_t n = 0; n < free_.size(); ++n) {
-        const double natural_size = describe(free_[n]).order == Order::lo ? 0.15 : 1;
-        reach_.push_back(std::max(std::abs(centre_[n]), natural_size) / box_ratio);
-    }
+    for (std::size_t n = 0; n < free_.size(); ++n)
+        reach_.push_back(std::max(std::abs(centre_[n]), natural_size(free_[n])) / box_ratio);
 }
 
 Zones::Zone Zones::of(std::span<const double> sample) const {
