@@ -21,13 +21,14 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"constants.*", "", "A number that formulas may use by its name"},
     {"formula", "required", "The integrand, which is real"},
     {"limits.*", "required",
-     "`[lower, upper]` for each variable; numbers, formulas of constants, `inf` or `-inf`"},
+     "`[lower, upper]` for each of 1 to 6 variables: formulas of constants within ±10¹⁰⁰, `inf` or `-inf`"},
     {"rule", "`\"adaptive\"`",
      "Or `\"midpoint\"`, `\"trapezoid\"`, `\"simpson\"`, `\"boole\"` or `\"gauss\"`"},
-    {"intervals", "doubled until converged", "On each axis; for `gauss`, points, up to 10,000"},
+    {"intervals", "doubled until converged",
+     "On each axis, for up to 10¹⁴ nodes in all; for `gauss`, points, up to 10,000"},
     {"atol", "1e-10", "The goal is error ≤ max(`atol`, `rtol` × the size of the value)"},
     {"rtol", "1e-10", ""},
-    {"max_evaluations", "2e8", "Up to 10¹⁴, which also limits a fixed grid"},
+    {"max_evaluations", "2e8", "Up to 10¹⁴. A fixed grid ignores it"},
 });
 
 struct Problem {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "core/text.hpp"
@@ -229,10 +230,12 @@ private:
     /// Nothing if the end is regular. Distances are powers of two, so that few formulas round them.
     std::optional<Piece> end_piece(int axis, double end, double length) {
         const double first = std::ldexp(1, std::ilogb(length) - 4);
+        if (first == 0) return {};  // too few doubles for a ladder
         // In a corner, the powers of several axes multiply, and must not overflow.
         const double depth = integrand_->dimensions() == 1 && first > 1e-30 ? 0x1p-800 : 0x1p-200;
-        const std::optional<Law> law =
-            probe(axis, end, length, first, std::max(depth * first, 0x1p-50 * std::abs(end)));
+        const double last =
+            std::max({depth * first, 0x1p-50 * std::abs(end), std::numeric_limits<double>::denorm_min()});
+        const std::optional<Law> law = probe(axis, end, length, first, last);
         if (!law || law->exponent > 0.95 || std::abs(law->exponent) < 1e-4) return {};
         const double excess = 1 + law->exponent;
         if (excess < least_excess) diverge(axis, end, *law);

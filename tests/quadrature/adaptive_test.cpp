@@ -205,6 +205,14 @@ TEST_P(Adaptive, StopsAtRoundingUnderARelativeToleranceOnZero) {
     EXPECT_THAT(found.failure, HasSubstr("rounding"));
 }
 
+TEST_P(Adaptive, EndsOnARangeOfTheSmallestDoubles) {
+    EXPECT_TRUE(is_right(integral_of(device(), "1 + x", {{0, 1e-280}}), 1e-280));
+    for (const double width : {1e-280, 1e-310, 1e-323}) {
+        const Integral found = integral_of(device(), "x^2", {{0, width}}, {.max_evaluations = 1'000'000});
+        EXPECT_LT(found.evaluations, 100'000) << width;
+    }
+}
+
 TEST(AdaptiveFunction, GivesTheSameBitsOnAnyNumberOfThreads) {
     const auto function = [](std::span<const double> x) { return std::sin(std::exp(x[0]) + std::exp(x[1])); };
     const Integral alone = integrate(function, {{0, 5}, {0, 5}});
