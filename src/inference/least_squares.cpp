@@ -70,9 +70,15 @@ public:
             }
             if (unfixed > 0.01) minimum.loose.push_back(p);
         }
-        if (rank_ == size) minimum.covariance = transposed_product(root, root);
-        if (rank_ < size && minimum.outcome == Minimum::Outcome::converged)
+        const Matrix covariance = transposed_product(root, root);
+        for (int p = 0; p < size && rank_ == size; ++p) {
+            if (!(covariance(p, p) < 1e300)) minimum.loose.push_back(p);  // it moves next to nothing
+        }
+        if (minimum.loose.empty()) {
+            minimum.covariance = covariance;
+        } else if (minimum.outcome == Minimum::Outcome::converged) {
             minimum.outcome = Minimum::Outcome::degenerate;
+        }
     }
 
 private:

@@ -36,7 +36,7 @@ struct Minimum {
     std::vector<double> values;
     double chi2 = 0;
     int iterations = 0;
-    Matrix covariance;  ///< (J^T J)^-1, unless that is degenerate or not finite.
+    Matrix covariance;  ///< (J^T J)^-1, unless some parameter is loose.
     std::vector<int> loose;
 };
 

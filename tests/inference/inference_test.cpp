@@ -105,6 +105,20 @@ TEST(Diagnostics, SeeAChainThatIsShiftedOrWiderOrStuck) {
     EXPECT_TRUE(std::isnan(summarise(std::vector(400, 1.0), 4).ess));
 }
 
+TEST(LeastSquares, CallsAParameterLooseIfItsVarianceOverflows) {
+    constexpr double faint = 1e-157;
+    const auto residuals = [](std::span<const double> x) { return std::vector{x[0] - 1, faint * x[1]}; };
+    const auto linearise = [&](std::span<const double> x) {
+        Linearised result{residuals(x), {2, 2}};
+        result.jacobian.values() = {1, 0, 0, faint};
+        return result;
+    };
+    const Minimum minimum = minimise({residuals, linearise}, {0, 0});
+    EXPECT_EQ(minimum.outcome, Minimum::Outcome::degenerate);
+    EXPECT_THAT(minimum.loose, testing::ElementsAre(1));
+    EXPECT_EQ(minimum.covariance.rows(), 0);
+}
+
 TEST(LeastSquares, FollowsRosenbrocksValleyAndGivesItsCovariance) {
     constexpr double steepness = 1e4;
     const auto residuals = [](std::span<const double> x) {
