@@ -89,7 +89,7 @@ Scales MomentumFormula::scales() const {
         return std::abs(at(p, p)) > 1e-14 * std::abs(at(typical_, typical_));
     };
     const auto last = std::find_if(momenta.rbegin(), momenta.rend(), matters);
-    if (last == momenta.rend() || *last > 16 * typical_) return scales;
+    if (last == momenta.rbegin() || last == momenta.rend() || *last > 16 * typical_) return scales;
     double inside = *last;
     double outside = last[-1];
     for (int pass = 0; pass < 50; ++pass)

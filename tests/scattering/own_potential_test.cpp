@@ -44,6 +44,19 @@ TEST_P(OwnPotential, GivesYamaguchisClosedForm) {
     }
 }
 
+/// The phases depend on k/beta alone. At 2e5 MeV, the tail runs past the last momentum that is probed.
+TEST_P(OwnPotential, KeepsATailThatOutrunsItsProbes) {
+    const auto summary_at = [&](double beta) {
+        return summary_of(
+            spinless({fmt::format("constants.beta={}", beta), "kinematics.momenta=['beta/1000']",
+                      "potential.momentum=-1e-3*beta^3/((p^2 + beta^2)*(pp^2 + beta^2))"}),
+            resources());
+    };
+    const Value wide = summary_at(2e5);
+    EXPECT_EQ(wide.at("mesh.kind").text(), "tangent");
+    EXPECT_THAT(numbers(wide.at("phases.S")), are_near(numbers(summary_at(200).at("phases.S")), 1e-5));
+}
+
 /// With up to a dozen bound states. The phase inside, which is continuous, gives the branch.
 TEST_P(OwnPotential, GivesTheClosedFormOfRandomSquareWells) {
     std::mt19937 random(2);
