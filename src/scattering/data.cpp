@@ -10,9 +10,12 @@
 
 #include "core/text.hpp"
 #include "io/table_reader.hpp"
+#include "scattering/kinematics.hpp"
 
 namespace undula::scattering {
 namespace {
+
+constexpr std::size_t longest_group_name = 200;
 
 constexpr Channel singlet{.spin = 0, .l = 0, .j = 0};
 constexpr Channel triplet{.spin = 1, .l = 0, .j = 1};
@@ -76,6 +79,7 @@ class Reader {
 public:
     explicit Reader(const io::TextSource& source) : table_(source, titles()), data_{.file = source.name} {
         for (std::size_t n = 0; n < table_.width(); ++n) adopt_column(n);
+        for (const std::string& title : table_.titles()) check_for_slip(title);
         for (const char* title : {"quantity", "value", "error"}) {
             if (!columns_.contains(title))
                 table_.fail_at_header(fmt::format("no column has the title \"{}\"; the titles are {}", title,
@@ -102,21 +106,20 @@ public:
     }
 
 private:
-    /// Other columns are the user's notes, unless they look like a slip.
+    /// Other columns are the user's notes, unless they look like a slip for one that is missing.
+    void check_for_slip(const std::string& title) const {
+        const std::string bare = io::bare_title(title);
+        if (!known_title(bare).empty()) return;
+        const std::string near = bare.starts_with("norm") ? "norm_error" : nearest_word(bare, titles());
+        if (!near.empty() && !columns_.contains(near))
+            table_.fail_at_header(
+                fmt::format("the title \"{}\" is unknown; did you mean \"{}\"?", abridged(title), near));
+    }
+
     void adopt_column(std::size_t place) {
         const std::string& title = table_.titles()[place];
-        const std::string bare = io::bare_title(title);
-        const std::string known = known_title(bare);
-        if (known.empty()) {
-            const std::string near = bare.starts_with("norm") ? "norm_error" : nearest_word(bare, titles());
-            const auto stands_for_it = [&](const std::string& other) {
-                return known_title(io::bare_title(other)) == near;
-            };
-            if (!near.empty() && std::ranges::none_of(table_.titles(), stands_for_it))
-                table_.fail_at_header(
-                    fmt::format("the title \"{}\" is unknown; did you mean \"{}\"?", abridged(title), near));
-            return;
-        }
+        const std::string known = known_title(io::bare_title(title));
+        if (known.empty()) return;
         if (!columns_.emplace(known, place).second)
             table_.fail_at_header(fmt::format("two columns have the title \"{}\"; rename one", known));
         if (!is_our_unit(known, table_.unit(place))) {
@@ -162,8 +165,9 @@ private:
         } else {
             require(has("energy"), "needs an energy, in MeV in the laboratory");
             datum.energy = number("energy");
-            require(datum.energy >= 1e-30,
-                    fmt::format("has the energy {}, which must be positive", datum.energy));
+            require(datum.energy >= least_energy && datum.energy <= most_energy,
+                    fmt::format("has the energy {}, which must be positive, from 1e-30 to 1e9 MeV",
+                                datum.energy));
         }
         if (datum.quantity == Quantity::dsigma || datum.quantity == Quantity::ay) {
             require(has("angle"), "needs an angle, in degrees in the centre of mass");
@@ -175,7 +179,10 @@ private:
         }
         datum.value = number("value");
         datum.error = number("error");
-        require(datum.error >= 1e-100, fmt::format("has the error {}, which must be positive", datum.error));
+        require(std::abs(datum.value) <= 1e30,
+                fmt::format("has the value {}, which must be within 1e30 of 0", datum.value));
+        require(datum.error >= 1e-100,
+                fmt::format("has the error {}, which must be positive, from 1e-100 up", datum.error));
         require(datum.quantity != Quantity::binding || (datum.value >= 0.01 && datum.value <= 100),
                 "is a positive energy, from 0.01 to 100 MeV");
         require(datum.quantity != Quantity::ay || std::abs(datum.value) < 2,
@@ -198,6 +205,9 @@ private:
         }
         if (!has("group")) return -1;
         const std::string& name = table_.text(columns_.at("group"));
+        if (name.size() > longest_group_name)
+            table_.fail(fmt::format("a group's name has at most {} bytes; shorten \"{}\"", longest_group_name,
+                                    abridged(name)));
         const auto [entry, is_new] = places_.emplace(io::lower_case(name), data_.groups.size());
         if (is_new) data_.groups.push_back({.name = name});
         Group& group = data_.groups[entry->second];

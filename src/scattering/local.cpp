@@ -161,6 +161,10 @@ double LocalPotential::horizon() const {
     return std::max(6000 * hbar_c / edges_.back(), 4 * highest_);
 }
 
+double LocalPotential::most_momentum() const {
+    return 5 * max_radians * hbar_c / edges_.back();
+}
+
 void LocalPotential::tabulate(const Device& device, const Layout& layout) const {
     const double fastest = *std::max_element(layout.momenta, layout.momenta + layout.points) / hbar_c;
     const std::vector<quadrature::Node> rule = quadrature::gauss_legendre(8);

@@ -27,6 +27,8 @@ public:
     const std::vector<double>& edges() const { return edges_; }
     double range() const { return range_; }
     Scales scales() const;
+    /// The highest momentum of a mesh that `tabulate` can afford. It is above the horizon.
+    double most_momentum() const;
 
     /// V(p, pp) = 2/pi int dr r^2 j_l(p r) V(r) j_l(pp r).
     void tabulate(const Device& device, const Layout& layout) const override;

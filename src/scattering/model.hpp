@@ -13,6 +13,9 @@ namespace undula::scattering {
 
 /// What a case says about its mesh.
 struct MeshRequest {
+    /// Where the search for a mesh begins.
+    static constexpr int first_points = 20;
+
     std::optional<MeshRule::Kind> kind;
     std::optional<int> points;
     std::optional<double> scale;

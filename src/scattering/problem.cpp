@@ -13,6 +13,7 @@ namespace {
 using io::Setting;
 
 constexpr Index max_energies = 100'000'000;
+constexpr Index max_angles = 100'000;
 constexpr Index max_angular_values = 10'000'000;
 /// Beyond this order of the matrix, its determinants could leave the range of f64.
 constexpr int max_order = 1000;
@@ -26,11 +27,13 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"potential.local", "", "Or V(r) in MeV with r in fm: a formula, or `{ file = \"v.csv\" }`"},
     {"potential.momentum", "", "Or an S-wave V(p, pp) in MeV⁻², with p and pp in MeV"},
     {"kinematics.energies", "",
-     "In the laboratory, in MeV: a list, `{ from, to, count }` or `{ from, to, step }`"},
-    {"kinematics.momenta", "", "Or the relative momenta, in 1/fm"},
+     "In the laboratory, from 10⁻³⁰ to 10⁹ MeV: a list of up to 10⁸, `{ from, to, count }` or `{ from, to, "
+     "step }`"},
+    {"kinematics.momenta", "", "Or the relative momenta, likewise, in 1/fm"},
     {"kinematics.beam", "`\"neutron\"`", "Or `\"proton\"`"},
-    {"kinematics.hbar2_over_2mu", "that of np", "ħ²/2μ in MeV fm², for other particles"},
-    {"kinematics.mass_ratio", "1", "With it and instead of `beam`: the beam's mass over the target's"},
+    {"kinematics.hbar2_over_2mu", "that of np", "ħ²/2μ for other particles, from 10⁻⁶ to 10⁸ MeV fm²"},
+    {"kinematics.mass_ratio", "1",
+     "With it and instead of `beam`: the beam's mass over the target's, from 10⁻⁹ to 10⁹"},
     {"channels.names", "all up to `j_max`",
      "Such as `[\"1S0\", \"3S1-3D1\"]`, or without spin `[\"S\", \"P\"]`"},
     {"channels.j_max", "4; for observables 20",
@@ -38,28 +41,33 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"channels.convention", "`\"stapp\"`", "Or `\"blatt-biedenharn\"`, for results and data alike"},
     {"mesh.kind", "chosen", "`\"finite\"` or `\"tangent\"`"},
     {"mesh.points", "until converged", "Up to 500, or without spin 1000"},
-    {"mesh.scale", "chosen", "In MeV: the end of a finite mesh, or the middle of a tangent one"},
-    {"mesh.tolerance", "1e-5", "The error allowed in a phase, in degrees"},
-    {"mesh.study", "none", "A list of numbers of points, for a table of the phases and their errors on each"},
+    {"mesh.scale", "chosen",
+     "The end of a finite mesh, or the middle of a tangent one, from 10⁻⁹ to 10⁹ MeV"},
+    {"mesh.tolerance", "1e-5", "The error allowed in a phase, in degrees, down to 10⁻⁸"},
+    {"mesh.study", "none",
+     "A list of `points`, no longer than their limit, for a table of the phases and their errors at up to "
+     "1000 energies"},
     {"scheme.method", "`\"tridiagonal\"`", "Or `\"lu\"`, the textbook's complex solve at each energy"},
     {"observables.angles", "none",
-     "In degrees, in the centre of mass; the heading alone gives the total cross section"},
-    {"data.file", "", "Measurements to compare with"},
+     "In degrees, in the centre of mass: up to 10⁵, and 10⁷ over all energies. The heading alone gives the "
+     "total cross section"},
+    {"data.file", "", "Measurements to compare with, up to 10⁵"},
     {"data.text", "", "Or what such a file would hold"},
     {"fit.free", "required", "The couplings to fit"},
-    {"fit.max_iterations", "500", ""},
+    {"fit.max_iterations", "500", "Up to 10⁶"},
     {"scan.file", "", "A table of samples, with a column for each coupling"},
     {"scan.ranges.*", "", "Or `[lower, upper]` for each coupling to draw evenly"},
     {"scan.count", "required with ranges", "Up to 10¹⁰", true},
-    {"scan.seed", "0", ""},
+    {"scan.seed", "0", "Up to 2⁵³"},
     {"scan.keep", "100", "How many of the best samples go to the table, up to 10⁶"},
     {"posterior.free", "`fit.free`", "The couplings to sample"},
     {"posterior.priors.*", "flat", "`{ normal = [mean, sd] }` or `{ uniform = [lower, upper] }`"},
-    {"posterior.chains", "64", ""},
-    {"posterior.draws", "1000", "For each chain, after the warm-up", true},
-    {"posterior.warmup", "1000, or 32,000 over all chains", "Draws that tune the moves and are thrown away"},
-    {"posterior.thin", "1", "Pairs of moves between two draws"},
-    {"posterior.seed", "0", ""},
+    {"posterior.chains", "64", "Up to 2²⁰"},
+    {"posterior.draws", "1000", "For each chain, after the warm-up, from 4 to 10⁸", true},
+    {"posterior.warmup", "1000, or 32,000 over all chains",
+     "Draws that tune the moves and are thrown away, up to 10⁸"},
+    {"posterior.thin", "1", "Pairs of moves between two draws, up to 10⁶"},
+    {"posterior.seed", "0", "Up to 2⁵³"},
     io::checkpoint_key,
 });
 
@@ -90,11 +98,11 @@ void read_energies(const Setting& section, bool is_needed, Problem& problem) {
     problem.energies = list.values(max_energies);
     if (problem.energies.empty()) list.fail("the list is empty; give at least one");
     const auto [lowest, highest] = std::ranges::minmax(problem.energies);
-    if (lowest < 1e-30 || highest > 1e9)
+    if (lowest < least_energy || highest > most_energy)
         list.fail(
             fmt::format("found {}, but each must be positive, from 1e-30 to 1e9; the summary gives the limit "
                         "at 0 as the scattering length",
-                        lowest < 1e-30 ? lowest : highest));
+                        lowest < least_energy ? lowest : highest));
     const auto energy_of = [&](double value) {
         return momenta ? problem.kinematics.energy(hbar_c * value) : value;
     };
@@ -177,23 +185,46 @@ void check_reach(const Setting& root, Problem& problem) {
     const double k = problem.kinematics.momentum(
         problem.energies.empty() ? std::max(energy, problem.highest_energy) : energy);
     const std::string there =
-        fmt::format("the momentum at {:.6g} MeV is {:.4g} MeV", problem.kinematics.energy(k), k);
+        fmt::format("momentum at {:.6g} MeV is {:.4g} MeV", problem.kinematics.energy(k), k);
     if (problem.mesh.kind == MeshRule::Kind::finite && problem.mesh.scale && k >= *problem.mesh.scale)
         throw InputError(
-            fmt::format("{}: {}, beyond the end of the mesh; raise mesh.scale above it", place, there));
+            fmt::format("{}: the {}, beyond the end of the mesh; raise mesh.scale above it", place, there));
     if (const auto* chiral = std::get_if<Chiral>(&problem.potential);
         chiral && k > chiral->couplings[cutoff]) {
         if (k > 3 * chiral->scales().mesh.scale)
             throw InputError(fmt::format(
-                "{}: {}, far beyond the cutoff and the mesh; energies are in MeV and momenta in 1/fm", place,
-                there));
+                "{}: the {}, far beyond the cutoff and the mesh; energies are in MeV and momenta in 1/fm",
+                place, there));
         problem.warnings.push_back(fmt::format(
-            "T{}, above the cutoff, where the potential no longer describes nucleons.", there.substr(1)));
+            "The {}, above the cutoff, where the potential no longer describes nucleons.", there));
     }
 }
 
+/// Nor may those from which the threshold is extrapolated, which `clear_threshold_momentum` may raise by a
+/// quarter. A local potential is integrated against their waves, and against that of the lowest node.
+void check_mesh(const Setting& section, const Problem& problem) {
+    const Scales scales = problem.scales();
+    const double near_threshold = 1.25 * threshold_points * scales.threshold;
+    MeshRule rule = problem.mesh.rule(scales);
+    if (problem.mesh.scale && rule.kind == MeshRule::Kind::finite && rule.scale <= near_threshold)
+        section["scale"].fail(fmt::format(
+            "the scattering length needs momenta up to {:.3g} MeV, so the mesh must end above that",
+            near_threshold));
+
+    const auto* const local = std::get_if<Problem::Local>(&problem.potential);
+    if (!local || !(problem.mesh.is_given() || problem.by_lu || !problem.study.empty())) return;
+    rule.points = problem.mesh.points.value_or(MeshRequest::first_points);
+    for (const int points : problem.study) rule.points = std::min(rule.points, points);
+    const double needed = std::max(Mesh(rule).momenta().back(), 2 * near_threshold);
+    if (needed > (*local)->most_momentum())
+        section.fail(fmt::format(
+            "it needs a momentum of {:.3g} MeV, but a potential that reaches {:.3g} fm allows {:.3g}; lower "
+            "mesh.scale, cut the tail, or leave out [mesh] and [scheme] for the radial equation",
+            needed, (*local)->edges().back(), (*local)->most_momentum()));
+}
+
 std::vector<double> read_angles(const Setting& list, const Problem& problem) {
-    std::vector<double> angles = list ? list.values(max_angular_values / 100) : std::vector<double>();
+    std::vector<double> angles = list ? list.values(max_angles) : std::vector<double>();
     if (std::ranges::any_of(angles, [](double angle) { return angle < 0 || angle > 180; }))
         list.fail("each must be from 0 to 180 degrees");
     if (std::ssize(angles) * std::ssize(problem.energies) > max_angular_values)
@@ -202,6 +233,12 @@ std::vector<double> read_angles(const Setting& list, const Problem& problem) {
 }
 
 }  // namespace
+
+Scales Problem::scales() const {
+    if (const auto* chiral = std::get_if<Chiral>(&potential)) return chiral->scales();
+    if (const auto* local = std::get_if<Problem::Local>(&potential)) return (*local)->scales();
+    return std::get<Problem::Momentum>(potential)->scales();
+}
 
 std::span<const io::Key> keys() {
     return known_keys;
@@ -222,6 +259,7 @@ Problem read_case(const Case& description) {
     if (const Setting section = root["observables"]) problem.angles = read_angles(section["angles"], problem);
     read_calibration(root, problem);
     check_reach(root, problem);
+    check_mesh(root["mesh"], problem);
     return problem;
 }
 

@@ -68,6 +68,7 @@ struct Problem {
 
     bool has_spin() const { return std::holds_alternative<Chiral>(potential); }
     double highest_momentum() const { return kinematics.momentum(highest_energy); }
+    Scales scales() const;
     Model model(std::vector<Coupling> free) const {
         return {std::get<Chiral>(potential), std::move(free), data, kinematics, convention, j_max, mesh};
     }

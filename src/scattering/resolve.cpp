@@ -29,17 +29,16 @@ public:
            const Poll& poll)
         : problem_(&problem),
           device_(device),
-          options_{.mass = problem.kinematics.mass(), .channels = channels, .poll = poll} {
+          options_{.mass = problem.kinematics.mass(), .channels = channels, .poll = poll},
+          scales_(problem.scales()) {
         const double highest = problem.highest_momentum();
         if (const auto* chiral = std::get_if<Chiral>(&problem.potential)) {
             options_.potential = std::make_shared<ChiralPotential>(*chiral);
-            scales_ = stretched(chiral->scales(), highest);
+            scales_ = stretched(scales_, highest);
         } else if (const auto* local = std::get_if<Problem::Local>(&problem.potential)) {
             options_.potential = *local;
-            scales_ = (*local)->scales();
         } else {
             options_.potential = std::get<Problem::Momentum>(problem.potential);
-            scales_ = std::get<Problem::Momentum>(problem.potential)->scales();
         }
         options_.threshold = scales_.threshold;
 
@@ -65,7 +64,8 @@ public:
 
     /// Climbs until two rungs agree, or there is no further one.
     Resolved climb(const MeshRequest& request, bool needs_mesh) const {
-        constexpr std::array ladder{20, 26, 34, 44, 58, 76, 100, 130, 170, 220, 290, 380, 500, 660};
+        constexpr std::array ladder{
+            MeshRequest::first_points, 26, 34, 44, 58, 76, 100, 130, 170, 220, 290, 380, 500, 660};
         const auto* const local = std::get_if<Problem::Local>(&problem_->potential);
         const auto rung = [&](int level) -> Resolved {
             if (local && !needs_mesh) {
@@ -165,7 +165,7 @@ struct SampleLadder {
     Converged<Solver> refine(MeshRule rule, const Matrix& probes) const {
         Converged<Solver> best;
         Matrix last;
-        for (const int points : {20, 24, 28, 32, 40, 48, 64, 80, 100, 128}) {
+        for (const int points : {MeshRequest::first_points, 24, 28, 32, 40, 48, 64, 80, 100, 128}) {
             // The mesh costs the low-rank path nothing.
             if (points < 28 && model->is_low_rank()) continue;
             rule.points = points;

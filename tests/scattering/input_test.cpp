@@ -41,23 +41,26 @@ TEST(DataFile, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(DataFile, NamesTheLineOfABadRow) {
-    for (const auto& [row, cause] :
-         std::vector<std::pair<std::string, std::string>>{{"10,1S1,,60,1", "1S1"},
-                                                          {"10,30,,60,1", "spreadsheet"},
-                                                          {",1S0,,60,1", "needs an energy"},
-                                                          {"-5,1S0,,60,1", "positive"},
-                                                          {"10,1S0,,60,0", "error"},
-                                                          {"10,1S0,,,1", "value"},
-                                                          {"10,1S0,,nan,1", "finite"},
-                                                          {"10,1S0,60,1", "angle"},
-                                                          {"10,ay,,0.1,1", "needs an angle"},
-                                                          {"10,ay,181,0.1,1", "180"},
-                                                          {"10,binding,,2.2,1", "no energy"},
-                                                          {",binding,,-2.2,1", "positive"},
-                                                          {"10,1S0,,60,1,,0.1", "no group"},
-                                                          {"10,1S0,,60,1,g,0.2", "0.1 above"},
-                                                          {"10,1S0,,60,1,g,0.1,7", "too many"},
-                                                          {"10,1S0,,60,1,h,5%", "not a number"}})
+    for (const auto& [row, cause] : std::vector<std::pair<std::string, std::string>>{
+             {"10,1S1,,60,1", "1S1"},
+             {"10,30,,60,1", "spreadsheet"},
+             {",1S0,,60,1", "needs an energy"},
+             {"-5,1S0,,60,1", "positive"},
+             {"1e308,1S0,,60,1", "1e9"},
+             {"10,1S0,,1e200,1", "1e30"},
+             {"10,1S0,,60,1," + std::string(201, 'g'), "200 bytes"},
+             {"10,1S0,,60,0", "error"},
+             {"10,1S0,,,1", "value"},
+             {"10,1S0,,nan,1", "finite"},
+             {"10,1S0,60,1", "angle"},
+             {"10,ay,,0.1,1", "needs an angle"},
+             {"10,ay,181,0.1,1", "180"},
+             {"10,binding,,2.2,1", "no energy"},
+             {",binding,,-2.2,1", "positive"},
+             {"10,1S0,,60,1,,0.1", "no group"},
+             {"10,1S0,,60,1,g,0.2", "0.1 above"},
+             {"10,1S0,,60,1,g,0.1,7", "too many"},
+             {"10,1S0,,60,1,h,5%", "not a number"}})
         EXPECT_THAT(
             [&] {
                 digest("energy,quantity,angle,value,error,group,norm_error\n1,1S0,,62,1,g,0.1\n\n" + row);
@@ -132,6 +135,18 @@ TEST(ScatteringCase, RefusesWhatCannotRunAndNamesTheKey) {
                                                     {"potential.momentum=-1e-6*exp(-p/300)", "symmetric"}})
         EXPECT_THAT([&] { summary_of(spinless({assignment})); }, is_refused("potential.", cause))
             << assignment;
+    EXPECT_THAT([] { summary_of(chiral({"kinematics.energies=[1e-6]", "mesh.scale=2"})); },
+                is_refused("mesh.scale", "scattering length"));
+    for (const char* mesh : {"mesh={scale=1e9, points=1}", "mesh={scale=1e9, study=[1]}"})
+        EXPECT_THAT([&] { summary_of(spinless({"potential.local=-50*exp(-r)", mesh})); },
+                    is_refused("lower mesh.scale"))
+            << mesh;
+    EXPECT_THAT(
+        [] {
+            summary_of(spinless(
+                {"potential.local=-50/(1 + r)^3.5", "kinematics.momenta=[1e-12]", "scheme.method=lu"}));
+        },
+        is_refused("cut the tail"));
     for (const auto& [assignment, cause] :
          Refusals{{"fit.free=['C_3P0']", "no row"},
                   {"fit.free=['Ct_1S0', 'C_1S0']", "cannot fix"},
