@@ -10,6 +10,13 @@
 namespace undula::inference {
 namespace {
 
+constexpr Index shortest_window = 20;
+
+/// In draws. The last window of a warm-up may be nearly twice as long.
+Index longest_window(const Sampling& sampling) {
+    return std::max<Index>(shortest_window, (1 << 18) / sampling.chains);
+}
+
 class Chains {
 public:
     Chains(Objective& objective, const Sampling& sampling, const std::vector<double>& mean,
@@ -64,8 +71,8 @@ private:
     /// Short windows find the posterior's extent, and long ones its shape. None is too short to learn from.
     Index window() const {
         if (is_warm()) return sampling_->draws;
-        const Index longest = std::max<Index>(20, (1 << 18) / sampling_->chains);
-        const Index size = std::clamp<Index>(std::max(sampling_->warmup / 32, warmed_ / 3), 20, longest);
+        const Index size = std::clamp<Index>(std::max(sampling_->warmup / 32, warmed_ / 3), shortest_window,
+                                             longest_window(*sampling_));
         const Index left = sampling_->warmup - warmed_;
         return left < 2 * size ? left : size;
     }
@@ -249,6 +256,12 @@ private:
 Draws sample(Objective& objective, const Sampling& sampling, const std::vector<double>& mean,
              const Matrix& covariance, const io::Bookmark& bookmark) {
     return Chains(objective, sampling, mean, covariance).run(bookmark);
+}
+
+/// A window's draws, two copies of their later half, and six of the chains' positions.
+double working_bytes(const Sampling& sampling) {
+    const Index window = std::min(sampling.warmup, 2 * longest_window(sampling));
+    return 8 * static_cast<double>((2 * window + 6) * sampling.chains * (std::ssize(sampling.priors) + 1));
 }
 
 Index draws_in(const io::Archive& archive) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "core/dense.hpp"
@@ -36,6 +35,9 @@ struct Draws {
 /// chains. The ranks of the device's team share the chains, and the first gets the values.
 Draws sample(Objective& objective, const Sampling& sampling, const std::vector<double>& mean,
              const Matrix& covariance, const io::Bookmark& bookmark = {});
+
+/// The most memory that `sample` takes besides the draws that it returns.
+double working_bytes(const Sampling& sampling);
 
 /// The draws after the warm-up that each chain had when they were saved.
 Index draws_in(const io::Archive& archive);

@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "scattering/waves.hpp"
+
 namespace undula::scattering {
 namespace {
 
@@ -43,6 +45,7 @@ void add_triplet(Shares& shares, int j, int incoming, int outgoing, double theta
 std::vector<Shares> angular_shares(const std::vector<Channel>& channels, double angle) {
     const double theta = angle * pi / 180;
     std::vector<Shares> all;
+    all.reserve(count_phases(channels));
     for (const Channel& channel : channels) {
         const auto [spin, l, j] = channel;
         if (spin != 1) {

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "scattering/score.hpp"
+#include "scattering/sweep.hpp"
 
 namespace undula::scattering {
 namespace {
@@ -20,15 +22,10 @@ struct Estimate {
     std::vector<std::string> tables;
 };
 
-double phases_up_to(int j_max, bool has_spin) {
-    return has_spin ? 5 * j_max + 2 : j_max + 1;
-}
-
 void add_phases(const Problem& problem, Estimate& estimate) {
-    double listed = 0;
-    for (const Channel& channel : problem.channels) listed += channel.phases();
-    const double solved =
-        std::max(listed, problem.angles ? phases_up_to(problem.j_max, problem.has_spin()) : 0);
+    const auto listed = static_cast<double>(count_phases(problem.channels));
+    const auto solved = static_cast<double>(count_phases(solved_channels(problem)));
+    const auto angles = static_cast<double>(problem.angles ? problem.angles->size() : 0);
     const auto energies = static_cast<double>(problem.energies.size());
     const double order = problem.mesh.points.value_or(26);
     if (problem.by_lu) {
@@ -36,9 +33,11 @@ void add_phases(const Problem& problem, Estimate& estimate) {
     } else if (problem.mesh.points && problem.has_spin()) {
         estimate.gpu_work += energies * order * (2e-6 + solved * 4e-9 * order);
     }
-    estimate.table_values +=
-        energies * (2 + listed + (problem.angles ? 2 + 4 * static_cast<double>(problem.angles->size()) : 0));
-    estimate.working_bytes += 8 * energies + 64 * solved * order * order;
+    estimate.table_values += energies * (2 + listed + (problem.angles ? 2 + 4 * angles : 0));
+    estimate.table_values += static_cast<double>(problem.study.size()) * energies * (3 + listed);
+    const double finest =
+        std::max<double>(order, problem.study.empty() ? 0 : std::ranges::max(problem.study));
+    estimate.working_bytes += 8 * energies + solved * (64 * finest * finest + angles * sizeof(Shares));
 
     const bool is_radial =
         std::holds_alternative<Problem::Local>(problem.potential) && !problem.mesh.is_given();
@@ -52,11 +51,15 @@ void add_phases(const Problem& problem, Estimate& estimate) {
 /// Adds the tables of a likelihood, and returns the seconds for one sample.
 double add_model(const Model& model, double samples_at_once, Estimate& estimate) {
     std::set<double> energies;
+    std::set<double> bindings;
     for (const Datum& datum : model.data->rows) {
         if (is_observable(datum.quantity)) energies.insert(datum.energy);
+        if (datum.quantity == Quantity::binding) bindings.insert(datum.value);
     }
     const auto rows = static_cast<double>(model.data->rows.size());
-    const double phases = rows + static_cast<double>(energies.size()) * phases_up_to(model.j_max, true);
+    const double phases =
+        rows + static_cast<double>(std::ssize(energies) * count_phases(channels_up_to(model.j_max, true)) +
+                                   std::ssize(bindings) * BindingSearch::nodes);
     const double order = model.mesh.points.value_or(48);
     estimate.working_bytes += phases * (model.is_low_rank() ? 32 * order + 800 : 160 * order);
     if (!model.is_low_rank()) estimate.working_bytes += std::min(48 * phases * samples_at_once, 6e8);
@@ -87,7 +90,8 @@ void add_posterior(const Problem& problem, int threads, Estimate& estimate) {
     estimate.gpu_work += moves * std::max(0.0, seconds * chains - threads * gpu_move_seconds);
     const double draws = chains * static_cast<double>(sampling.draws);
     estimate.table_values += draws * static_cast<double>(free.size() + 4);
-    estimate.working_bytes += 56 * draws * std::min<double>(threads, free.size());
+    estimate.working_bytes +=
+        inference::working_bytes(sampling) + 56 * draws * std::min<double>(threads, free.size());
     estimate.kept_values += draws * static_cast<double>(free.size() + 1) + 3000;
     estimate.methods.emplace_back("Markov chains");
     estimate.tables.emplace_back("posterior");

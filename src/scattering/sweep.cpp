@@ -148,10 +148,9 @@ std::map<std::string, Table> Sweep::tables(std::vector<double> energies) && {
     };
     if (const auto& angles = problem_->angles) {
         add("cross_sections", {{"energy", "MeV", energies}, {"sigma_total", "mb", total_}}, done_);
-        std::vector<Column> columns{{"energy", "MeV", {}},
-                                    {"angle", "deg", {}},
-                                    {"dsigma", "mb/sr", differential_},
-                                    {"ay", "1", analysing_}};
+        std::vector<Column> columns{{"energy", "MeV", {}}, {"angle", "deg", {}}};
+        columns.push_back({"dsigma", "mb/sr", std::move(differential_)});
+        columns.push_back({"ay", "1", std::move(analysing_)});
         for (Index n = 0; n < done_ * std::ssize(*angles); ++n) {
             columns[0].values.push_back(energies[n / angles->size()]);
             columns[1].values.push_back((*angles)[n % angles->size()]);

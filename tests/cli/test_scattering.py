@@ -51,6 +51,23 @@ def test_a_fit_that_has_not_converged_is_status_1(undula, case):
     assert "phases" not in summary
 
 
+@pytest.mark.parametrize(
+    "sets",
+    [
+        ["observables.angles={from=0, to=180, count=1e5}", "kinematics.energies=[10]", "channels.j_max=30"],
+        ["mesh.study={from=1, to=500, step=1}", "kinematics.energies={from=1, to=9, count=1000}", "channels={j_max=30}"],
+        ["posterior.chains=1e6", "posterior.draws=4"],
+    ],
+)
+def test_the_plan_counts_what_grows_beside_the_results(undula, case, sets):
+    def planned(*assignments):
+        flags = ["--dry-run", "--threads", "1"]
+        return undula.summary(*assignments, case=case("calibration"), flags=flags)["plan"]["host_bytes"]
+
+    # 152 shares of 48 bytes at each angle; 5e5 rows of 155 numbers; 40 draws of a million chains, twice.
+    assert planned(*sets) - planned() > 7e8
+
+
 def interrupted(undula, *arguments):
     command = [undula.path, "run", *arguments, "--json", "--device", "cpu", "--threads", "1"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
