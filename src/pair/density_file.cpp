@@ -192,6 +192,10 @@ DensityTable read(const std::filesystem::path& file, int z, std::vector<std::str
     if (!(table.thinned.reach() < max_reach))
         throw InputError(fmt::format(
             "{}: the tail is too rough to be continued; add rows, or end the table sooner", file.string()));
+    if (!(table.thinned.electrons() < 1e3 * electrons))
+        throw InputError(
+            fmt::format("{}: the first rows are too steep to be continued inwards; add rows nearer to r = 0",
+                        file.string()));
     table.density.scale_to(std::round(electrons));
     table.thinned.scale_to(std::round(electrons));
     return table;

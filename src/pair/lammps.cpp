@@ -19,7 +19,7 @@ constexpr double bohr = units::bohr / units::angstrom;
 std::vector<std::string> keywords_of(std::span<const LammpsType> types) {
     std::vector<std::string> keywords;
     for (const LammpsType& type : types) {
-        std::string& word = keywords.emplace_back(type.name.substr(0, 60));
+        std::string& word = keywords.emplace_back(type.name);
         for (char& c : word)
             c = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '+' || c == '-'
                     ? static_cast<char>(std::toupper(c))

@@ -14,27 +14,31 @@ namespace {
 using io::Setting;
 
 constexpr std::size_t max_atoms = 200;
+constexpr std::size_t max_pairs = max_atoms * max_atoms;
+constexpr std::size_t longest_name = 60;
 constexpr double max_rows = 5e7;
 
 constexpr auto known_keys = std::to_array<io::Key>({
     {"solver", "required", "`\"pair\"`"},
     {"constants.*", "", "A number that formulas may use by its name"},
-    {"pairs", "", "Such as `[[\"Ar\", \"Ar\"], [\"Na+\", \"Cl-\"]]`"},
-    {"elements", "", "Or a list of atoms, for every pair of them"},
-    {"distances", "1 to 20 by 0.05", "In bohr: a list, `{ from, to, count }` or `{ from, to, step }`"},
+    {"pairs", "", "Up to 40,000, such as `[[\"Ar\", \"Ar\"], [\"Na+\", \"Cl-\"]]`"},
+    {"elements", "", "Or a list of up to 200 atoms, for every pair of them"},
+    {"distances", "1 to 20 by 0.05",
+     "From 10⁻⁶ to 10⁹ bohr: a list of up to 10⁶, `{ from, to, count }` or `{ from, to, step }`"},
     {"atom.*.term", "`\"hund\"`", "Or `\"average\"`, for the configuration average"},
-    {"atom.*.z", "", "The nuclear charge of an atom with a density of your own"},
-    {"atom.*.a", "", "Strand and Bonham's first sum, `[[gamma, lambda], ...]`"},
-    {"atom.*.b", "none", "Their second sum"},
-    {"atom.*.density", "", "Or a table, `{ file = \"rho.csv\" }`"},
+    {"atom.*.z", "", "The nuclear charge of an atom with a density of your own, up to 200"},
+    {"atom.*.a", "",
+     "Strand and Bonham's first sum, `[[gamma, lambda], ...]`, with γ within ±10⁶ and λ up to 10⁴"},
+    {"atom.*.b", "none", "Their second sum. The two have up to 100 terms"},
+    {"atom.*.density", "", "Or a table of 8 to 10⁶ rows, `{ file = \"rho.csv\" }`"},
     {"model.correlation", "`\"gordon-kim\"`", "Or `\"pw92\"` (Perdew and Wang) or `\"none\"`"},
-    {"model.scale.kinetic", "1", "A factor on that part"},
+    {"model.scale.kinetic", "1", "A factor on that part, from 0 to 100"},
     {"model.scale.exchange", "1", ""},
     {"model.scale.correlation", "1", ""},
-    {"model.rae_electrons", "none", "Scales the exchange by Rae's factor for so many electrons"},
+    {"model.rae_electrons", "none", "Scales the exchange by Rae's factor for so many electrons, from 2 up"},
     {"model.dispersion.b", "required with the others",
-     "The damping, in 1/bohr. Dispersion replaces the correlation"},
-    {"model.dispersion.c6", "required with `b`", "In atomic units"},
+     "The damping, up to 1000/bohr. Dispersion replaces the correlation"},
+    {"model.dispersion.c6", "required with `b`", "In atomic units. Each C_n is from 0 to 10²ⁿ"},
     {"model.dispersion.c8", "0", ""},
     {"model.dispersion.c10", "0", ""},
     {"model.dispersion.c12", "0", ""},
@@ -43,22 +47,34 @@ constexpr auto known_keys = std::to_array<io::Key>({
     {"quadrature.rule", "`\"gauss\"`",
      "Or, for `distances` alone, `\"midpoint\"`, `\"trapezoid\"` or `\"simpson\"`"},
     {"quadrature.tolerance", "1e-10", "In Ha, down to 10⁻¹²"},
-    {"quadrature.max_evaluations", "2e10", "For each integral of a uniform rule"},
-    {"virial.temperatures", "required", "In K: a list"},
+    {"quadrature.max_evaluations", "2e10", "For each integral of a uniform rule, up to 10¹⁴"},
+    {"virial.temperatures", "required", "From 10⁻³ to 10⁶ K: a list of up to 10⁴"},
     {"lammps.units", "`\"metal\"`", "Or `\"real\"`"},
-    {"lammps.from", "0.5", "In Å"},
-    {"lammps.to", "12", "The cut-off"},
-    {"lammps.points", "2000", ""},
+    {"lammps.from", "0.5", "In Å, down to 10⁻⁴"},
+    {"lammps.to", "12", "The cut-off, up to 10⁴"},
+    {"lammps.points", "2000", "From 2 to 10⁶"},
     {"lammps.spacing", "`\"r\"`", "Or `\"rsq\"`"},
     {"lammps.switch", "`[10, 12]` if `to` is left out", "Energy and force go smoothly to 0 between these"},
     {"lammps.charges", "`\"included\"`", "Or `\"long-range\"`, which leaves the ions' 1/R to LAMMPS"},
 });
 
+/// It stands in messages, in the titles of a sweep's columns, and in the LAMMPS table.
+bool is_fit_name(std::string_view name) {
+    return !name.empty() && name.size() <= longest_name &&
+           std::ranges::none_of(name, [](unsigned char c) { return c < ' ' || c == 127; });
+}
+
 /// Gives each name its place among the atoms.
 class Roster {
 public:
     Roster(const Setting& sections, Problem& problem) : sections_(sections.entries()), problem_(&problem) {
+        if (sections_.size() > max_atoms)
+            sections.fail(fmt::format("a case has at most {} atoms", max_atoms));
         for (auto& [name, section] : sections_) {
+            if (!is_fit_name(name))
+                section.fail(fmt::format(
+                    "an atom's name has 1 to {} bytes, and no line break or other control character",
+                    longest_name));
             if (!section.is_table())
                 section.fail("an atom is a table: write the heading [atom.NAME], with its keys below it");
             section.allow_only({"term", "z", "a", "b", "density"});
@@ -90,7 +106,7 @@ public:
         for (const auto& [name, section] : sections_) {
             if (std::ranges::count(problem_->atoms, name, &Atom::name) == 0)
                 problem_->warnings.push_back(
-                    fmt::format("No pair has the atom {}, so its section has no effect.", abridged(name)));
+                    fmt::format("No pair has the atom {}, so its section has no effect.", name));
         }
     }
 
@@ -147,8 +163,8 @@ private:
         const Species species = atom.species = {.z = z, .charge = static_cast<int>(atom.supplied->charge())};
         if (const std::optional<Species> named = Species::named(name);
             named ? named->charge != species.charge : species.charge != 0)
-            problem_->warnings.push_back(fmt::format("The density of {} gives it a net charge of {}.",
-                                                     abridged(name), species.charge));
+            problem_->warnings.push_back(
+                fmt::format("The density of {} gives it a net charge of {}.", name, species.charge));
         return atom;
     }
 
@@ -168,7 +184,11 @@ void read_pairs(const Setting& top, Problem& problem) {
             for (int b = a; b < std::ssize(problem.atoms); ++b) problem.pairs.push_back({a, b});
         }
     } else {
-        for (const Setting& item : top["pairs"].items(R"([["Ar", "Kr"]])")) {
+        const std::vector<Setting> items = top["pairs"].items(R"([["Ar", "Kr"]])");
+        if (items.size() > max_pairs)
+            top["pairs"].fail(fmt::format("that is {} pairs, and the limit is {}; name each once",
+                                          items.size(), max_pairs));
+        for (const Setting& item : items) {
             const std::vector<Setting> names = item.items(2, R"(pairs = [["Ar", "Kr"]])");
             problem.pairs.push_back({roster.place_of(names[0]), roster.place_of(names[1])});
         }
@@ -254,7 +274,7 @@ void read_quadrature(const Setting& section, Problem& problem) {
 }  // namespace
 
 std::string Problem::name_of(const Couple& couple) const {
-    return abridged(atoms[couple.a].name) + "/" + abridged(atoms[couple.b].name);
+    return atoms[couple.a].name + "/" + atoms[couple.b].name;
 }
 
 std::span<const io::Key> keys() {

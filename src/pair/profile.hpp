@@ -21,8 +21,9 @@ struct Profile {
     double reach = 0;      ///< Beyond it, the density is too thin to matter.
     double seams[2] = {};  ///< Where it falls through the two seams of Gordon and Kim's correlation.
 
+    /// A radius outside the cells counts as their nearer end, and one that is not a number as the inner.
     UNDULA_HD static long long bits_of(double r) {
-        return __builtin_bit_cast(long long, r < least ? least : (r > most ? most : r)) -
+        return __builtin_bit_cast(long long, r > least ? (r > most ? most : r) : least) -
                ((1023LL + lowest_octave) << 52);
     }
     UNDULA_HD static int cell_of(double r) { return static_cast<int>(bits_of(r) >> 47); }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "pair/report.hpp"
@@ -24,7 +25,8 @@ io::Plan plan_of(const Problem& problem, std::size_t couples, int threads) {
     const auto curves = static_cast<double>(couples);
     const double rows = static_cast<double>(problem.pairs.size() * problem.distances.size());
     const double table_bytes = problem.lammps ? 70 * curves * static_cast<double>(problem.lammps->points) : 0;
-    const double host_bytes = 3e8 + 1e5 * curves + (problem.uniform ? 120 : 88) * rows + 2 * table_bytes;
+    const auto results = static_cast<double>(std::max(couples, problem.pairs.size()));  // a pair may repeat
+    const double host_bytes = 3e8 + 1e5 * results + (problem.uniform ? 120 : 88) * rows + 2 * table_bytes;
     const double seconds = 0.035 * curves + (problem.uniform ? rows : 0);  // on one core
     io::Plan plan{
         .method = problem.uniform ? "double integrals on uniform grids" : "line integrals on Gauss panels",

@@ -82,9 +82,9 @@ Density read_strand_bonham(const io::Setting& atom, int z) {
         }
         return log_scale + std::log(std::max(curvature(r), 1e-100));
     });
+    density.scale_to(z);  // first, for one that lies wholly beyond the cells has no reach yet
     if (density.reach() > max_reach)
         atom.fail(fmt::format("the density reaches beyond {} bohr; lambda is in 1/bohr", max_reach));
-    density.scale_to(z);
     return density;
 }
 

@@ -100,13 +100,30 @@ def test_a_table_too_coarse_for_lammps_is_warned_of(undula, table, is_poor):
 def test_a_name_cannot_become_lammps_syntax(undula):
     (undula.folder / "case.toml").write_text("""
         solver = "pair"
-        elements = ["$x #\\nshell a", "$x #\\nshell A"]
-        atom = { "$x #\\nshell a" = { z = 2, a = [[1, 2]] }, "$x #\\nshell A" = { z = 2, a = [[1, 3]] } }
+        elements = ["$x #& 'a", "$x #& 'A"]
+        atom = { "$x #& 'a" = { z = 2, a = [[1, 2]] }, "$x #& 'A" = { z = 2, a = [[1, 3]] } }
         [lammps]
     """)
     commands = undula.summary(case="case.toml", flags=["--out", "out"])["lammps"]["commands"]
     assert [command.split()[4:] for command in commands[1:]] == [[word] for word in sections(undula)]
     assert all(re.fullmatch(r"[\w .]+", command) for command in commands)
+
+
+def test_a_name_stays_text_in_a_sweep(undula):
+    name = '=a "b", c.d/e'
+    (undula.folder / "case.toml").write_text(f"""
+        solver = "pair"
+        elements = ['{name}']
+        atom.'{name}' = {{ z = 2, a = [[1, 2]] }}
+        sweep."model.scale.kinetic" = [1, 2]
+    """)
+    undula.summary(case="case.toml", flags=["--out", "out"])
+    assert list(json.loads((undula.folder / "out/000/summary.json").read_text())["atoms"]) == [name]
+    title = f"atoms.{name}.z".replace("/", "_")
+    with (undula.folder / "out" / "sweep.csv").open() as file:
+        assert [row[title] for row in csv.DictReader(file)] == ["2", "2"]
+    with h5py.File(undula.folder / "out" / "result.h5") as result:
+        assert result["sweep"][title][:].tolist() == [2, 2]
 
 
 def test_a_forced_run_leaves_no_old_table(undula):

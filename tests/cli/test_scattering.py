@@ -68,6 +68,25 @@ def test_the_plan_counts_what_grows_beside_the_results(undula, case, sets):
     assert planned(*sets) - planned() > 7e8
 
 
+def test_a_groups_name_stays_text_in_a_sweep(undula):
+    name = '=a "b", c.d/e'
+    with (undula.folder / "data.csv").open("w") as file:
+        titles = ["energy", "quantity", "value", "error", "group", "norm_error"]
+        csv.writer(file).writerows([titles, [10, "1S0", 60, 1, name, 0.1]])
+    (undula.folder / "case.toml").write_text("""
+        solver = "scattering"
+        data.file = "data.csv"
+        sweep."potential.preset" = ["lo450", "nnlo-opt"]
+    """)
+    undula.summary(case="case.toml", flags=["--out", "out"])
+    norm = json.loads((undula.folder / "out/000/summary.json").read_text())["data"]["norms"][name]
+    title = f"data.norms.{name}".replace("/", "_")
+    with (undula.folder / "out" / "sweep.csv").open() as file:
+        assert float(next(csv.DictReader(file))[title]) == norm
+    with h5py.File(undula.folder / "out" / "result.h5") as result:
+        assert result["sweep"][title][0] == norm
+
+
 def interrupted(undula, *arguments):
     command = [undula.path, "run", *arguments, "--json", "--device", "cpu", "--threads", "1"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -99,6 +99,7 @@ TEST(PairCase, IsRefusedByItsKey) {
     EXPECT_THAT(running("X", {"atom.X={z = 2, a = [[0.9, 2]]}"}), is_refused("atom.X.a", "sum to 1"));
     EXPECT_THAT(running("X", {"atom.X={z = 2, a = [[1.5, 1], [-0.5, 9]]}"}),
                 is_refused("atom.X", "negative"));
+    EXPECT_THAT(running("X", {"atom.X={z = 2, a = [[1, 1e-20]]}"}), is_refused("atom.X", "400 bohr"));
     EXPECT_THAT(running("He", {"distances=[1, 0]"}), is_refused("distances", "positive"));
     EXPECT_THAT(running("He", {"distances=['3 eV']"}), is_refused("distances"));
     EXPECT_THAT(running("He", {"elements=['He']"}), is_refused("either pairs"));
@@ -107,6 +108,31 @@ TEST(PairCase, IsRefusedByItsKey) {
     EXPECT_THAT(running("He", {"virial.temperatures=[-1]"}), is_refused("temperature"));
     EXPECT_THAT(running("He", {"lammps.from=0"}), is_refused("lammps.from"));
     EXPECT_THAT(running("He", {"lammps={to = 8, switch = [7, 9]}"}), is_refused("lammps.switch"));
+}
+
+TEST(PairCase, LimitsItsListsAndItsNames) {
+    const auto with_atoms = [](const std::vector<std::string>& names) {
+        Value::Table atoms;
+        for (const std::string& name : names) atoms.push_back({name, Value::Table{{"z", 2}}});
+        Case description = pair_case("He", "He");
+        description.settings.set("atom", atoms);
+        return [=] { summary_of(description); };
+    };
+    for (const std::string& name : {std::string(), std::string("a\nb"), std::string(61, 'a')})
+        EXPECT_THAT(with_atoms({name}), is_refused("1 to 60 bytes")) << name;
+    std::vector<std::string> names(201);
+    for (std::size_t n = 0; n < names.size(); ++n) names[n] = fmt::format("X{}", n);
+    EXPECT_THAT(with_atoms(names), is_refused("200 atoms"));
+
+    Case repeated = pair_case("He", "He");
+    repeated.settings.set("pairs", Value::List(40'001, Value::List{"He", "He"}));
+    EXPECT_THAT([&] { summary_of(repeated); }, is_refused("pairs", "40000"));
+}
+
+TEST(Profile, HasACellForEveryRadius) {
+    for (const double r : {-1.0, 0.0, std::nan(""), -std::nan("")})
+        EXPECT_EQ(pair::Profile::cell_of(r), 0) << r;
+    EXPECT_EQ(pair::Profile::cell_of(HUGE_VAL), pair::Profile::cell_count - 1);
 }
 
 TEST(PairCase, TakesLengthsWithTheirUnits) {
