@@ -55,7 +55,11 @@ def test_a_fit_that_has_not_converged_is_status_1(undula, case):
     "sets",
     [
         ["observables.angles={from=0, to=180, count=1e5}", "kinematics.energies=[10]", "channels.j_max=30"],
-        ["mesh.study={from=1, to=500, step=1}", "kinematics.energies={from=1, to=9, count=1000}", "channels={j_max=30}"],
+        [
+            "mesh.study={from=1, to=500, step=1}",
+            "kinematics.energies={from=1, to=9, count=1000}",
+            "channels={j_max=30}",
+        ],
         ["posterior.chains=1e6", "posterior.draws=4"],
     ],
 )
@@ -124,10 +128,10 @@ def test_an_interrupted_scan_keeps_its_best_samples(undula, case):
 
 
 def test_the_manuals_case_and_data_run(undula):
-    def block(page, language):
-        return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+    def block(language):
+        return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs/scattering.md").read_text(), re.DOTALL)[1]
 
-    (undula.folder / "case.toml").write_text(block("scattering.md", "toml"))
-    (undula.folder / "data.csv").write_text(block("calibration.md", "csv"))
+    (undula.folder / "case.toml").write_text(block("toml"))
+    (undula.folder / "data.csv").write_text(block("csv"))
     summary = undula.summary("data.file=data.csv", case="case.toml")
     assert (summary["data"]["rows"], list(summary["data"]["norms"])) == (7, ["run 1"])
