@@ -200,8 +200,8 @@ void check_reach(const Setting& root, Problem& problem) {
     }
 }
 
-/// Nor may those from which the threshold is extrapolated, which `clear_threshold_momentum` may raise by a
-/// quarter. A local potential is integrated against their waves, and against that of the lowest node.
+/// A mesh must hold the momenta of the threshold, which `clear_threshold_momentum` may raise by a quarter. A
+/// local potential is integrated against their waves, and against that of the lowest node.
 void check_mesh(const Setting& section, const Problem& problem) {
     const Scales scales = problem.scales();
     const double near_threshold = 1.25 * threshold_points * scales.threshold;
@@ -210,6 +210,9 @@ void check_mesh(const Setting& section, const Problem& problem) {
         section["scale"].fail(fmt::format(
             "the scattering length needs momenta up to {:.3g} MeV, so the mesh must end above that",
             near_threshold));
+    if (rule.scale < 1e-3 * scales.threshold)  // such meshes would agree with one another, and all be wrong
+        section["scale"].fail(
+            fmt::format("the nodes would miss the potential; about {:.3g} MeV suits it", scales.tangent));
 
     const auto* const local = std::get_if<Problem::Local>(&problem.potential);
     if (!local || !(problem.mesh.is_given() || problem.by_lu || !problem.study.empty())) return;

@@ -87,6 +87,14 @@ TEST(DensityTable, IsRefusedWithTheReason) {
     EXPECT_THAT(reading(rows_of([](double) { return 1e-3; })), is_refused("died away"));
     EXPECT_THAT(reading(rows_of(hydrogen) + "3,1e-3\n"), is_refused("sort the rows"));
     EXPECT_THAT(reading("0,1\n1,0.1\n"), is_refused("8 rows"));
+
+    // A kink among crowded rows, which without every other row leads steeply up to the nucleus.
+    std::string kinked = fmt::format("0,{}\n", hydrogen(0));
+    for (int n = 0; n < 60; ++n)
+        kinked +=
+            fmt::format("{},{}\n", 1e-3 + n * 1e-9, hydrogen(1e-3) * (n == 1 ? 1.001 : (n == 2 ? 0.999 : 1)));
+    for (int n = 1; n < 1000; ++n) kinked += fmt::format("{},{}\n", n * 0.02, hydrogen(n * 0.02));
+    EXPECT_THAT(reading(kinked), is_refused("too steep"));
 }
 
 TEST(PairCase, IsRefusedByItsKey) {

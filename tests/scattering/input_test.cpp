@@ -122,6 +122,7 @@ TEST(ScatteringCase, RefusesWhatCannotRunAndNamesTheKey) {
                   {"potential.local=r", "just one"},
                   {"potential={preset='lo450', order='nlo'}", "leading"},
                   {"mesh.scale=50", "end of the mesh"},
+                  {"mesh={kind='tangent', scale=1e-9}", "miss the potential"},
                   {"mesh.points=501", "at most 500"},
                   {"mesh.study=[2.5]", "whole"},
                   {"observables.angles=[200]", "180"},
