@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
+#include <algorithm>
 #include <set>
 
 #include "pair/report.hpp"
@@ -25,7 +25,8 @@ io::Plan plan_of(const Problem& problem, std::size_t couples, int threads) {
     const auto curves = static_cast<double>(couples);
     const double rows = static_cast<double>(problem.pairs.size() * problem.distances.size());
     const double table_bytes = problem.lammps ? 70 * curves * static_cast<double>(problem.lammps->points) : 0;
-    const double host_bytes = 3e8 + 1e5 * curves + (problem.uniform ? 120 : 88) * rows + 2 * table_bytes;
+    const auto results = static_cast<double>(std::max(couples, problem.pairs.size()));  // a pair may repeat
+    const double host_bytes = 3e8 + 1e5 * results + (problem.uniform ? 120 : 88) * rows + 2 * table_bytes;
     const double seconds = 0.035 * curves + (problem.uniform ? rows : 0);  // on one core
     io::Plan plan{
         .method = problem.uniform ? "double integrals on uniform grids" : "line integrals on Gauss panels",
@@ -59,11 +60,9 @@ public:
         const Index batch = 4 * device_.threads();
         for (Index first = 0; first < count; first += batch) {
             const Index end = std::min(first + batch, count);
-            std::atomic<Index> next = end;  // from the last, which in the periodic table is the dearest
-            parallel_for(device_.threads(), std::min<Index>(device_.threads(), end - first), [&](Index, int) {
-                for (Index n = --next; n >= first; n = --next) {
-                    if (!atoms[n].supplied) solved[n] = solve_hartree_fock(atoms[n].species, atoms[n].term);
-                }
+            parallel_for_when_free(device_.threads(), end - first, [&](Index item, int) {
+                const Index n = end - 1 - item;  // from the last, which in the periodic table is the dearest
+                if (!atoms[n].supplied) solved[n] = solve_hartree_fock(atoms[n].species, atoms[n].term);
             });
             if (end < count &&
                 !job_->report({.done = end, .total = count, .seconds = stopwatch.seconds(), .unit = "atom"}))

@@ -51,6 +51,46 @@ def test_a_fit_that_has_not_converged_is_status_1(undula, case):
     assert "phases" not in summary
 
 
+@pytest.mark.parametrize(
+    "sets",
+    [
+        ["observables.angles={from=0, to=180, count=1e5}", "kinematics.energies=[10]", "channels.j_max=30"],
+        [
+            "mesh.study={from=1, to=500, step=1}",
+            "kinematics.energies={from=1, to=9, count=1000}",
+            "channels={j_max=30}",
+        ],
+        ["posterior.chains=1e6", "posterior.draws=4"],
+    ],
+)
+def test_the_plan_counts_what_grows_beside_the_results(undula, case, sets):
+    def planned(*assignments):
+        flags = ["--dry-run", "--threads", "1"]
+        return undula.summary(*assignments, case=case("calibration"), flags=flags)["plan"]["host_bytes"]
+
+    # 152 shares of 48 bytes at each angle; 5e5 rows of 155 numbers; 40 draws of a million chains, twice.
+    assert planned(*sets) - planned() > 7e8
+
+
+def test_a_groups_name_stays_text_in_a_sweep(undula):
+    name = '=a "b", c.d/e'
+    with (undula.folder / "data.csv").open("w") as file:
+        titles = ["energy", "quantity", "value", "error", "group", "norm_error"]
+        csv.writer(file).writerows([titles, [10, "1S0", 60, 1, name, 0.1]])
+    (undula.folder / "case.toml").write_text("""
+        solver = "scattering"
+        data.file = "data.csv"
+        sweep."potential.preset" = ["lo450", "nnlo-opt"]
+    """)
+    undula.summary(case="case.toml", flags=["--out", "out"])
+    norm = json.loads((undula.folder / "out/000/summary.json").read_text())["data"]["norms"][name]
+    title = f"data.norms.{name}".replace("/", "_")
+    with (undula.folder / "out" / "sweep.csv").open() as file:
+        assert float(next(csv.DictReader(file))[title]) == norm
+    with h5py.File(undula.folder / "out" / "result.h5") as result:
+        assert result["sweep"][title][0] == norm
+
+
 def interrupted(undula, *arguments):
     command = [undula.path, "run", *arguments, "--json", "--device", "cpu", "--threads", "1"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -88,10 +128,10 @@ def test_an_interrupted_scan_keeps_its_best_samples(undula, case):
 
 
 def test_the_manuals_case_and_data_run(undula):
-    def block(page, language):
-        return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+    def block(language):
+        return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs/scattering.md").read_text(), re.DOTALL)[1]
 
-    (undula.folder / "case.toml").write_text(block("scattering.md", "toml"))
-    (undula.folder / "data.csv").write_text(block("calibration.md", "csv"))
+    (undula.folder / "case.toml").write_text(block("toml"))
+    (undula.folder / "data.csv").write_text(block("csv"))
     summary = undula.summary("data.file=data.csv", case="case.toml")
     assert (summary["data"]["rows"], list(summary["data"]["norms"])) == (7, ["run 1"])
