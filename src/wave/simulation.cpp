@@ -4,39 +4,10 @@
 namespace undula::wave {
 
 Simulation::Simulation(const Case& description, const Resources& resources)
-    : driver_(std::make_unique<Driver>(description, resources)) {}
-
-Simulation::Simulation(Simulation&&) noexcept = default;
-Simulation& Simulation::operator=(Simulation&&) noexcept = default;
-Simulation::~Simulation() = default;
-
-double Simulation::dt() const {
-    return driver_->dt();
-}
-
-std::int64_t Simulation::steps() const {
-    return driver_->steps();
-}
-
-double Simulation::time() const {
-    return driver_->time();
-}
-
-void Simulation::advance_to(double t) {
-    driver_->advance_to(t);
-    driver_->checked_field();
-}
-
-std::vector<std::vector<double>> Simulation::coordinates() const {
-    return driver_->grid().nodes();
-}
+    : fdtd::Simulation(Driver(description, resources)) {}
 
 std::vector<double> Simulation::u() {
-    return driver_->values(0);
-}
-
-std::vector<double> Simulation::receivers() {
-    return driver_->checked_field().samples();
+    return values(0);
 }
 
 }  // namespace undula::wave
