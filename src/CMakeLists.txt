@@ -44,7 +44,7 @@ add_library(undula_objects OBJECT
     io/job_checkpoints.cpp io/ordered_file.cpp io/resume.cpp io/timekeeper.cpp
     fdtd/boundary.cpp fdtd/cache_tiles.cpp fdtd/decay.cpp fdtd/locate.cpp fdtd/padding.cpp fdtd/passes.cpp
     fdtd/planner.cpp fdtd/recorder.cpp fdtd/sampling.cpp fdtd/schedule.cpp fdtd/sections.cpp
-    fdtd/growth.cpp fdtd/halos.cpp fdtd/signal.cpp fdtd/simulation.cpp fdtd/store.cpp fdtd/survey.cpp
+    fdtd/compile.cpp fdtd/growth.cpp fdtd/halos.cpp fdtd/signal.cpp fdtd/simulation.cpp fdtd/store.cpp fdtd/survey.cpp
     fdtd/driver.cpp fdtd/problem.cpp fdtd/report.cpp fdtd/run.cpp fdtd/scheme.cpp fdtd/wavefield.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/damper.cpp gpe/demand.cpp gpe/driver.cpp gpe/gas.cpp gpe/ground_state.cpp
     gpe/keys.cpp gpe/model.cpp gpe/plan.cpp gpe/read_case.cpp gpe/read_gas.cpp gpe/read_model.cpp gpe/read_stages.cpp

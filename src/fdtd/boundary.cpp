@@ -4,6 +4,16 @@
 
 namespace undula::fdtd {
 
+std::vector<std::pair<int, int>> Boundary::layers() const {
+    std::vector<std::pair<int, int>> found;
+    for (int a = 0; a < 3; ++a) {
+        for (int side = 0; side < 2; ++side) {
+            if (faces[a][side] == Face::pml) found.emplace_back(a, side);
+        }
+    }
+    return found;
+}
+
 std::array<Line, 3> Boundary::lines(const Grid& grid) const {
     const auto wall = [](Face face) {
         return face == Face::periodic ? Wall::periodic : (face == Face::rigid ? Wall::even : Wall::odd);

@@ -1,10 +1,11 @@
 // The faces of a grid, and the convolutional perfectly matched layer (CPML) of Roden and Gedney.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "core/grid.hpp"
 #include "fdtd/planes.hpp"
@@ -19,10 +20,9 @@ struct Boundary {
     std::optional<double> pml_frequency;
 
     Index layer_cells(int axis, int side) const { return faces[axis][side] == Face::pml ? pml_cells : 0; }
-    bool has_layers() const {
-        return std::ranges::any_of(faces,
-                                   [](const auto& ends) { return std::ranges::count(ends, Face::pml) > 0; });
-    }
+    /// The axis and the side of each.
+    std::vector<std::pair<int, int>> layers() const;
+    bool has_layers() const { return !layers().empty(); }
     /// The nodes of an axis that lie in no layer, or on its inner edge.
     Range interior(const Grid& grid, int axis) const {
         return {layer_cells(axis, 0), grid.axes[axis].points - layer_cells(axis, 1)};

@@ -8,8 +8,7 @@ namespace undula::fdtd {
 Growth::Growth(const Scheme& scheme) {
     double time = 0;
     for (const Signal::Character& signal : scheme.signals) time = std::max(time, signal.loud_from);
-    for (int a = 0; a < scheme.rank(); ++a) time += scheme.grid().axes[a].period() / scheme.speed.least;
-    settled_ = time / scheme.dt;
+    settled_ = (time + scheme.crossing_time()) / scheme.dt;
 }
 
 bool Growth::has_grown(Index level, double largest) {

@@ -11,6 +11,11 @@
 
 namespace undula::fdtd {
 
+std::complex<double> fourier_weight(double frequency, Index level, double dt) {
+    const auto phase = cis_pi(-2 * frequency * (static_cast<double>(level) * dt));
+    return {dt * phase.re, dt * phase.im};
+}
+
 Recorder::Recorder(Options options)
     : options_(std::move(options)),
       records_(options_.receivers,
@@ -75,11 +80,9 @@ void Recorder::add_block(std::span<const double> samples, Index levels) {
     const Index count = std::ssize(options_.frequencies);
     const double dt = options_.dt;
     std::vector<std::complex<double>> phases(levels * count);
-    for (Index n = 0; n < levels * count; ++n) {
-        const Index level = level_ + n / count;
-        const auto phase = cis_pi(-2 * options_.frequencies[n % count] * (static_cast<double>(level) * dt));
-        phases[n] = {dt * phase.re, dt * phase.im};
-    }
+    for (Index n = 0; n < levels * count; ++n)
+        phases[n] = fourier_weight(options_.frequencies[n % count], level_ + n / count, dt);
+
     const int threads = threads_for(levels * options_.receivers * (count + 1) / 8, options_.threads);
     parallel_for(threads, options_.receivers, [&](Index receiver, int) {
         Record& record = records_[receiver];

@@ -11,6 +11,9 @@
 
 namespace undula::fdtd {
 
+/// dt exp(-2 pi i f t), by which a level counts in a spectrum.
+std::complex<double> fourier_weight(double frequency, Index level, double dt);
+
 /// Follows the receivers level by level: their peaks, their running spectra and their traces.
 class Recorder {
 public:

@@ -110,8 +110,7 @@ void check_resolution(const Scheme& scheme, io::Job& job) {
     const Problem& problem = scheme.common();
     double highest = 0;
     for (const auto& signal : scheme.signals) highest = std::max(highest, signal.frequency.value_or(0));
-    double cell = 0;
-    for (int a = 0; a < scheme.rank(); ++a) cell = std::max(cell, problem.grid.axes[a].spacing());
+    const double cell = cell_sizes(problem.grid).most;
     const double points = scheme.slowest_at(highest) / (highest * cell);
     const double steps = 1 / (highest * scheme.dt);
     job.summary().set("points_per_wavelength", highest > 0 ? Value(points) : Value());

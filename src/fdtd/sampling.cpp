@@ -102,6 +102,13 @@ Box around(const Box& a, const Box& b) {
     return both;
 }
 
+Extremes cell_sizes(const Grid& grid) {
+    Extremes sizes{.least = largest, .most = 0};
+    for (int a = 0; a < grid.rank; ++a)
+        sizes = sizes | Extremes{grid.axes[a].spacing(), grid.axes[a].spacing()};
+    return sizes;
+}
+
 std::vector<Box> parts_to_read(const Grid& grid, bool thorough, const Team& team) {
     return thorough ? slabs_of(share_of(whole(grid), team)) : specimens(grid);
 }
@@ -127,7 +134,7 @@ Extremes positive_extremes(const Field& field, bool thorough, int threads, const
             for (Index n = 0; n < count; ++n, ++node[last_axis(grid)]) {
                 if (values[n] >= row.least && values[n] <= row.most) continue;
                 check(values[n], node);
-                row = {.least = std::min(row.least, values[n]), .most = std::max(row.most, values[n])};
+                row = row | Extremes{values[n], values[n]};
             }
             // Few rows set a record, so few threads wait.
             if (row.least >= std::atomic_ref(found.least).load() &&

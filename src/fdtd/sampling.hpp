@@ -38,6 +38,9 @@ struct Extremes {
     }
 };
 
+/// Of the cells' lengths along a grid's axes.
+Extremes cell_sizes(const Grid& grid);
+
 /// This rank's slabs of a grid or, unless `thorough`, a few boxes along its diagonal.
 std::vector<Box> parts_to_read(const Grid& grid, bool thorough, const Team& team);
 /// The smallest box that holds both.

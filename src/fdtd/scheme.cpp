@@ -16,9 +16,7 @@ constexpr Index largest_field_read_in_a_hurry = Index{1} << 24;
 
 double choose_dt(const Problem& problem, double speed, double limit, const std::string& reason) {
     const Timing& timing = problem.timing;
-    const Grid& grid = problem.grid;
-    double cell = grid.axes[0].spacing();
-    for (int a = 1; a < grid.rank; ++a) cell = std::min(cell, grid.axes[a].spacing());
+    const double cell = cell_sizes(problem.grid).least;
     const double dt = timing.courant ? *timing.courant * cell / speed : timing.dt.value_or(0.99 * limit);
     if (!(dt > 1e-200 && dt < 1e200))
         throw InputError(fmt::format("{}: the step would be {:g}; rescale the case", timing.step_label, dt));
@@ -33,11 +31,7 @@ double choose_dt(const Problem& problem, double speed, double limit, const std::
 /// gigabyte of traces goes.
 double patience(const Scheme& scheme) {
     const Problem& problem = scheme.common();
-    double time = 0;
-    for (const Source& source : problem.sources) {
-        if (const auto& pulse = source.signal.pulse()) time = std::max(time, pulse->end);
-    }
-    for (int a = 0; a < scheme.rank(); ++a) time += 100 * problem.grid.axes[a].period() / scheme.speed.least;
+    const double time = scheme.end_of_wavelets() + 100 * scheme.crossing_time();
     const double rows = 0x1p27 / static_cast<double>(problem.receivers.size() + 1);
     return problem.receivers.empty()
                ? time
@@ -126,6 +120,20 @@ void Scheme::add_profiles(int threads, const Team& team) {
             effects[n] = {.acts = true, .is_widespread = 2 * box.size() > free.size()};
         }
     }
+}
+
+double Scheme::crossing_time() const {
+    double length = 0;
+    for (int a = 0; a < rank(); ++a) length += grid().axes[a].period();
+    return length / speed.least;
+}
+
+double Scheme::end_of_wavelets() const {
+    double time = 0;
+    for (const Source& source : common().sources) {
+        if (const auto& pulse = source.signal.pulse()) time = std::max(time, pulse->end);
+    }
+    return time;
 }
 
 bool Scheme::is_held_by_profile(int component, const Node& node) const {

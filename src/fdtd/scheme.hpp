@@ -102,6 +102,10 @@ struct Scheme {
         return !signals.empty() ||
                std::ranges::any_of(initial_fields(), [](const auto& f) { return f != nullptr; });
     }
+    /// That the slowest wave takes along each axis in turn.
+    double crossing_time() const;
+    /// Of the Ricker wavelets and the tables. A formula does not say when it ends.
+    double end_of_wavelets() const;
     bool is_held_by_profile(int component, const Node& node) const;
     /// Of x, y or z.
     Cpml cpml(int axis) const;

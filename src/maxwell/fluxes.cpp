@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <complex>
 
-#include "core/complex.hpp"
 #include "device/trace.hpp"
 #include "fdtd/cover.hpp"
+#include "fdtd/recorder.hpp"
 #include "maxwell/links.hpp"
 #include "maxwell/taps.hpp"
 
@@ -30,12 +30,6 @@ Index padded_frequencies(const Scheme& scheme) {
 
 Index levels_in_block(const Scheme& scheme, Index batch) {
     return std::min(batch, std::clamp<Index>((1 << 16) / (padded_frequencies(scheme) + 1), 1, 128));
-}
-
-/// dt exp(-2 pi i f t).
-std::complex<double> phase_at(const Scheme& scheme, double frequency, Index level) {
-    const auto phase = cis_pi(-2 * frequency * (static_cast<double>(level) * scheme.dt));
-    return {scheme.dt * phase.re, scheme.dt * phase.im};
 }
 
 }  // namespace
@@ -73,7 +67,8 @@ void Fluxes::add(Index level, Index steps) {
         const Index levels = std::min(block_, steps - done);
         for (Index n = 0; n < levels; ++n) {
             for (Index f = 0; f < std::ssize(frequencies); ++f)
-                phases[n * frequencies_ + f] = phase_at(*scheme_, frequencies[f], level + done + n);
+                phases[n * frequencies_ + f] =
+                    fdtd::fourier_weight(frequencies[f], level + done + n, scheme_->dt);
         }
         home_.copy(phases_.for_copies, phases.data(), levels * frequencies_ * sizeof(phases[0]));
         transform({.count = width * frequencies_ / Transforming::group,
@@ -164,7 +159,7 @@ Fluxes::Spectra Fluxes::spectra(fdtd::Store& store, Index level) const {
     for (Index f = 0; const double frequency : scheme.problem.output.frequencies) {
         const std::vector<double> re = row(2 * f);
         const std::vector<double> im = row(2 * f++ + 1);
-        const std::complex<double> phase = phase_at(scheme, frequency, level);
+        const std::complex<double> phase = fdtd::fourier_weight(frequency, level, scheme.dt);
         std::vector<std::complex<double>> own(last.size());
         for (std::size_t n = 0; n < own.size(); ++n) own[n] = std::complex(re[n], im[n]) + last[n] * phase;
         for (const std::complex<double>& sum : own) strongest = std::max(strongest, std::norm(sum));

@@ -28,17 +28,13 @@ void add_coefficients(Scheme& scheme) {
 
 /// A layer has the nodes whose H lies in it.
 void add_layers(Scheme& scheme) {
-    const fdtd::Boundary& boundary = scheme.problem.boundary;
-    const Index cells = boundary.pml_cells;
-    for (int a = 0; a < scheme.rank(); ++a) {
-        for (int side = 0; side < 2; ++side) {
-            if (boundary.faces[a][side] != fdtd::Face::pml) continue;
-            LayerPlan layer{.axis = a, .side = side, .box = scheme.stored_nodes()};
-            layer.box[memory_axis(scheme.rank(), a)] =
-                Range{0, cells} + side * (scheme.grid().axes[a].cells() - cells);
-            layer.array = scheme.add_array(layer.box[0], 4 * layer.box.plane_size(), true);
-            scheme.layers.push_back(layer);
-        }
+    const Index cells = scheme.problem.boundary.pml_cells;
+    for (const auto& [a, side] : scheme.problem.boundary.layers()) {
+        LayerPlan layer{.axis = a, .side = side, .box = scheme.stored_nodes()};
+        layer.box[memory_axis(scheme.rank(), a)] =
+            Range{0, cells} + side * (scheme.grid().axes[a].cells() - cells);
+        layer.array = scheme.add_array(layer.box[0], 4 * layer.box.plane_size(), true);
+        scheme.layers.push_back(layer);
     }
 }
 

@@ -53,8 +53,7 @@ void check_flux(const Flux& flux, const Scheme& scheme, io::Job& job) {
 void check_resolution(const Scheme& scheme, io::Job& job) {
     constexpr double fewest_points = 10;
     const Problem& problem = scheme.problem;
-    double cell = 0;
-    for (int a = 0; a < scheme.rank(); ++a) cell = std::max(cell, problem.grid.axes[a].spacing());
+    const double cell = fdtd::cell_sizes(problem.grid).most;
     const auto points = [&](double frequency) {
         return scheme.slowest_at(frequency) / std::abs(frequency * cell);
     };

@@ -49,7 +49,7 @@ private:
         constexpr int axis = Rank == 1 ? 0 : 2;
         Real* const copy = scratch_ + run_margin;
         const Index count = run_.count;
-        cover<V>(0, count, [&]<class W>(Index n) { store(copy + n, load<W>(values + n)); });
+        cover<V>(0, count, [&]<class W>(Index n) { store_lanes(copy + n, load_lanes<W>(values + n)); });
         const auto beside = [&](Index m) {
             const Image image = scene_.image(axis, first[axis] + m);
             const Real value = Rank == 1 ? *current()[image.node] : values[image.node - first[axis]];

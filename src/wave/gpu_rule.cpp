@@ -3,25 +3,13 @@
 #include <algorithm>
 #include <optional>
 
+#include "fdtd/compile.hpp"
 #include "fdtd/passes.hpp"
 #include "wave/rules.hpp"
 #include "wave/tiling.hpp"
 
 namespace undula::wave {
 namespace {
-
-constexpr const char* kernel_source = R"(
-#include "device/follow.cuh"
-#include "wave/{header}"
-using namespace undula::wave;
-using Real = {real};
-
-extern "C" __global__ void __launch_bounds__({threads}, {blocks}) kernel(const __grid_constant__ {pass}<Real> pass) {{
-    extern __shared__ __align__(16) char shared[];
-    undula::gpu::follow_previous_kernel();
-    {function}(pass, reinterpret_cast<Real*>(shared));
-}}
-)";
 
 std::string literal(const Tiling& t) {
     return fmt::format("Tiling{{{}, {}, {}, {}, {}, {}, {}, {}, {}}}", t.rank, t.reach, t.variable, t.depth,
@@ -36,12 +24,13 @@ std::string literal(const Bricking& b) {
 template <class Real>
 gpu::Kernel* build(const Device& device, const char* header, const std::string& function, const char* pass,
                    int threads, int blocks = 1) {
-    return &device.gpu()
-                ->kernel(fmt::format(kernel_source, fmt::arg("header", header),
-                                     fmt::arg("real", sizeof(Real) == sizeof(float) ? "float" : "double"),
-                                     fmt::arg("threads", threads), fmt::arg("blocks", blocks),
-                                     fmt::arg("pass", pass), fmt::arg("function", function)))
-                .starting_early();
+    return &fdtd::compile(device, {.solver = "wave",
+                                   .header = header,
+                                   .value_bytes = sizeof(Real),
+                                   .argument = fmt::format("{}<Real>", pass),
+                                   .statement = function + "(pass, reinterpret_cast<Real*>(shared))",
+                                   .threads = threads,
+                                   .blocks = blocks});
 }
 
 /// The kernel that applies the stencil to whole planes.

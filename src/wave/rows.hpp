@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "fdtd/cover.hpp"
 #include "wave/scene.hpp"
@@ -24,21 +23,9 @@ struct Run {
     Real scale[3] = {};
 };
 
-template <class V>
-UNDULA_HD V load(const RealOf<V>* values) {
-    V vector;
-    std::memcpy(&vector, values, sizeof(V));
-    return vector;
-}
-
-template <class V>
-UNDULA_HD void store(RealOf<V>* values, const V& vector) {
-    std::memcpy(values, &vector, sizeof(V));
-}
-
 template <class V, int Rank, int Reach>
 UNDULA_HD V tap_of(const Run<RealOf<V>>& run, Index n, int axis, int m) {
-    return load<V>(Rank == 1 || axis == 2 ? run.current + n + m : run.beside[axis][Reach + m] + n);
+    return load_lanes<V>(Rank == 1 || axis == 2 ? run.current + n + m : run.beside[axis][Reach + m] + n);
 }
 
 template <class V, int Rank, int Reach>
@@ -46,7 +33,8 @@ UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
     constexpr Index lanes = Lanes<V>::count;
     const auto updated = [&]<class W>(Index n) {
         return leapfrog<Rank, Reach>(
-            load<W>(run.current + n), load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), run.scale,
+            load_lanes<W>(run.current + n), load_lanes<W>(run.next + n),
+            load_lanes<W>(run.k + (n & run.k_mask)), run.scale,
             [&](int axis, int m) { return tap_of<W, Rank, Reach>(run, n, axis, m); });
     };
     if (run.count < lanes) {
@@ -67,10 +55,10 @@ UNDULA_HD void apply_stencil(const Run<RealOf<V>> run) {
             __builtin_prefetch(run.next + n + ahead, 0, 2);
             __builtin_prefetch(run.k + ((n + ahead) & run.k_mask), 0, 2);
         }
-        store(run.next + n, updated.template operator()<V>(n));
+        store_lanes(run.next + n, updated.template operator()<V>(n));
     }
-    store(run.next, first);
-    store(run.next + run.count - lanes, last);
+    store_lanes(run.next, first);
+    store_lanes(run.next + run.count - lanes, last);
 }
 
 /// A stretch of a run that lies in a layer.
@@ -91,17 +79,19 @@ void apply_layer(const Run<RealOf<V>>& run, const Absorbing<RealOf<V>>& layer) {
         const Index n = layer.nodes.begin + i;
         W memory[memory_count];
         for (int m = 0; m < memory_count; ++m)
-            memory[m] = load<W>(layer.memories + m * layer.memory_stride + i);
+            memory[m] = load_lanes<W>(layer.memories + m * layer.memory_stride + i);
         const auto coefficient = [&](int m) {
             const RealOf<V>* const first = layer.coefficients + m * layer.coefficient_stride;
-            return Along ? load<W>(first + i) : broadcast<W>(*first);
+            return Along ? load_lanes<W>(first + i) : broadcast<W>(*first);
         };
         const auto tap = [&](int m) {
-            return load<W>(Along ? run.current + n + m : run.beside[layer.axis][Reach + m] + n);
+            return load_lanes<W>(Along ? run.current + n + m : run.beside[layer.axis][Reach + m] + n);
         };
-        store(run.next + n, absorb<Reach>(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)),
-                                          run.scale[layer.axis], memory, coefficient, tap));
-        for (int m = 0; m < memory_count; ++m) store(layer.memories + m * layer.memory_stride + i, memory[m]);
+        store_lanes(run.next + n,
+                    absorb<Reach>(load_lanes<W>(run.next + n), load_lanes<W>(run.k + (n & run.k_mask)),
+                                  run.scale[layer.axis], memory, coefficient, tap));
+        for (int m = 0; m < memory_count; ++m)
+            store_lanes(layer.memories + m * layer.memory_stride + i, memory[m]);
     };
     Target<sizeof(V)>::run([&] { cover<V>(0, layer.nodes.size(), absorb_at); });
 }
@@ -111,8 +101,8 @@ template <class V>
 UNDULA_HD void apply_profile(const Run<RealOf<V>>& run, const Range& nodes, const RealOf<V>* weights,
                              bool hard, RealOf<V> signal) {
     cover<V>(nodes.begin, nodes.end, [&]<class W>(Index n) {
-        store(run.next + n, drive(load<W>(run.next + n), load<W>(run.k + (n & run.k_mask)), hard,
-                                  load<W>(weights + n - nodes.begin), signal));
+        store_lanes(run.next + n, drive(load_lanes<W>(run.next + n), load_lanes<W>(run.k + (n & run.k_mask)),
+                                        hard, load_lanes<W>(weights + n - nodes.begin), signal));
     });
 }
 

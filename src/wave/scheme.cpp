@@ -11,17 +11,13 @@ namespace undula::wave {
 namespace {
 
 void add_layers(Scheme& scheme) {
-    const fdtd::Boundary& boundary = scheme.problem.boundary;
-    const Index cells = boundary.pml_cells;
-    for (int a = 0; a < scheme.rank(); ++a) {
-        for (int side = 0; side < 2; ++side) {
-            if (boundary.faces[a][side] != fdtd::Face::pml) continue;
-            LayerPlan layer{
-                .axis = fdtd::memory_axis(scheme.rank(), a), .side = side, .box = scheme.stored_nodes()};
-            layer.box[layer.axis] = Range{0, cells} + (side == 0 ? 1 : scheme.grid().axes[a].cells() - cells);
-            layer.array = scheme.add_array(layer.box[0], memory_count * layer.box.plane_size(), true);
-            scheme.layers.push_back(layer);
-        }
+    const Index cells = scheme.problem.boundary.pml_cells;
+    for (const auto& [a, side] : scheme.problem.boundary.layers()) {
+        LayerPlan layer{
+            .axis = fdtd::memory_axis(scheme.rank(), a), .side = side, .box = scheme.stored_nodes()};
+        layer.box[layer.axis] = Range{0, cells} + (side == 0 ? 1 : scheme.grid().axes[a].cells() - cells);
+        layer.array = scheme.add_array(layer.box[0], memory_count * layer.box.plane_size(), true);
+        scheme.layers.push_back(layer);
     }
 }
 
