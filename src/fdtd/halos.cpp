@@ -23,8 +23,8 @@ Halos::Halos(const Device& home, const Layout& layout, Index depth) : home_(home
         edges_.push_back({upper, {own.end - depth, own.end}});
         halos_.push_back({upper, {own.end, own.end + depth}});
     }
-    std::ranges::reverse(
-        halos_);  // for a neighbour on both sides, whose first message is from its lower edge
+    // A neighbour on both sides sends its lower edge first, which is this rank's upper halo.
+    std::ranges::reverse(halos_);
 
     if (!home.gpu() || parallel::messages_reach_cards()) return;
     Index plane_bytes = 0;

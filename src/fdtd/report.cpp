@@ -56,20 +56,21 @@ void warn_of(io::Job& job, const char* thing, std::size_t count,
                          found.size() > 1 ? fmt::format(", like {} more,", found.size() - 1) : "", what));
 }
 
-void check_points(const Scheme& scheme, io::Job& job) {
+std::string lying_in_layer(const Boundary& boundary) {
+    return fmt::format("lies in the PML, which takes the outer {} cells of the box and damps what is there",
+                       boundary.pml_cells);
+}
+
+void check_sources(const Scheme& scheme, io::Job& job) {
     const Problem& problem = scheme.common();
     const auto& sources = problem.sources;
     const auto& effects = scheme.effects;
-    const std::string in_layer =
-        fmt::format("lies in the PML, which takes the outer {} cells of the box and damps what is there",
-                    problem.boundary.pml_cells);
-
     const auto of_sources = [&](const auto& applies, const std::string& what) {
         warn_of(job, "Source", sources.size(), applies, what);
     };
     of_sources(
         [&](std::size_t n) { return sources[n].is_point && is_in_layer(problem, sources[n].position); },
-        in_layer);
+        lying_in_layer(problem.boundary));
     of_sources([&](std::size_t n) { return sources[n].is_point && !effects[n].acts; },
                "lies where the field is held, on a fixed wall or under a hard profile, and does nothing");
     of_sources(
@@ -78,8 +79,7 @@ void check_points(const Scheme& scheme, io::Job& job) {
         "to drive an end, use the nodes next to it");
     of_sources([&](std::size_t n) { return sources[n].hard && effects[n].is_widespread; },
                "is hard, and sets the field wherever its profile is not exactly 0, which spans most of the "
-               "grid; cut the "
-               "profile off with where(c, a, 0)");
+               "grid; cut the profile off with where(c, a, 0)");
     const double t_end = static_cast<double>(scheme.steps) * scheme.dt;
     of_sources(
         [&](std::size_t n) {
@@ -96,14 +96,17 @@ void check_points(const Scheme& scheme, io::Job& job) {
         "is hard and between nodes, so it sets the nearest one");
     of_sources([&](std::size_t n) { return scheme.signals[n].is_silent; },
                "has a signal that is 0 at every step; check its unit of time");
-    warn_of(
-        job, "Receiver", problem.receivers.size(),
-        [&](std::size_t n) { return is_in_layer(problem, problem.receivers[n].position); }, in_layer);
-    warn_of(
-        job, "Receiver", problem.receivers.size(),
-        [&](std::size_t n) { return is_held_by_wall(problem, problem.receivers[n]); },
-        "lies on a wall, where what it records is always 0");
-    if (!scheme.is_excited()) job.warn("The case has no source and no initial field, so the field stays 0.");
+}
+
+void check_receivers(const Problem& problem, io::Job& job) {
+    const auto& receivers = problem.receivers;
+    const auto of_receivers = [&](const auto& applies, const std::string& what) {
+        warn_of(job, "Receiver", receivers.size(), applies, what);
+    };
+    of_receivers([&](std::size_t n) { return is_in_layer(problem, receivers[n].position); },
+                 lying_in_layer(problem.boundary));
+    of_receivers([&](std::size_t n) { return is_held_by_wall(problem, receivers[n]); },
+                 "lies on a wall, where what it records is always 0");
 }
 
 void check_resolution(const Scheme& scheme, io::Job& job) {
@@ -173,7 +176,9 @@ void report_scheme(const Scheme& scheme, io::Job& job) {
     job.summary().set("steps", job.is_dry_run() ? scheme.steps : 0);
     job.summary().set("dt", scheme.dt);
     check_resolution(scheme, job);
-    check_points(scheme, job);
+    check_sources(scheme, job);
+    check_receivers(scheme.common(), job);
+    if (!scheme.is_excited()) job.warn("The case has no source and no initial field, so the field stays 0.");
     scheme.check(job);
     const bool has_profile = std::ranges::any_of(
         scheme.common().sources, [](const Source& source) { return source.profile != nullptr; });

@@ -12,7 +12,7 @@ public:
                        listener) {}
 
 private:
-    /// Nobody could ask for them, or for any spectrum.
+    /// A `Simulation` has no way to give them, or any spectrum.
     static Problem without_fluxes(Problem problem) {
         problem.fluxes.clear();
         problem.output.frequencies.clear();

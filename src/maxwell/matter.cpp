@@ -83,11 +83,27 @@ struct alignas(64) PoleSurvey {
     };
     std::size_t fastest = 0;
     for (std::size_t n = 1; n < materials.poles.size(); ++n) fastest = rate(n) > rate(fastest) ? n : fastest;
-    throw InputError(fmt::format(
-        "{}: this pole has a frequency of {:g}, which would make the step {:.2g} times as short; c is 1, so "
-        "give "
-        "one over a wavelength in the unit of the box, or model so good a conductor by medium.conductivity",
-        materials.poles[fastest].plasma_frequency->label(), rate(fastest), shortening));
+    throw InputError(
+        fmt::format("{}: this pole has a frequency of {:g}, which would make the step {:.2g} times as short; "
+                    "c is 1, so give one over a wavelength in the unit of the box, or model so good a "
+                    "conductor by medium.conductivity",
+                    materials.poles[fastest].plasma_frequency->label(), rate(fastest), shortening));
+}
+
+/// Takes in epsilon, the conductivity and the poles on one part of the grid, for E along `axis`.
+void survey_part(Matter& matter, std::vector<PoleSurvey>& surveys, int axis, const Box& part, int threads) {
+    const Samples epsilon = matter.epsilon.sample(axis, part, threads);
+    matter.epsilons = matter.epsilons | epsilon.extremes;
+    matter.conductivities = matter.conductivities | matter.conductivity.sample(axis, part, threads).extremes;
+    std::vector<Samples> poles;
+    poles.reserve(matter.plasma_frequencies.size());
+    for (double& largest : matter.largest_plasma_frequencies) {
+        poles.push_back(matter.plasma_frequencies[poles.size()].sample(axis, part, threads));
+        largest = std::max(largest, poles.back().extremes.most);
+    }
+    if (std::ranges::none_of(poles, [](const Samples& pole) { return pole.extremes.most > 0; })) return;
+    each_node(part, threads,
+              [&](const Node& node, Index, int worker) { surveys[worker].include(node, epsilon, poles); });
 }
 
 }  // namespace
@@ -117,23 +133,7 @@ Matter survey_matter(const Problem& problem, bool thorough, int threads, const T
                                     {.mode = {materials.poles, curvature / (pi * pi * matter.mus.least)},
                                      .boxes = std::vector<Box>(materials.poles.size())});
     for (const Box& part : parts) {
-        for (int axis = 0; axis < 3; ++axis) {
-            const Samples epsilon = matter.epsilon.sample(axis, part, threads);
-            matter.epsilons = matter.epsilons | epsilon.extremes;
-            matter.conductivities =
-                matter.conductivities | matter.conductivity.sample(axis, part, threads).extremes;
-            std::vector<Samples> poles;
-            poles.reserve(materials.poles.size());
-            for (double& largest : matter.largest_plasma_frequencies) {
-                poles.push_back(matter.plasma_frequencies[poles.size()].sample(axis, part, threads));
-                largest = std::max(largest, poles.back().extremes.most);
-            }
-            if (std::ranges::none_of(poles, [](const Samples& pole) { return pole.extremes.most > 0; }))
-                continue;
-            each_node(part, threads, [&](const Node& node, Index, int worker) {
-                surveys[worker].include(node, epsilon, poles);
-            });
-        }
+        for (int axis = 0; axis < 3; ++axis) survey_part(matter, surveys, axis, part, threads);
     }
     matter.epsilons = over_ranks(matter.epsilons, team);
     matter.conductivities = over_ranks(matter.conductivities, team);

@@ -17,14 +17,14 @@ struct Matter {
     fdtd::Extremes mus;
     fdtd::Extremes conductivities;
     std::vector<double> largest_plasma_frequencies;
-    std::vector<Box>
-        pole_boxes;           ///< Outside which each is 0. They may take in a node that repeats the first.
+    /// Outside which each is 0. They may take in a node that repeats the first.
+    std::vector<Box> pole_boxes;
     double longest_step = 0;  ///< That is stable.
     bool is_limited_by_poles = false;
 };
 
 /// Throws InputError at a value that no medium has. Unless `thorough`, it looks at only some parts of the
-/// grid.
+/// grid. It keeps no samples: the coefficients need the step that it finds, and must wait for their memory.
 Matter survey_matter(const Problem& problem, bool thorough, int threads, const Team& team);
 
 }  // namespace undula::maxwell

@@ -125,8 +125,7 @@ Background find_background(PlaneWave& wave, const Scheme& scheme, int threads, c
         }
         throw InputError(fmt::format(
             "{}: its face at {} = {:g} meets {}, but a plane wave needs one lossless medium all around its "
-            "box; "
-            "enclose the whole structure, or make the sides periodic and span them",
+            "box; enclose the whole structure, or make the sides periodic and span them",
             wave.label, axis_names[axis], scheme.grid().axes[axis].node(wave.corners[axis][side]),
             comparison.has_loss(e, face) ? "a pole or a conductivity"
                                          : "more than one permittivity or permeability"));
@@ -219,7 +218,7 @@ void IncidentWave::step(Index level, std::span<double> signals) {
              m += wave_->has_sides() ? 1 : std::max<Index>(length_ + kind, 1))
             signals[channel_of(kind, m)] = values[m];
     };
-    /// A difference at so many half cells from the entry.
+    // A difference at so many half cells from the entry.
     const auto stretched = [&](double difference, Index halves) {
         const Index n = halves - 2 * length_ - 3;
         if (n < 0) return difference;

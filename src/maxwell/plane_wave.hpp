@@ -37,9 +37,10 @@ public:
     void keep(const io::Archive& archive);
 
     struct Spectrum {
-        std::vector<double> intensity;  ///< Re E H*, as a flux counts it.
-        std::vector<double>
-            share;  ///< The size of E's spectrum, over the most that such a signal could have.
+        /// Re E H*, as a flux counts it.
+        std::vector<double> intensity;
+        /// The size of E's spectrum, over the most that such a signal could have.
+        std::vector<double> share;
     };
     /// Of what has been sent up to `level`.
     Spectrum spectrum(const std::vector<double>& frequencies, Index level) const;

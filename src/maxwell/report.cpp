@@ -38,11 +38,10 @@ std::vector<double> incident_intensity(const Scheme& scheme, std::span<const Inc
     const auto is_weak = [](double size) { return size < 1e-3; };
     if (const auto weak = std::ranges::find_if(share, is_weak); weak != share.end()) {
         const double frequency = frequencies[weak - share.begin()];
-        job.warn(
-            fmt::format("The plane wave has next to nothing at {} of the frequencies, such as {:g} (a "
-                        "wavelength of {:g}), so the "
-                        "cross sections there are mostly error; move its signal's spectrum, or widen it.",
-                        std::ranges::count_if(share, is_weak), frequency, 1 / frequency));
+        job.warn(fmt::format(
+            "The plane wave has next to nothing at {} of the frequencies, such as {:g} (a wavelength of "
+            "{:g}), so the cross sections there are mostly error; move its signal's spectrum, or widen it.",
+            std::ranges::count_if(share, is_weak), frequency, 1 / frequency));
     }
     return intensity;
 }

@@ -82,8 +82,7 @@ double Scheme::slowest_at(double frequency) const {
 std::string Scheme::hazard() const {
     if (!surfaces.enter_layers) return {};
     return "the surface of a material with a pole runs into the PML, which can amplify the waves on it; end "
-           "the "
-           "material before the layer, or raise the pole's linewidth";
+           "the material before the layer, or raise the pole's linewidth";
 }
 
 Oscillator<double> Scheme::oscillator(int pole) const {

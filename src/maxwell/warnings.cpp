@@ -24,9 +24,13 @@ bool reaches_a_layer(const Flux& flux, const std::vector<FluxFace>& faces, const
     return false;
 }
 
+std::string subject(const Flux& flux) {
+    return fmt::format("The flux \"{}\"", abridged(flux.name));
+}
+
 void check_flux(const Flux& flux, const Scheme& scheme, io::Job& job) {
     const Problem& problem = scheme.problem;
-    const std::string name = fmt::format("The flux \"{}\"", abridged(flux.name));
+    const std::string name = subject(flux);
     const std::vector<FluxFace> faces = faces_of(flux, scheme);
     if (reaches_a_layer(flux, faces, problem))
         job.warn(fmt::format(
@@ -34,9 +38,11 @@ void check_flux(const Flux& flux, const Scheme& scheme, io::Job& job) {
             name, problem.boundary.pml_cells));
     if (faces.empty())
         job.warn(name + " encloses the whole grid, which nothing leaves; keep its box inside the layers.");
-    for (const PlaneWave& wave : problem.plane_waves) {
-        std::array<bool, 2> seen{};
-        if (scheme.is_sampled) break;
+}
+
+void check_flux_against_waves(const Flux& flux, const Scheme& scheme, io::Job& job) {
+    for (const PlaneWave& wave : scheme.problem.plane_waves) {
+        std::array<bool, 2> seen{};  // the scattered field, and the total
         each_link(flux, scheme, [&](const Link& link) {
             seen[is_total(wave, scheme, link.e, link.e_node) ? 1 : 0] = true;
             seen[is_total(wave, scheme, link.h, link.h_node) ? 1 : 0] = true;
@@ -45,7 +51,7 @@ void check_flux(const Flux& flux, const Scheme& scheme, io::Job& job) {
             job.warn(
                 fmt::format("{} sees the total field of source {} in some places and the scattered field in "
                             "others; keep it a cell or more inside the plane wave's box, or outside it.",
-                            name, wave.source));
+                            subject(flux), wave.source));
     }
 }
 
@@ -61,8 +67,7 @@ void check_resolution(const Scheme& scheme, io::Job& job) {
     if (points(worst) < fewest_points)
         job.warn(
             fmt::format("The fluxes' wavelength of {:g} is as few as {:.3g} cells in the medium, which puts "
-                        "the speed off "
-                        "by 2 % or more; refine the grid.",
+                        "the speed off by 2 % or more; refine the grid.",
                         1 / worst, points(worst)));
 }
 
@@ -100,7 +105,12 @@ void check_medium(const Scheme& scheme, io::Job& job) {
 
 void Scheme::check(io::Job& job) const {
     check_medium(*this, job);
-    for (const Flux& flux : problem.fluxes) check_flux(flux, *this, job);
+    // A dry run must be quick, and may be of fluxes that no memory could hold.
+    const bool may_visit_links = !is_sampled && !(job.is_dry_run() && flux_tap_count(*this) > 1e7);
+    for (const Flux& flux : problem.fluxes) {
+        check_flux(flux, *this, job);
+        if (may_visit_links) check_flux_against_waves(flux, *this, job);
+    }
     if (!problem.fluxes.empty()) check_resolution(*this, job);
     for (std::size_t n = 0; n < backgrounds.size(); ++n) {
         const int source = problem.plane_waves[n].source;
