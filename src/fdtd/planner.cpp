@@ -6,6 +6,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/cadence.hpp"
 #include "core/text.hpp"
 #include "device/host_buffer.hpp"
 #include "undula/error.hpp"
@@ -215,7 +216,7 @@ Index Plan::burst(Index steps, double seconds) const {
     const bool is_plain = schedule.kind == fdtd::Kind::plain;
     const Index unit = is_plain ? std::max<Index>(2 * schedule.depth, schedule.height) : schedule.height;
     const double rate = steps == 0 ? 0 : static_cast<double>(steps) / seconds;
-    const auto wanted = static_cast<Index>((is_plain ? 0.25 : 2) * rate);
+    const auto wanted = static_cast<Index>(std::min((is_plain ? 0.25 : 2) * rate, max_steps));
     return std::min(std::max<Index>(wanted / unit, 1) * unit, batch);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 
 namespace undula::fdtd {
@@ -10,6 +11,7 @@ namespace {
 
 using io::Setting;
 
+constexpr Index max_sources = 100'000;
 constexpr Index max_frequencies = 100'000;
 constexpr Index max_spectral_values = 10'000'000;
 /// With more values, no frame is written unasked.
@@ -21,8 +23,9 @@ constexpr auto sections =
 
 constexpr auto common_keys = std::to_array<io::Key>({
     {"constants.*", "", "A number that formulas may use by its name"},
-    {"grid.points", "required", "Nodes along each of 1 to 3 axes, both walls included"},
-    {"grid.box", "required", "`[lower, upper]` for each axis"},
+    {"grid.points", "required",
+     "Nodes along each of 1 to 3 axes, both walls included; 3 to 2⁴⁰, and at most 2³⁰ in a plane of fixed x"},
+    {"grid.box", "required", "`[lower, upper]` for each axis, from 10⁻³⁰ to 10³⁰ long"},
     {"boundary.all", "`\"fixed\"`",
      "`\"fixed\"` (also `\"pressure-release\"` or `\"pec\"`), `\"rigid\"`, `\"periodic\"` or `\"pml\"`"},
     {"boundary.x", "`all`", "Both ends of an axis"},
@@ -34,12 +37,12 @@ constexpr auto common_keys = std::to_array<io::Key>({
     {"boundary.y_high", "`y`", ""},
     {"boundary.z_low", "`z`", ""},
     {"boundary.z_high", "`z`", ""},
-    {"boundary.pml_cells", "10", "The thickness of each layer, which lies inside the grid"},
+    {"boundary.pml_cells", "10", "The thickness of each layer, which lies inside the grid; at most 10⁶"},
     {"boundary.pml_frequency", "the sources' lowest, or 0",
      "The layers absorb less below it, and stay quieter at late times"},
     {"time.dt", "0.99 of the limit", "The time step"},
     {"time.courant", "", "Or that as c_max dt over the smallest cell"},
-    {"time.steps", "", "The length of the run", true},
+    {"time.steps", "", "The length of the run, at most 10¹²", true},
     {"time.t_end", "", "Or the time that it must reach", true},
     {"time.until_decayed", "",
      "Ends the run once the sources are over and the field is below this share of its peak"},
@@ -47,13 +50,14 @@ constexpr auto common_keys = std::to_array<io::Key>({
     {"source.N.profile", "", "Or a field, which multiplies the signal"},
     {"source.N.signal", "required", "A formula in t, `{ ricker = f0 }` or `{ file = \"wavelet.csv\" }`"},
     {"receiver.N.position", "", "A point, on or off the grid"},
-    {"receiver.N.positions", "", "Or a list of points, `{ from, to, count }` or `{ file = \"line.csv\" }`"},
+    {"receiver.N.positions", "",
+     "Or up to 10⁶ points: a list, `{ from, to, count }` or `{ file = \"line.csv\" }`"},
     {"schedule.kind", "`\"auto\"`", "`\"plain\"`, `\"pyramid\"` or `\"skewed\"`", true},
     {"schedule.height", "chosen", "Steps in a sweep; 1 with `\"plain\"` takes one step a pass", true},
     {"schedule.width", "chosen", "x planes in a tile", true},
     {"schedule.memory", "what is free", "The most that the window may take, as in `\"2GiB\"`", true},
     {"output.frequencies", "none",
-     "Of the receivers' spectra: a list, `{ from, to, count }` or `{ from, to, step }`"},
+     "Of the receivers' spectra, up to 10⁵: a list, `{ from, to, count }` or `{ from, to, step }`"},
     {"output.traces_every", "every step", "Time between rows of the traces", true},
     {"output.fields_every", "the last state", "Time between frames, from t = 0", true},
     io::checkpoint_key,
@@ -66,10 +70,10 @@ std::vector<double> read_frequencies(const Setting& section, Index receivers) {
     std::vector<double> frequencies = list.values(max_frequencies);
     for (double& value : frequencies) {
         if (section["wavelengths"]) {
-            if (!(value > 1e-300)) list.fail("a wavelength must be positive");
+            if (!(value > 0 && std::isfinite(value))) list.fail("a wavelength must be positive and finite");
             value = 1 / value;
         }
-        if (value < 0) list.fail("a frequency cannot be negative");
+        checked_frequency(list, value);
     }
     if (std::ssize(frequencies) * receivers > max_spectral_values)
         list.fail(fmt::format("frequencies times receivers may be at most {}; transform the traces instead",
@@ -134,8 +138,27 @@ void read_common(const Setting& root, Problem& problem, int usual) {
                 entry.fail(fmt::format("a case has at most {} receivers", max_receivers));
         }
     }
-    problem.schedule = read_schedule(root["schedule"]);
+    problem.schedule = read_schedule(root["schedule"], problem.grid);
     problem.output = read_output(root["output"], problem);
+}
+
+void read_sources(const Setting& root, Problem& problem, int max_profiles,
+                  const std::function<void(const Setting&)>& complete) {
+    if (!root["source"]) return;
+    const std::vector<Setting> entries = root["source"].items("[[source]]");
+    if (std::ssize(entries) > max_sources)
+        entries[max_sources].fail(fmt::format(
+            "a case has at most {} sources; give those with one signal as a profile", max_sources));
+
+    WaveletFiles wavelets;
+    int profiles = 0;
+    for (const Setting& entry : entries) {
+        if (entry["profile"] && ++profiles > max_profiles)
+            entry.fail(fmt::format("at most {} sources may have a profile; add up those with one signal",
+                                   max_profiles));
+        problem.sources.push_back(read_source(entry, problem.grid, wavelets));
+        complete(entry);
+    }
 }
 
 }  // namespace undula::fdtd

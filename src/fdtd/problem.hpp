@@ -1,6 +1,7 @@
 // What the cases of all update rules have in common, checked, in the user's own terms.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -37,5 +38,10 @@ int read_component(const io::Setting& setting, std::span<const Component> compon
 /// Reads all but the sources, on the grid that the problem has. A receiver takes the `usual` component unless
 /// it names another.
 void read_common(const io::Setting& root, Problem& problem, int usual = 0);
+
+/// Reads the sources. `complete` is given the entry of the one that has just been added, for the solver's own
+/// keys.
+void read_sources(const io::Setting& root, Problem& problem, int max_profiles,
+                  const std::function<void(const io::Setting&)>& complete);
 
 }  // namespace undula::fdtd

@@ -151,10 +151,11 @@ Cpml Scheme::cpml(int axis) const {
             .dt = dt};
 }
 
-Index Scheme::longest_stretch(Index channels) const {
-    constexpr Index values_in_a_batch = Index{1} << 23;
+Index Scheme::longest_stretch(double channels) const {
+    constexpr double values_in_a_batch = 1 << 23;
     const Problem& problem = common();
-    Index longest = std::max(values_in_a_batch / (channels + 8), problem.schedule.height.value_or(64));
+    Index longest = std::max(static_cast<Index>(values_in_a_batch / (channels + 8)),
+                             problem.schedule.height.value_or(64));
     if (!problem.output.fields.empty() && problem.output.fields_every)
         longest = std::min(longest, Cadence(dt, steps, *problem.output.fields_every).next_after(0));
     if (problem.timing.until_decayed) longest = std::min(longest, Decay::interval(problem.grid));

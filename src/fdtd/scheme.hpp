@@ -127,7 +127,7 @@ struct Scheme {
 
     /// The most steps in a row, between two moments at which all planes must be at one level. `channels` are
     /// the values that go to and from the kernels in each step.
-    Index longest_stretch(Index channels) const;
+    Index longest_stretch(double channels) const;
     Plan plan_on_cpu(const Device& device, Index batch) const;
     /// With the `host_bytes` that the rule needs beside the planes.
     Footprint footprint(const Plan& plan, const Device& device, double host_bytes) const;

@@ -8,6 +8,7 @@
 
 #include "core/cadence.hpp"
 #include "core/text.hpp"
+#include "fdtd/sampling.hpp"
 #include "io/field_reader.hpp"
 #include "io/grid_reader.hpp"
 #include "io/table_reader.hpp"
@@ -21,6 +22,8 @@ using io::Setting;
 /// Kernels count within a plane, padding included, in 32 bits.
 constexpr Index max_plane_points = Index{1} << 30;
 constexpr Index max_axis_points = Index{1} << 40;
+/// Kernels hold its square, in f32 too.
+constexpr double max_cell_ratio = 1e15;
 
 Face read_face(const Setting& setting) {
     const std::size_t choice =
@@ -113,11 +116,35 @@ std::vector<Position> read_positions(const Setting& setting, const Grid& grid) {
     return positions;
 }
 
+Signal read_signal(const Setting& setting, WaveletFiles& wavelets) {
+    if (!setting)
+        setting.fail(
+            R"(this key is missing; give a formula in t, { ricker = f0 } or { file = "wavelet.csv" })");
+    if (setting.is_text() && (setting.text().ends_with(".csv") || setting.text().ends_with(".txt")))
+        setting.fail("text is read as a formula; for a file, write { file = \"...\" }");
+    if (setting.is_text() && std::ranges::count(Formula::names_in(setting.text()), "ricker") > 0)
+        setting.fail("write a Ricker wavelet as { ricker = f0 }");
+    if (!setting.is_table()) return Signal(setting.parameter());
+    setting.allow_only({"ricker", "file"});
+    refuse_both(setting, "ricker", "file");
+    if (const Setting file = setting["file"])
+        return from_file(file, [&](const auto& path) { return wavelets.read(path); });
+    return Signal::ricker(checked_frequency(setting["ricker"], setting["ricker"].positive()));
+}
+
 }  // namespace
 
 void refuse_both(const Setting& section, const char* one, const char* other) {
     if (section[one] && section[other])
         section[other].fail(fmt::format("give {} or {}, not both", one, other));
+}
+
+double checked_frequency(const Setting& setting, double value) {
+    if (value < 0) setting.fail("a frequency cannot be negative");
+    if (!(value <= max_frequency))
+        setting.fail(fmt::format("found a frequency of {:g}, and the limit is {:g}; rescale the case", value,
+                                 max_frequency));
+    return value;
 }
 
 std::string obstacle_to(const Position& position, const Grid& grid) {
@@ -132,37 +159,26 @@ std::string obstacle_to(const Position& position, const Grid& grid) {
     return {};
 }
 
-Signal read_signal(const Setting& setting) {
-    if (!setting)
-        setting.fail(
-            R"(this key is missing; give a formula in t, { ricker = f0 } or { file = "wavelet.csv" })");
-    if (setting.is_text() && (setting.text().ends_with(".csv") || setting.text().ends_with(".txt")))
-        setting.fail("text is read as a formula; for a file, write { file = \"...\" }");
-    if (setting.is_text() && setting.text().starts_with("ricker"))
-        setting.fail("write a Ricker wavelet as { ricker = f0 }");
-    if (!setting.is_table()) return Signal(setting.parameter());
-    setting.allow_only({"ricker", "file"});
-    refuse_both(setting, "ricker", "file");
-    return setting["file"] ? from_file(setting["file"], Signal::measured)
-                           : Signal::ricker(setting["ricker"].positive());
-}
-
 Grid read_grid(const Setting& section) {
     const Grid grid = io::read_grid(section, {.most_points = max_axis_points, .closed = true});
     if (grid.axes[1].points * grid.axes[2].points > max_plane_points)
         section["points"].fail(
             "too many points to hold in memory; a plane of fixed x has at most 2^30, so make x the longest "
             "axis");
+    if (const auto [least, most] = cell_sizes(grid); most > max_cell_ratio * least)
+        section["box"].fail(
+            fmt::format("its cells are from {:g} to {:g} long, and may differ by a factor of {:g} at most; "
+                        "give all axes one unit",
+                        least, most, max_cell_ratio));
     return grid;
 }
 
 Boundary read_boundary(const Setting& section, const Grid& grid) {
     Boundary boundary;
     if (const Setting cells = section["pml_cells"]) boundary.pml_cells = cells.integer(1, 1'000'000);
-    if (const Setting frequency = section["pml_frequency"]) {
-        boundary.pml_frequency = frequency.number();
-        if (*boundary.pml_frequency < 0) frequency.fail("a frequency cannot be negative");
-    }
+    if (const Setting frequency = section["pml_frequency"])
+        boundary.pml_frequency = checked_frequency(frequency, frequency.number());
+
     for (int a = 0; a < 3; ++a) {
         const std::string name = axis_names[a];
         const std::array sides{section[name + "_low"], section[name + "_high"]};
@@ -211,9 +227,10 @@ Timing read_timing(const Setting& section) {
     return timing;
 }
 
-Source read_source(const Setting& entry, const Grid& grid) {
+Source read_source(const Setting& entry, const Grid& grid, WaveletFiles& wavelets) {
     refuse_both(entry, "position", "profile");
-    Source source{.signal = read_signal(entry["signal"]), .is_point = static_cast<bool>(entry["position"])};
+    Source source{.signal = read_signal(entry["signal"], wavelets),
+                  .is_point = static_cast<bool>(entry["position"])};
     if (const Setting kind = entry["kind"]) source.hard = kind.choice({"soft", "hard"}) == 1;
     if (const Setting position = entry["position"]) source.position = read_position(position, grid);
     if (const Setting profile = entry["profile"]) source.profile = io::read_field(profile, grid, {});
@@ -227,7 +244,10 @@ std::vector<Position> read_receivers(const Setting& entry, const Grid& grid) {
                              : read_positions(entry["positions"], grid);
 }
 
-Request read_schedule(const Setting& section) {
+Request read_schedule(const Setting& section, const Grid& grid) {
+    // A skewed sweep has a tile for each width that it slides by. Far above the planes' number most of those
+    // are empty, and yet each goes through all the steps.
+    const Index tallest = std::max<Index>(grid.axes[0].points, 4096);
     Request request{.label = section["memory"].label()};
     if (const Setting kind = section["kind"]) {
         std::vector<std::string> names(kind_names.begin(), kind_names.end());
@@ -236,7 +256,7 @@ Request read_schedule(const Setting& section) {
             request.kind = static_cast<Kind>(n);
     }
     if (const Setting height = section["height"])
-        request.height = height.integer(1, static_cast<Index>(max_steps));
+        request.height = std::min(height.integer(1, static_cast<Index>(max_steps)), tallest);
     if (const Setting width = section["width"]) request.width = width.integer(1, Index{1} << 53);
     if (const Setting memory = section["memory"]) request.memory = memory.bytes();
     return request;

@@ -15,6 +15,8 @@
 namespace undula::fdtd {
 
 inline constexpr Index max_receivers = 1'000'000;
+/// Far from any unit in use, and such that a square is still finite.
+inline constexpr double max_frequency = 1e100;
 
 /// What is left out follows from the medium.
 struct Timing {
@@ -43,14 +45,16 @@ struct Receiver {
 
 void refuse_both(const io::Setting& section, const char* one, const char* other);
 
+/// Returns `value`, which `setting` gives, if it is from 0 to `max_frequency`.
+double checked_frequency(const io::Setting& setting, double value);
+
 Grid read_grid(const io::Setting& section);
 Boundary read_boundary(const io::Setting& section, const Grid& grid);
 Timing read_timing(const io::Setting& section);
 /// Why a position is not in the box, or nothing if it is.
 std::string obstacle_to(const Position& position, const Grid& grid);
-Signal read_signal(const io::Setting& setting);
-Source read_source(const io::Setting& entry, const Grid& grid);
+Source read_source(const io::Setting& entry, const Grid& grid, WaveletFiles& wavelets);
 std::vector<Position> read_receivers(const io::Setting& entry, const Grid& grid);
-Request read_schedule(const io::Setting& section);
+Request read_schedule(const io::Setting& section, const Grid& grid);
 
 }  // namespace undula::fdtd

@@ -7,6 +7,9 @@
 #include <memory>
 #include <numbers>
 #include <span>
+#include <string>
+#include <system_error>
+#include <utility>
 #include <vector>
 
 #include "core/spline.hpp"
@@ -31,6 +34,24 @@ std::pair<std::size_t, std::size_t> wavelet_columns(const io::TableReader& table
     return {columns[0], columns[1]};
 }
 
+Signal read_wavelet(const std::filesystem::path& file) {
+    io::TableReader table(file);
+    const auto [time, value] = wavelet_columns(table, file.string());
+    std::vector<double> times;
+    std::vector<double> values;
+    while (table.next()) {
+        const double t = table.number(time);
+        if (!times.empty() && t <= times.back())
+            table.fail(fmt::format("the time {} follows {}; times must increase", t, times.back()));
+        if (times.size() == max_samples)
+            table.fail(fmt::format("a wavelet has at most {} rows", max_samples));
+        times.push_back(t);
+        values.push_back(table.number(value));
+    }
+    if (times.size() < 2) throw InputError(file.string() + ": a wavelet needs at least two rows");
+    return Signal::measured(std::move(times), std::move(values));
+}
+
 }  // namespace
 
 Signal::Signal(const Parameter& formula) : value_([formula](double t) { return formula.at(t); }) {}
@@ -46,22 +67,7 @@ Signal Signal::ricker(double frequency) {
     return signal;
 }
 
-Signal Signal::measured(const std::filesystem::path& file) {
-    io::TableReader table(file);
-    const auto [time, value] = wavelet_columns(table, file.string());
-    std::vector<double> times;
-    std::vector<double> values;
-    while (table.next()) {
-        const double t = table.number(time);
-        if (!times.empty() && t <= times.back())
-            table.fail(fmt::format("the time {} follows {}; times must increase", t, times.back()));
-        if (times.size() == max_samples)
-            table.fail(fmt::format("a wavelet has at most {} rows", max_samples));
-        times.push_back(t);
-        values.push_back(table.number(value));
-    }
-    if (times.size() < 2) throw InputError(file.string() + ": a wavelet needs at least two rows");
-
+Signal Signal::measured(std::vector<double> times, std::vector<double> values) {
     Signal signal;
     const auto size = [](double v) { return std::abs(v); };
     const auto peak = std::ranges::max_element(values, {}, size);
@@ -112,6 +118,14 @@ Signal::Character Signal::character(double dt, Index steps, Index samples) const
     }
     if (change > 0 && power > 0) found.frequency = std::sqrt(change / power) / (2 * pi * moment);
     return found;
+}
+
+const Signal& WaveletFiles::read(const std::filesystem::path& file) {
+    std::error_code error;
+    std::filesystem::path name = std::filesystem::canonical(file, error);
+    if (error) name = file;
+    const auto found = known_.find(name);
+    return (found != known_.end() ? found : known_.emplace(name, read_wavelet(file)).first)->second;
 }
 
 }  // namespace undula::fdtd

@@ -2,8 +2,9 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
-#include <string>
+#include <vector>
 
 #include "core/parameter.hpp"
 #include "core/portable.hpp"
@@ -30,8 +31,8 @@ public:
     explicit Signal(const Parameter& formula);
     /// (1 - 2a) exp(-a), with a = pi^2 (frequency t - 1.5)^2.
     static Signal ricker(double frequency);
-    /// A natural cubic spline through a table of time and value, and zero outside. Throws InputError.
-    static Signal measured(const std::filesystem::path& file);
+    /// A natural cubic spline through two or more points at increasing times, and zero outside.
+    static Signal measured(std::vector<double> times, std::vector<double> values);
 
     /// Throws RunError if a formula is not finite.
     double operator()(double t) const { return value_(t); }
@@ -46,6 +47,16 @@ private:
     std::function<double(double)> value_;
     std::optional<double> frequency_;
     std::optional<Pulse> pulse_;
+};
+
+/// A case's tables of time and value. Each is read and held once, however many sources send it.
+class WaveletFiles {
+public:
+    /// Throws InputError.
+    const Signal& read(const std::filesystem::path& file);
+
+private:
+    std::map<std::filesystem::path, Signal> known_;
 };
 
 }  // namespace undula::fdtd

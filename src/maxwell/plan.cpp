@@ -84,7 +84,7 @@ fdtd::Plan Scheme::plan_on(const Device& device) const {
     const auto receiver_taps = static_cast<double>(std::ssize(problem.receivers) << rank());
     const double flux_taps = flux_tap_count(*this);
     const auto channels = static_cast<double>(Sources::channels(*this));
-    const Index batch = longest_stretch(static_cast<Index>(receiver_taps + flux_taps + channels));
+    const Index batch = longest_stretch(receiver_taps + flux_taps + channels);
     const double injection_bytes = Sources::injection_count(*this) * sizeof(Injection);
     const double tables =
         injection_bytes + receiver_taps * sizeof(Tap) + 8 * channels * static_cast<double>(batch) +

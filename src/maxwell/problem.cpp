@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "io/field_reader.hpp"
 #include "maxwell/boxes.hpp"
 #include "maxwell/scene.hpp"
@@ -17,7 +19,7 @@ constexpr int max_profiles = 64;
 constexpr auto own_keys = std::to_array<io::Key>({
     {"solver", "required", "`\"maxwell\"`"},
     {"medium.epsilon", "1",
-     "The relative permittivity, a positive field; with poles, that above all of them"},
+     "The relative permittivity, a real, positive field; with poles, that above all of them"},
     {"medium.mu", "1", "The relative permeability, a positive field"},
     {"medium.conductivity", "0", "σ, a field that adds σ/(2πi f) to the permittivity"},
     {"medium.subpixel", "false", "Whether formulas are averaged over the cells that a sharp edge cuts"},
@@ -41,8 +43,8 @@ constexpr auto own_keys = std::to_array<io::Key>({
     {"flux.N.name", "`\"flux N\"`", "For the results"},
     {"flux.N.box", "required", "`[lower, upper]` for each axis; flat along one for a plane"},
     {"output.frequencies", "none",
-     "Of the spectra and fluxes: a list, `{ from, to, count }` or `{ from, to, step }`"},
-    {"output.wavelengths", "", "Or the wavelengths in a vacuum, 1/f"},
+     "Of the spectra and fluxes, up to 10⁵: a list, `{ from, to, count }` or `{ from, to, step }`"},
+    {"output.wavelengths", "", "In place of `frequencies`: the wavelengths in a vacuum, 1/f"},
     {"output.fields", "`[\"ex\", \"ey\", \"ez\"]`",
      "Any of the six; `[]` for no frames, which is the default above 2²⁷ values without `fields_every`"},
 });
@@ -56,11 +58,19 @@ double read_rate(const Setting& setting) {
     const double rate = setting ? setting.number() : 0;
     if (rate < 0)
         setting.fail(fmt::format("found {:g}, but it cannot be negative; such a medium would amplify", rate));
-    if (rate > 1e100) setting.fail(fmt::format("found {:g}; rescale the case", rate));
-    return rate;
+    return fdtd::checked_frequency(setting, rate);
+}
+
+/// Tables of optical constants give a complex permittivity, which holds at one frequency only.
+void refuse_complex(const Setting& epsilon) {
+    if (epsilon.is_text() && std::ranges::count(Formula::names_in(epsilon.text()), "i") > 0)
+        epsilon.fail(
+            "it must be real; for an imaginary part of size b at the frequency f, give medium.conductivity = "
+            "2*pi*f*b, and for a metal or a whole band a [[medium.pole]]");
 }
 
 Materials read_materials(const Setting& section, const Grid& grid) {
+    refuse_complex(section["epsilon"]);
     Materials materials{.epsilon = field_or(section["epsilon"], 1, grid),
                         .mu = field_or(section["mu"], 1, grid),
                         .conductivity = field_or(section["conductivity"], 0, grid),
@@ -86,25 +96,20 @@ FieldPointer at_component(const FieldPointer& field, int component) {
     return moved ? moved : field;
 }
 
-void read_sources(const Setting& entries, Problem& problem) {
-    int profiles = 0;
-    for (const Setting& entry : entries.items("[[source]]")) {
-        const bool is_wave = static_cast<bool>(entry["plane_wave"]);
-        for (const char* key : {"position", "profile"}) fdtd::refuse_both(entry, "plane_wave", key);
-        if (!is_wave && !entry["position"] && !entry["profile"])
-            entry.fail("give it a position, a profile or a plane_wave");
-        fdtd::Source& source = problem.sources.emplace_back(fdtd::read_source(entry, problem.grid));
-        source.component =
-            entry["component"] ? fdtd::read_component(entry["component"], components) : usual_component;
-        if (source.hard && (is_wave || source.component >= 3))
-            entry["kind"].fail("only a position or a profile with a component of E can be hard");
-        if (is_wave) problem.plane_waves.push_back(read_plane_wave(entry, problem));
-        if (!source.profile) continue;
-        source.profile = at_component(source.profile, source.component);
-        if (++profiles > max_profiles)
-            entry.fail(fmt::format("at most {} sources may have a profile; add up those with one signal",
-                                   max_profiles));
-    }
+/// For the problem's last source, whose `[[source]]` is `entry`.
+void complete_source(const Setting& entry, Problem& problem) {
+    const bool is_wave = static_cast<bool>(entry["plane_wave"]);
+    for (const char* key : {"position", "profile"}) fdtd::refuse_both(entry, "plane_wave", key);
+    if (!is_wave && !entry["position"] && !entry["profile"])
+        entry.fail("give it a position, a profile or a plane_wave");
+
+    fdtd::Source& source = problem.sources.back();
+    source.component =
+        entry["component"] ? fdtd::read_component(entry["component"], components) : usual_component;
+    if (source.hard && (is_wave || source.component >= 3))
+        entry["kind"].fail("only a position or a profile with a component of E can be hard");
+    if (is_wave) problem.plane_waves.push_back(read_plane_wave(entry, problem));
+    if (source.profile) source.profile = at_component(source.profile, source.component);
 }
 
 }  // namespace
@@ -126,7 +131,8 @@ Problem read_case(const Case& description) {
             problem.initial[n] = at_component(io::read_field(field, problem.grid, {.moving = true}), n);
     }
     fdtd::read_common(root, problem, usual_component);
-    if (const Setting sources = root["source"]) read_sources(sources, problem);
+    fdtd::read_sources(root, problem, max_profiles,
+                       [&](const Setting& entry) { complete_source(entry, problem); });
     if (const Setting fluxes = root["flux"]) problem.fluxes = read_fluxes(fluxes, problem);
     return problem;
 }

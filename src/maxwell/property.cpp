@@ -9,6 +9,13 @@
 
 namespace undula::maxwell {
 
+namespace {
+
+/// Products of two values must stay finite.
+constexpr double limit = 1e100;
+
+}  // namespace
+
 Property::Property(FieldPointer field, Role role, const Problem& problem)
     : field_(std::move(field)),
       role_(role),
@@ -49,7 +56,6 @@ Samples Property::sample(int axis, const Box& box, int threads) const {
 }
 
 bool Property::allows(double value) const {
-    constexpr double limit = 1e100;
     return value <= limit && value >= (role_ == Role::epsilon || role_ == Role::mu ? 1 / limit : 0);
 }
 
@@ -106,6 +112,17 @@ double Property::blended(int axis, double centre, const Blend& blend) const {
     return role_ == Role::conductivity ? blend.mean : std::sqrt(blend.mean_square);
 }
 
+void Property::refuse(double value, const std::string& place) const {
+    std::string wanted = allows(0) ? "finite, and not negative" : "positive and finite";
+    if (value > 0 && std::isfinite(value))
+        wanted = fmt::format("from {:g} to {:g}; rescale the case", allows(0) ? 0 : 1 / limit, limit);
+    if (role_ == Role::epsilon && value < 0)
+        wanted += "; a metal's negative permittivity comes from a [[medium.pole]]";
+    throw InputError(fmt::format("{}: found {}{}, but it must be {}", field_->label(),
+                                 std::isnan(value) ? "no number" : fmt::format("{:g}", value), place,
+                                 wanted));
+}
+
 fdtd::Extremes Property::checked(const Grid& grid, const Box& box, const std::vector<double>& values,
                                  int threads) const {
     std::vector<fdtd::Extremes> parts(threads_for(box.size(), threads));
@@ -116,15 +133,8 @@ fdtd::Extremes Property::checked(const Grid& grid, const Box& box, const std::ve
             const double value = values[n];
             if (value >= found.least && value <= found.most) continue;
             found = found | fdtd::Extremes{value, value};
-            if (allows(value)) continue;
-            throw InputError(
-                fmt::format("{}: found {}{}, but it must be {}{}", field_->label(),
-                            std::isnan(value) ? "no number" : fmt::format("{:g}", value),
-                            is_uniform() ? "" : " at " + fdtd::describe(grid, box.node_at(n)),
-                            allows(0) ? "finite, and not negative" : "positive and finite",
-                            role_ == Role::epsilon && value < 0
-                                ? "; a metal's negative permittivity comes from a [[medium.pole]]"
-                                : ""));
+            if (!allows(value))
+                refuse(value, is_uniform() ? "" : " at " + fdtd::describe(grid, box.node_at(n)));
         }
         parts[part] = found;
     });

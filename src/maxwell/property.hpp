@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "core/host.hpp"
@@ -47,6 +48,7 @@ private:
         return components[role_ == Role::mu ? 3 + axis : axis];
     }
     bool allows(double value) const;
+    [[noreturn]] void refuse(double value, const std::string& place) const;
     std::vector<double> read(const Field& field, const Box& box, int threads) const;
     std::vector<double> between_nodes(int axis, const Box& box, int threads) const;
     double blended(int axis, double centre, const Blend& blend) const;

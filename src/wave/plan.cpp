@@ -8,8 +8,8 @@ namespace undula::wave {
 namespace {
 
 /// The values that go to and from the kernels in each step.
-Index channels(const Scheme& scheme) {
-    return std::ssize(scheme.problem.sources) + std::ssize(scheme.probes);
+double channels(const Scheme& scheme) {
+    return static_cast<double>(scheme.problem.sources.size() + scheme.probes.size());
 }
 
 double table_bytes(const Scheme& scheme, const Bricks& bricks) {
@@ -50,7 +50,7 @@ Plan plan_for(const Scheme& scheme, const Device& device) {
     } else {
         plan = {scheme.plan_on_cpu(device, batch)};
     }
-    const double exchange = 8 * static_cast<double>(batch) * static_cast<double>(channels(scheme));
+    const double exchange = 8 * static_cast<double>(batch) * channels(scheme);
     plan.footprint = scheme.footprint(plan, device, exchange + 2 * table_bytes(scheme, plan.bricks));
     return plan;
 }

@@ -31,18 +31,6 @@ int read_order(const Setting& setting) {
     return static_cast<int>(order);
 }
 
-std::vector<fdtd::Source> read_sources(const Setting& entries, const Grid& grid) {
-    std::vector<fdtd::Source> sources;
-    int profiles = 0;
-    for (const Setting& entry : entries.items("[[source]]")) {
-        if (!entry["position"] && !entry["profile"]) entry.fail("give it a position or a profile");
-        if (sources.emplace_back(fdtd::read_source(entry, grid)).profile && ++profiles > max_profiles)
-            entry.fail(fmt::format("at most {} sources may have a profile; add up those with one signal",
-                                   max_profiles));
-    }
-    return sources;
-}
-
 }  // namespace
 
 std::span<const io::Key> keys() {
@@ -62,7 +50,10 @@ Problem read_case(const Case& description) {
     problem.speed = io::read_field(root["medium"]["speed"], grid, {});
     if (const Setting order = root["scheme"]["order"]) problem.order = read_order(order);
     if (const Setting u = root["initial"]["u"]) problem.initial = io::read_field(u, grid, {.moving = true});
-    if (const Setting sources = root["source"]) problem.sources = read_sources(sources, grid);
+    fdtd::read_sources(root, problem, max_profiles, [](const Setting& entry) {
+        if (!entry["position"] && !entry["profile"]) entry.fail("give it a position or a profile");
+    });
+    problem.sources_label = root["source"].label();
     fdtd::read_common(root, problem);
     return problem;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "fdtd/problem.hpp"
 #include "undula/case.hpp"
@@ -11,7 +12,8 @@ namespace undula::wave {
 struct Problem : fdtd::Problem {
     int order = 2;
     FieldPointer speed;
-    FieldPointer initial;  ///< Null for a field at rest.
+    FieldPointer initial;       ///< Null for a field at rest.
+    std::string sources_label;  ///< Names them in messages.
 };
 
 std::span<const io::Key> keys();

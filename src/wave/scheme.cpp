@@ -7,8 +7,13 @@
 #include <tuple>
 #include <utility>
 
+#include "undula/error.hpp"
+
 namespace undula::wave {
 namespace {
+
+/// They are listed before the plan has weighed any memory.
+constexpr std::size_t max_injections = 10'000'000;
 
 void add_layers(Scheme& scheme) {
     const Index cells = scheme.problem.boundary.pml_cells;
@@ -65,6 +70,11 @@ void add_points(Scheme& scheme) {
         } else {
             spread(scheme, n, scheme.injections);
         }
+        if (scheme.injections.size() > max_injections)
+            throw InputError(fmt::format(
+                "{}: at order {} the points between nodes are spread over more than {} nodes in all, which "
+                "is the limit; move them onto nodes, or give those with one signal as a profile",
+                problem.sources_label, problem.order, max_injections));
     }
     std::erase_if(scheme.injections, [&, free = scheme.free_nodes(0)](const Injection& entry) {
         return !free.contains(entry.node) || (!entry.hard && scheme.is_held_by_profile(0, entry.node));
