@@ -15,14 +15,14 @@
 namespace undula::fdtd {
 namespace {
 
-Cadence trace_cadence(const Scheme& scheme) {
-    return {scheme.dt, scheme.steps, scheme.common().output.traces_every.value_or(scheme.dt)};
+Cadence trace_cadence(const Scheme& scheme, Index steps) {
+    return {scheme.dt, steps, scheme.common().output.traces_every.value_or(scheme.dt)};
 }
 
-Cadence frame_cadence(const Scheme& scheme) {
+Cadence frame_cadence(const Scheme& scheme, Index steps) {
     const Output& output = scheme.common().output;
-    const double never = 2 * static_cast<double>(scheme.steps) * scheme.dt;
-    return {scheme.dt, scheme.steps, output.fields.empty() ? never : output.fields_every.value_or(never)};
+    const double never = 2 * static_cast<double>(steps) * scheme.dt;
+    return {scheme.dt, steps, output.fields.empty() ? never : output.fields_every.value_or(never)};
 }
 
 io::FrameLayout frame_layout(const Problem& problem) {
@@ -32,23 +32,46 @@ io::FrameLayout frame_layout(const Problem& problem) {
     return layout;
 }
 
-io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
+/// The steps whose output is planned for. A run that waits for decay mostly ends far before its latest end,
+/// whose output must not get it refused.
+Index expected_steps(const Scheme& scheme) {
+    if (!scheme.common().timing.until_decayed) return scheme.steps;
+    const double steps = (scheme.end_of_wavelets() + 2 * scheme.crossing_time()) / scheme.dt;
+    return static_cast<Index>(std::clamp(steps, 1.0, static_cast<double>(scheme.steps)));
+}
+
+/// The part of the output that grows with the steps.
+struct History {
+    double traced = 0;  ///< The values in the traces.
+    double frame_bytes = 0;
+
+    /// A column that grows may have room for twice its values.
+    double trace_bytes() const { return 16 * traced; }
+};
+
+History history_of(const Scheme& scheme, Index steps, Precision precision) {
     const Problem& problem = scheme.common();
     const auto receivers = static_cast<double>(problem.receivers.size());
-    const double traced = receivers > 0 ? (receivers + 1) * trace_cadence(scheme).count() : 0;
-    const double summarised = receivers * static_cast<double>(problem.output.frequencies.size() + 4);
-    const double frames = problem.output.fields_every ? frame_cadence(scheme).count() : 1;
+    const double frames = problem.output.fields_every ? frame_cadence(scheme, steps).count() : 1;
+    return {.traced = receivers > 0 ? (receivers + 1) * trace_cadence(scheme, steps).count() : 0,
+            .frame_bytes = frames * io::frame_bytes(problem.grid, frame_layout(problem).fields, precision)};
+}
+
+io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
+    const Problem& problem = scheme.common();
+    const History history = history_of(scheme, expected_steps(scheme), resources.precision);
+    const auto summarised =
+        static_cast<double>(problem.receivers.size() * (problem.output.frequencies.size() + 4));
     io::Plan plan{.method = scheme.method(),
                   .steps = scheme.steps,
-                  .demand = scheme.demand(resources, 16 * traced + 1000 * summarised),
-                  .output_bytes = 32 * traced + 250 * summarised,
+                  .demand = scheme.demand(resources, history.trace_bytes() + 1000 * summarised),
+                  .output_bytes = 32 * history.traced + 250 * summarised,
+                  .frame_bytes = history.frame_bytes,
                   .tables = {"traces", "receivers", "spectra"},
                   .fields = scheme.media()};
     std::ranges::copy(scheme.initial_fields(), std::back_inserter(plan.fields));
     if (!problem.output.fields.empty()) {
         const Shape shape = problem.grid.shape();
-        plan.frame_bytes =
-            frames * io::frame_bytes(problem.grid, frame_layout(problem).fields, resources.precision);
         plan.output_bytes += 8 * static_cast<double>(shape[0] + shape[1] + shape[2]);
     }
     for (const Source& source : problem.sources) plan.fields.push_back(source.profile);
@@ -57,7 +80,7 @@ io::Plan plan_of(const Scheme& scheme, const Resources& resources) {
             plan.checkpoint_bytes +=
                 static_cast<double>(array.planes.size()) * static_cast<double>(array.rows * array.row_bytes);
     }
-    plan.checkpoint_bytes += 8 * traced + 16 * summarised;
+    plan.checkpoint_bytes += 8 * history.traced + 16 * summarised;
     plan.sequel = io::Sequel::appends;
     scheme.add_outputs(plan);
     return plan;
@@ -70,11 +93,11 @@ public:
         : job_(&job),
           field_(std::move(scheme).start(device)),
           scheme_(&field_->scheme()),
-          frames_(frame_cadence(*scheme_)),
+          frames_(frame_cadence(*scheme_, scheme_->steps)),
           recorder_({.receivers = std::ssize(scheme_->common().receivers),
                      .dt = scheme_->dt,
                      .frequencies = scheme_->common().output.frequencies,
-                     .rows = trace_cadence(*scheme_),
+                     .rows = trace_cadence(*scheme_, scheme_->steps),
                      .threads = device.threads()}) {
         const Problem& problem = scheme_->common();
         if (const auto ratio = problem.timing.until_decayed)
@@ -132,6 +155,7 @@ private:
             if (decayed || is_last) job_->leave_checkpoint(keeper);
             if (decayed || is_last || !goes_on) break;
 
+            if (level >= planned_steps_) plan_further(level);
             const bool is_frame_due = level > 0 && frames_.next_after(level - 1) == level;
             if (is_frame_due || team.any(since_look_.seconds() > 1 + 50 * look_seconds_)) look();
             if (is_frame_due) write_frame();
@@ -142,6 +166,20 @@ private:
         if (!decay_) return;
         job_->summary().set("decayed", decayed);
         if (!decayed && field_->level() == scheme_->steps) job_->warn(decay_->shortfall());
+    }
+
+    /// For a run that outlasts its plan, and now plans for twice as long. A full disk shows by itself.
+    void plan_further(Index level) {
+        planned_steps_ = std::min(2 * level, scheme_->steps);
+        const History history = history_of(*scheme_, planned_steps_, job_->resources().precision);
+        const bool holds_frames =
+            job_->takes_frames() && !job_->writes_files() && scheme_->common().output.fields_every;
+        const double bytes = history.trace_bytes() + (holds_frames ? history.frame_bytes : 0);
+        if (job_->team().is_first() && bytes > available_host_bytes())
+            throw RunError(fmt::format(
+                "the field has not decayed by t = {:g}, and the memory would not hold the output of as long "
+                "again; lengthen output.traces_every or output.fields_every, or raise time.until_decayed",
+                time()));
     }
 
     void watch_growth(Index level) {
@@ -239,6 +277,7 @@ private:
     Recorder recorder_;
     std::optional<Decay> decay_;
     std::optional<Growth> growth_;
+    Index planned_steps_ = expected_steps(*scheme_);
     double seconds_ = 0;  ///< Spent stepping.
     Stopwatch wall_;
     Stopwatch since_look_;
