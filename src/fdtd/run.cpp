@@ -171,15 +171,18 @@ private:
     /// For a run that outlasts its plan, and now plans for twice as long. A full disk shows by itself.
     void plan_further(Index level) {
         planned_steps_ = std::min(2 * level, scheme_->steps);
-        const History history = history_of(*scheme_, planned_steps_, job_->resources().precision);
-        const bool holds_frames =
-            job_->takes_frames() && !job_->writes_files() && scheme_->common().output.fields_every;
-        const double bytes = history.trace_bytes() + (holds_frames ? history.frame_bytes : 0);
-        if (job_->team().is_first() && bytes > available_host_bytes())
+        if (job_->team().is_first() &&
+            held_bytes(planned_steps_) - held_bytes(level) > available_host_bytes())
             throw RunError(fmt::format(
                 "the field has not decayed by t = {:g}, and the memory would not hold the output of as long "
                 "again; lengthen output.traces_every or output.fields_every, or raise time.until_decayed",
                 time()));
+    }
+
+    double held_bytes(Index steps) const {
+        const History history = history_of(*scheme_, steps, job_->resources().precision);
+        const bool holds_frames = job_->takes_frames() && !job_->writes_files();
+        return history.trace_bytes() + (holds_frames ? history.frame_bytes : 0);
     }
 
     void watch_growth(Index level) {

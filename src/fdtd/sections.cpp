@@ -122,7 +122,7 @@ Signal read_signal(const Setting& setting, WaveletFiles& wavelets) {
             R"(this key is missing; give a formula in t, { ricker = f0 } or { file = "wavelet.csv" })");
     if (setting.is_text() && (setting.text().ends_with(".csv") || setting.text().ends_with(".txt")))
         setting.fail("text is read as a formula; for a file, write { file = \"...\" }");
-    if (setting.is_text() && std::ranges::count(Formula::names_in(setting.text()), "ricker") > 0)
+    if (setting.is_text() && (setting.text() == "ricker" || setting.text().starts_with("ricker(")))
         setting.fail("write a Ricker wavelet as { ricker = f0 }");
     if (!setting.is_table()) return Signal(setting.parameter());
     setting.allow_only({"ricker", "file"});

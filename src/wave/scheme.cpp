@@ -12,9 +12,6 @@
 namespace undula::wave {
 namespace {
 
-/// They are listed before the plan has weighed any memory.
-constexpr std::size_t max_injections = 10'000'000;
-
 void add_layers(Scheme& scheme) {
     const Index cells = scheme.problem.boundary.pml_cells;
     for (const auto& [a, side] : scheme.problem.boundary.layers()) {
@@ -59,6 +56,23 @@ Node nearest_node(const Scheme& scheme, const fdtd::Position& position) {
     return node;
 }
 
+/// The injections are listed before the plan has weighed any memory.
+void check_spread(const Scheme& scheme) {
+    constexpr Index max_injections = 10'000'000;
+    const Problem& problem = scheme.problem;
+    Index count = 0;
+    for (const fdtd::Source& source : problem.sources) {
+        if (source.profile || source.hard) continue;
+        const Probe probe = fdtd::locate(problem.grid, scheme.lines, scheme.reach, source.position);
+        count += probe.taps[0].count * probe.taps[1].count * probe.taps[2].count;
+    }
+    if (count > max_injections)
+        throw InputError(
+            fmt::format("{}: at order {} these points are spread over {} nodes in all, and the limit is {}; "
+                        "move them onto nodes, or give those with one signal as a profile",
+                        problem.sources_label, problem.order, count, max_injections));
+}
+
 void add_points(Scheme& scheme) {
     const Problem& problem = scheme.problem;
     for (int n = 0; n < std::ssize(problem.sources); ++n) {
@@ -70,11 +84,6 @@ void add_points(Scheme& scheme) {
         } else {
             spread(scheme, n, scheme.injections);
         }
-        if (scheme.injections.size() > max_injections)
-            throw InputError(fmt::format(
-                "{}: at order {} the points between nodes are spread over more than {} nodes in all, which "
-                "is the limit; move them onto nodes, or give those with one signal as a profile",
-                problem.sources_label, problem.order, max_injections));
     }
     std::erase_if(scheme.injections, [&, free = scheme.free_nodes(0)](const Injection& entry) {
         return !free.contains(entry.node) || (!entry.hard && scheme.is_held_by_profile(0, entry.node));
@@ -126,6 +135,7 @@ Scheme discretise(Problem problem, const Resources& resources, bool hurry, const
     const int order = scheme.problem.order;
     scheme.reach = order / 2;
     scheme.lay_out(resources.precision, 2, hurry, team);
+    check_spread(scheme);
     scheme.speed = fdtd::positive_extremes(*scheme.problem.speed, !scheme.is_sampled, threads, team);
     scheme.set_clock(stability_limit(scheme.grid(), order, scheme.speed.most),
                      fmt::format("at order {} and", order));
