@@ -1,6 +1,7 @@
 """Cases of Maxwell's equations, through the program and its files."""
 
 import csv
+import json
 
 import h5py
 import numpy as np
@@ -63,3 +64,11 @@ def test_a_quarter_wave_coating_from_an_array_reflects_nothing(undula, component
     assert summary["warnings"] == []
     assert back - through == pytest.approx(1, abs=1e-4)
     assert back[1] < 1e-4 < 0.02 < back[2]
+
+
+def test_a_flux_may_have_any_name(undula):
+    name = '=SUM(A1), "$x" \\ <b>\n'
+    summary = summary_of(undula, COATING.replace('"=back"', json.dumps(name)))
+    assert summary["fluxes"][0]["name"] == name
+    assert json.loads((undula.folder / "light.out" / "summary.json").read_text()) == summary
+    assert "SUM" not in (undula.folder / "light.out" / "fluxes.csv").read_text()

@@ -19,6 +19,10 @@ Case lit_rod(const std::vector<std::string>& assignments) {
 TEST(MaxwellCase, IsRefusedWithThePlaceAndTheCause) {
     const std::vector<std::array<std::string, 3>> faults{
         {"medium.epsilon=where(x > 33, -2, 1)", "medium.epsilon", "pole"},
+        {"medium.epsilon=2.25 + 0.1*i", "medium.conductivity", "[[medium.pole]]"},
+        {"medium.epsilon=1e200", "medium.epsilon", "from 1e-100 to 1e+100"},
+        {"medium.pole=[{ plasma_frequency = 1, frequency = 1e200 }]", "pole.0.frequency", "1e+100"},
+        {"output={ wavelengths = [1e-200] }", "wavelengths", "1e+100"},
         {"medium.mu=0", "medium.mu", "positive"},
         {"medium.conductivity=30 - x", "medium.conductivity", "negative"},
         {"medium.epsilon=sqrt(30 - y)", "medium.epsilon", "y = "},
@@ -104,6 +108,16 @@ TEST(MaxwellCase, SaysWhyAFieldDoesNotDecay) {
     };
     EXPECT_THAT(warnings("exp(-(t/10 - 5)^2)"), testing::HasSubstr("static field"));
     EXPECT_THAT(warnings("0"), testing::HasSubstr("stayed 0"));
+}
+
+/// Their taps are more than 64 bits can count.
+TEST(MaxwellCase, IsRefusedForFluxesThatNoMemoryHolds) {
+    Case description =
+        maxwell_case({3, 3, 3}, {"grid={ points = [1e12, 8192, 8], box = [[0, 1e12], [0, 8191], [0, 7]] }",
+                                 "time.steps=1", "output.frequencies=[0.01]"});
+    const Value box = Value::List{Value::List{1, 9e11}, Value::List{1, 8190}, Value::List{1, 6}};
+    description.settings.set("flux", Value::List(1000, Value::Table{{"box", box}}));
+    EXPECT_THAT([&] { summary_of(description); }, is_refused("memory"));
 }
 
 TEST(MaxwellCase, AsksForNoValueOutsideTheBox) {

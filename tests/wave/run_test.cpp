@@ -170,6 +170,12 @@ TEST(WaveCases, AreRefusedWithThePlaceAndTheCure) {
         {"schedule={kind = 'plain', memory = '100KiB'}", "schedule.memory", "whole grid"},
         {"schedule.height=0", "schedule.height", "at least 1"},
         {"output.frequencies={from = 0, to = 1, step = 1e-9}", "output.frequencies", "limit"},
+        {"output.frequencies=[1e308]", "output.frequencies", "1e+100"},
+        {"output.frequencies={from = 0, to = 1.7e308, count = 3}", "output.frequencies", "1e+100"},
+        {"boundary.pml_frequency=1e308", "boundary.pml_frequency", "1e+100"},
+        {"source.0.signal.ricker=1e308", "source.0.signal.ricker", "1e+100"},
+        {"source.0.signal=ricker(0.05)", "source.0.signal", "{ ricker = f0 }"},
+        {"grid.box.0=[0, 1e25]", "grid.box", "one unit"},
         {"grid.points=[1000000000000, 41]", "time.dt", "unstable"},
         {"grid={points = [1000000000000, 41], box = [[0, 1e12], [0, 40]]}", "memory", "fewer points"},
     };
@@ -177,6 +183,62 @@ TEST(WaveCases, AreRefusedWithThePlaceAndTheCure) {
         EXPECT_THAT([&] { run(pulse({mistake[0]}), {.resources = {.device = "cpu"}}); },
                     is_refused(mistake[1], mistake[2]))
             << mistake[0];
+}
+
+Case with_sources(Case description, int count, const Value& source) {
+    description.settings.set("source", Value::List(count, source));
+    return description;
+}
+
+TEST(WaveCases, AreRefusedWithTooManySources) {
+    const Value point = Value::Table{{"position", Value::List{4.5, 4.5, 4.5}}, {"signal", 1}};
+    const Case cube = wave_case({10, 10, 10}, {"time.steps=1", "scheme.order=8"});
+    EXPECT_THAT([&] { run(with_sources(cube, 100'001, point)); },
+                is_refused("source.100000", "at most 100000"));
+    EXPECT_THAT([&] { run(with_sources(cube, 20'000, point)); },
+                is_refused("source", "10240000 nodes", "onto nodes"));
+    EXPECT_THAT([&] { run(with_sources(cube, 17, Value::Table{{"profile", 1}, {"signal", 1}})); },
+                is_refused("source.16", "at most 16"));
+}
+
+TEST(WaveCases, ReadAWaveletOnceUnderAnyOfItsNames) {
+    const ScratchFolder folder;
+    std::ofstream(folder.path() / "a.csv") << "0,1\n1,2\n";
+    std::ofstream(folder.path() / "b.csv") << "0,3\n1,4\n";
+    fdtd::WaveletFiles wavelets;
+    const fdtd::Signal& first = wavelets.read(folder.path() / "a.csv");
+    EXPECT_EQ(&wavelets.read(folder.path() / "." / "a.csv"), &first);
+    EXPECT_EQ(wavelets.read(folder.path() / "b.csv")(1), 4);
+    EXPECT_EQ(first(1), 2);
+}
+
+TEST(WaveCases, MayCallAConstantAfterRicker) {
+    EXPECT_THAT(warnings_of(pulse({"constants.ricker_peak=2", "source.0.signal=ricker_peak*sin(0.3*t)"})),
+                testing::IsEmpty());
+}
+
+TEST(WaveCases, TakeASweepFarTallerThanTheGrid) {
+    const Case line = wave_case({21}, {"initial.u=exp(-(x - 7)^2)", "time.steps=10000"});
+    const Value tall = summary_of(with(line, {"schedule={kind = 'skewed', height = 1e12, width = 20}"}));
+    EXPECT_EQ(tall.at("schedule.height").number(), 4096);
+    EXPECT_EQ(to_json(tall.at("final")), to_json(summary_of(line).at("final")));
+}
+
+/// To the latest end, the frames would take 3 PB and the traces 8 TB.
+TEST(WaveCases, AreNotRefusedForOutputThatDecayWillSpare) {
+    const Case open = pulse({"time={dt = 0.5, t_end = 1e11, until_decayed = 1e-3}", "output.fields_every=2"});
+    const ScratchFolder folder;
+    EXPECT_TRUE(run(open, {.out = folder.path()}).summary.at("decayed").flag());
+    EXPECT_THAT([&] { run(with(open, {"time={dt = 0.5, t_end = 1e11}"})); }, is_refused("memory"));
+}
+
+TEST(WaveCases, KeepEveryFrameOfARunThatOutlastsItsPlan) {
+    const Case cavity =
+        wave_case({11}, {"initial.u=sin(pi*x/10)", "time={dt = 1, steps = 500, until_decayed = 1e-3}",
+                         "output.fields_every=1"});
+    const Result result = run(cavity, {.keep_frames = true});
+    EXPECT_LT(result.summary.at("plan.output_bytes").number(), 501 * 11 * 8);
+    EXPECT_EQ(result.frames.axes.front().values.size(), 501);
 }
 
 TEST(WaveCases, WarnOfWhatLooksLikeAMistake) {
