@@ -2,6 +2,8 @@
 
 import csv
 import json
+import resource
+import subprocess
 
 import h5py
 import numpy as np
@@ -81,3 +83,19 @@ def test_a_run_that_overflows_keeps_its_traces(undula, shot):
         assert len(result["traces/u"]) > 50
         assert np.isfinite(result["traces/u"]).all()
         assert np.isfinite(result["u"]).all()
+
+
+def test_a_field_that_never_decays_stops_before_its_traces_fill_the_memory(undula):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20))
+
+    if subprocess.run(
+        [undula.path, "example"], preexec_fn=limit, capture_output=True, check=False
+    ).returncode:
+        pytest.skip("this build cannot start in so little address space")
+    (undula.folder / "shot.toml").write_text(SHOT)
+    endless = ["time={ t_end = 1e9, until_decayed = 1e-6 }", "boundary={}", "output={}"]
+    sets = [f"--set={key}" for key in (*endless, "receiver.0.positions.count=5000")]
+    done = undula("run", "shot.toml", "--device=cpu", "--threads=1", *sets, preexec_fn=limit, status=1)
+    assert "has not decayed" in done.stderr
+    assert "traces_every" in done.stderr
