@@ -102,6 +102,10 @@ struct Scheme {
         return !signals.empty() ||
                std::ranges::any_of(initial_fields(), [](const auto& f) { return f != nullptr; });
     }
+    /// That the slowest wave takes along each axis in turn.
+    double crossing_time() const;
+    /// Of the Ricker wavelets and the tables. A formula does not say when it ends.
+    double end_of_wavelets() const;
     bool is_held_by_profile(int component, const Node& node) const;
     /// Of x, y or z.
     Cpml cpml(int axis) const;
@@ -123,7 +127,7 @@ struct Scheme {
 
     /// The most steps in a row, between two moments at which all planes must be at one level. `channels` are
     /// the values that go to and from the kernels in each step.
-    Index longest_stretch(Index channels) const;
+    Index longest_stretch(double channels) const;
     Plan plan_on_cpu(const Device& device, Index batch) const;
     /// With the `host_bytes` that the rule needs beside the planes.
     Footprint footprint(const Plan& plan, const Device& device, double host_bytes) const;

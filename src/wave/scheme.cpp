@@ -7,21 +7,19 @@
 #include <tuple>
 #include <utility>
 
+#include "undula/error.hpp"
+
 namespace undula::wave {
 namespace {
 
 void add_layers(Scheme& scheme) {
-    const fdtd::Boundary& boundary = scheme.problem.boundary;
-    const Index cells = boundary.pml_cells;
-    for (int a = 0; a < scheme.rank(); ++a) {
-        for (int side = 0; side < 2; ++side) {
-            if (boundary.faces[a][side] != fdtd::Face::pml) continue;
-            LayerPlan layer{
-                .axis = fdtd::memory_axis(scheme.rank(), a), .side = side, .box = scheme.stored_nodes()};
-            layer.box[layer.axis] = Range{0, cells} + (side == 0 ? 1 : scheme.grid().axes[a].cells() - cells);
-            layer.array = scheme.add_array(layer.box[0], memory_count * layer.box.plane_size(), true);
-            scheme.layers.push_back(layer);
-        }
+    const Index cells = scheme.problem.boundary.pml_cells;
+    for (const auto& [a, side] : scheme.problem.boundary.layers()) {
+        LayerPlan layer{
+            .axis = fdtd::memory_axis(scheme.rank(), a), .side = side, .box = scheme.stored_nodes()};
+        layer.box[layer.axis] = Range{0, cells} + (side == 0 ? 1 : scheme.grid().axes[a].cells() - cells);
+        layer.array = scheme.add_array(layer.box[0], memory_count * layer.box.plane_size(), true);
+        scheme.layers.push_back(layer);
     }
 }
 
@@ -56,6 +54,23 @@ Node nearest_node(const Scheme& scheme, const fdtd::Position& position) {
                          .node;
     }
     return node;
+}
+
+/// The injections are listed before the plan has weighed any memory.
+void check_spread(const Scheme& scheme) {
+    constexpr Index max_injections = 10'000'000;
+    const Problem& problem = scheme.problem;
+    Index count = 0;
+    for (const fdtd::Source& source : problem.sources) {
+        if (source.profile || source.hard) continue;
+        const Probe probe = fdtd::locate(problem.grid, scheme.lines, scheme.reach, source.position);
+        count += probe.taps[0].count * probe.taps[1].count * probe.taps[2].count;
+    }
+    if (count > max_injections)
+        throw InputError(
+            fmt::format("{}: at order {} these points are spread over {} nodes in all, and the limit is {}; "
+                        "move them onto nodes, or give those with one signal as a profile",
+                        problem.sources_label, problem.order, count, max_injections));
 }
 
 void add_points(Scheme& scheme) {
@@ -120,6 +135,7 @@ Scheme discretise(Problem problem, const Resources& resources, bool hurry, const
     const int order = scheme.problem.order;
     scheme.reach = order / 2;
     scheme.lay_out(resources.precision, 2, hurry, team);
+    check_spread(scheme);
     scheme.speed = fdtd::positive_extremes(*scheme.problem.speed, !scheme.is_sampled, threads, team);
     scheme.set_clock(stability_limit(scheme.grid(), order, scheme.speed.most),
                      fmt::format("at order {} and", order));
