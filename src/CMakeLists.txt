@@ -18,8 +18,8 @@ target_compile_options(undula_settings INTERFACE
 # The files that the CPU's passes are compiled in.
 set(line_kernels
     fft/tile.cpp fft/transform.cpp
-    gpe/convolution.cpp gpe/flows.cpp gpe/hamiltonian.cpp gpe/images.cpp gpe/minimiser.cpp gpe/mixture.cpp
-    gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp gpe/symmetry.cpp)
+    gpe/convolution.cpp gpe/flows.cpp gpe/hamiltonian.cpp gpe/images.cpp gpe/minimiser.cpp
+    gpe/minimiser_slides.cpp gpe/mixture.cpp gpe/observer.cpp gpe/predictor_corrector.cpp gpe/stepper.cpp gpe/symmetry.cpp)
 set(sample_kernels
     pair/tabulate.cpp pair/uniform.cpp quadrature/region_rule.cpp scattering/likelihood.cpp scattering/system.cpp)
 set_source_files_properties(${line_kernels} ${sample_kernels} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
@@ -47,7 +47,7 @@ add_library(undula_objects OBJECT
     fdtd/growth.cpp fdtd/halos.cpp fdtd/signal.cpp fdtd/store.cpp fdtd/survey.cpp
     fdtd/driver.cpp fdtd/problem.cpp fdtd/report.cpp fdtd/run.cpp fdtd/scheme.cpp fdtd/wavefield.cpp
     gpe/condensate.cpp gpe/coulomb.cpp gpe/damper.cpp gpe/demand.cpp gpe/driver.cpp gpe/gas.cpp gpe/ground_state.cpp
-    gpe/keys.cpp gpe/model.cpp gpe/plan.cpp gpe/read_case.cpp gpe/read_gas.cpp gpe/read_model.cpp gpe/read_stages.cpp
+    gpe/keys.cpp gpe/model.cpp gpe/plan.cpp gpe/preflight.cpp gpe/read_case.cpp gpe/read_gas.cpp gpe/read_model.cpp gpe/read_stages.cpp
     gpe/recorder.cpp gpe/report.cpp gpe/resample.cpp gpe/run.cpp gpe/simulation.cpp gpe/splitting.cpp gpe/starts.cpp gpe/state.cpp gpe/verdict.cpp
     gpe/vortex_patches.cpp gpe/vortices.cpp gpe/watchdog.cpp
     wave/bricks.cpp wave/cpu_rule.cpp wave/fill.cpp wave/gpu_rule.cpp wave/plan.cpp wave/problem.cpp

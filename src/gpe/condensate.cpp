@@ -8,10 +8,10 @@
 
 #include "device/trace.hpp"
 #include "gpe/ground_state.hpp"
-#include "gpe/keep.hpp"
 #include "gpe/observer.hpp"
 #include "gpe/stepper.hpp"
 #include "gpe/vortices.hpp"
+#include "gpe/warm_start.hpp"
 #include "undula/error.hpp"
 
 namespace undula::gpe {
@@ -180,24 +180,14 @@ public:
         closed_ = nullptr;
     }
 
-    void keep_shape(const io::Archive& archive) override {
-        Grid grid = stage_.grid;
-        int count = psi_.count();
-        archive("grid", grid);
-        archive("components", count);
-        if (archive.is_saving()) return keep_fields(archive["psi"], grid, closed().values());
-        if (count != psi_.count() || grid.rank != stage_.grid.rank ||
-            most_ranks(grid) < device().team().size())
-            return;
+    void save_shape(const io::Archive& archive) override { gpe::save_shape(archive, closed()); }
+
+    void load_shape(const io::Archive& archive) override {
+        const std::optional<State<Real>> earlier = gpe::load_shape(archive, closed(), stage_.model);
+        if (!earlier) return;
         const std::vector<double> masses = kept_masses(stage_.model, closed().masses());
-        State<Real> earlier(device(), grid, count);
-        archive("psi", earlier);
-        const std::vector<double> held = kept_masses(stage_.model, earlier.masses());
-        if (!std::ranges::equal(masses, held,
-                                [](double wanted, double had) { return wanted == 0 || had > 0; }))
-            return;
         replace_with([&](State<Real>& spare) {
-            spare.assign(earlier);
+            spare.assign(*earlier);
             spare.normalise(masses);
         });
     }

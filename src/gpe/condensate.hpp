@@ -58,9 +58,11 @@ public:
     /// The state as it rests between two steps, and its clock. Throws RunError rather than save one that is
     /// not finite.
     virtual void keep(const io::Archive& archive) = 0;
-    /// Saves psi with its grid. Loading takes its shape from any grid, if the components are as many, and
-    /// keeps the masses.
-    virtual void keep_shape(const io::Archive& archive) = 0;
+    /// For a warm start: psi with its grid.
+    virtual void save_shape(const io::Archive& archive) = 0;
+    /// Takes that psi's shape, from any grid, and keeps the present masses. It changes nothing if the axes or
+    /// the components do not match.
+    virtual void load_shape(const io::Archive& archive) = 0;
 };
 
 /// The shape of a state as users see it: the components first, if there are several.

@@ -42,13 +42,6 @@ void Minimiser::prepare(Hamiltonian<double>& hamiltonian) {
     }
 }
 
-template <class Body>
-auto Minimiser::integrate(const Body& body) const {
-    auto totals = psi_->reduce(body);
-    for (double& total : totals.values) total *= psi_->grid().cell_volume();
-    return totals;
-}
-
 Operator Minimiser::operator_on(int component, const State<double>& field, const State<double>& linear) {
     return {.potential = hamiltonian_->mean_field(psi_->components(), component, time_, long_range_.data()),
             .coupling = hamiltonian_->coupling(component, time_),
@@ -76,7 +69,7 @@ Descent Minimiser::descend(double tolerance, Index max_iterations, const Monitor
 
         step();
         if (iteration % 100 == 99 && residual_ < 1e-4 * scale_)
-            course_.edge_pull = std::max(course_.edge_pull, settle(tolerance, monitor));
+            course_.edge_pull = std::max(course_.edge_pull, slide_all(tolerance, monitor));
         take_residual();
     }
 }
@@ -140,61 +133,6 @@ void Minimiser::step() {
     const bool has_overshot = energy_ - uncertainty() > highest;
     largest_angle_ = has_overshot ? angle_ / 2 : std::min(2 * largest_angle_, widest_angle);
     has_direction_ = !has_overshot;
-}
-
-double Minimiser::settle(double tolerance, const Monitor& monitor) {
-    // Even a pull far below the residual draws the steps after it.
-    const double bearable = std::max(tolerance / 500, residual_ / 1000);
-    double strongest = 0;
-    for (Valley& valley : valleys_) {
-        const double force = valley.is_open ? 0 : std::abs(pull(valley.symmetry));
-        if (force <= bearable || slide(valley, bearable / 20, monitor)) continue;
-        valley.is_open = true;
-        strongest = std::max(strongest, force);
-    }
-    return strongest;
-}
-
-double Minimiser::pull(const Symmetry& symmetry) {
-    constexpr double nudge = 1e-4;
-    symmetry.apply(*hamiltonian_, nudge * symmetry.cell, *psi_, work_);
-    double work = 0;
-    double square = 0;
-    for (int j = 0; j < psi_->count(); ++j) {
-        const auto sums = integrate(Displacement{operator_on(j, *psi_, linear_), group(j).mu, work_[j]});
-        work += sums[Displacement::work];
-        square += sums[Displacement::square];
-    }
-    const bool has_the_symmetry = square < 1e-8 * nudge * nudge * mass_;
-    return has_the_symmetry ? 0 : work / std::sqrt(square * mass_);
-}
-
-/// The secant method, kept downhill. The pull comes from the highest modes, which a few steps settle.
-bool Minimiser::slide(Valley& valley, double goal, const Monitor& monitor) {
-    const Symmetry& symmetry = valley.symmetry;
-    double force = pull(symmetry);
-    double travel = 0;
-    double longest = symmetry.cell / 8;
-    for (int trial = 0; trial < 12 && std::abs(force) > goal; ++trial) {
-        // A droplet that starts on a crest, as a symmetric one may, is kept there.
-        const double newton = valley.stiffness == 0 ? HUGE_VAL : -force / valley.stiffness;
-        const bool is_on_crest = symmetry.axis && std::abs(travel + newton) < symmetry.cell / 50;
-        const double amount = valley.stiffness > 0 || is_on_crest ? std::clamp(newton, -longest, longest)
-                                                                  : std::copysign(longest, -force);
-        const bool is_too_far = symmetry.axis && std::abs(travel + amount) > symmetry.cell;
-        symmetry.apply(*hamiltonian_, is_too_far ? -travel : amount, *psi_, *psi_);
-        travel += amount;
-        begin_afresh();
-        for (int n = 0; n < 10; ++n) {
-            if (!monitor(n == 0 ? residual_ : take_residual(), false)) break;
-            step();
-        }
-        if (is_too_far) return false;
-        const double earlier = std::exchange(force, pull(symmetry));
-        valley.stiffness = (force - earlier) / amount;
-        longest = std::min(2 * longest, symmetry.axis ? symmetry.cell / 4 : symmetry.cell);
-    }
-    return true;
 }
 
 double Minimiser::begin_afresh() {
@@ -344,15 +282,14 @@ void Minimiser::advance(double slope) {
 
     for (int j = 0; j < psi_->count(); ++j) {
         const double mass = group(j).mass + step * step * group(j).direction_mass;
-        psi_->for_each(
-            Advance{.step = step,
-                    .factor = mass > 0 ? std::sqrt(masses_[groups_.size() == 1 ? 0 : j] / mass) : 1,
-                    .psi = (*psi_)[j],
-                    .direction = direction_[j],
-                    .linear = linear_[j],
-                    .linear_direction = work_[j],
-                    .long_range = j == 0 ? long_range_.data() : nullptr,
-                    .convolved_sigma = convolved});
+        psi_->for_each(Advance{.step = step,
+                               .factor = mass > 0 ? std::sqrt(masses_[group_of(j)] / mass) : 1,
+                               .psi = (*psi_)[j],
+                               .direction = direction_[j],
+                               .linear = linear_[j],
+                               .linear_direction = work_[j],
+                               .long_range = j == 0 ? long_range_.data() : nullptr,
+                               .convolved_sigma = convolved});
     }
 }
 

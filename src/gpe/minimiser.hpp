@@ -69,8 +69,9 @@ private:
     /// Whether neither the residual nor the energy has fallen for long.
     bool has_stalled();
     void step();
+
     /// Gives the strongest pull that no slide could end.
-    double settle(double tolerance, const Monitor& monitor);
+    double slide_all(double tolerance, const Monitor& monitor);
     /// The part of the residual that lies along the symmetry.
     double pull(const Symmetry& symmetry);
     /// Moves the state to where that is below `goal`. Each trial takes a few steps, which it reports.
@@ -93,9 +94,15 @@ private:
     double uncertainty() const { return round_off() + 4 * staleness_ * scale_ * mass_; }
 
     Operator operator_on(int component, const State<double>& field, const State<double>& linear);
-    Group& group(int component) { return groups_[groups_.size() == 1 ? 0 : component]; }
+    int group_of(int component) const { return groups_.size() == 1 ? 0 : component; }
+    Group& group(int component) { return groups_[group_of(component)]; }
+
     template <class Body>
-    auto integrate(const Body& body) const;
+    auto integrate(const Body& body) const {
+        auto totals = psi_->reduce(body);
+        for (double& total : totals.values) total *= psi_->grid().cell_volume();
+        return totals;
+    }
 
     Hamiltonian<double>* hamiltonian_;
     State<double>* psi_;
@@ -119,8 +126,8 @@ private:
     double scale_ = 0;
     double largest_angle_ = 0;
     double angle_ = 0;  ///< Of the last step.
-    double staleness_ =
-        0;  ///< The sum of the angles' squares since Phi was exact, which is its relative error.
+    /// The sum of the angles' squares since Phi was exact, which is its relative error.
+    double staleness_ = 0;
 
     bool has_direction_ = false;
     double residual_on_z_ = 0;

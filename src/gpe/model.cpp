@@ -148,4 +148,8 @@ std::optional<Model> Model::on(const Grid& grid) const {
     return moved.fields().size() == fields().size() ? std::optional(std::move(moved)) : std::nullopt;
 }
 
+Index Stage::whole_steps() const {
+    return !evolve || is_whole_steps(evolve->t_end - start, evolve->dt) ? steps() : steps() - 1;
+}
+
 }  // namespace undula::gpe

@@ -153,6 +153,8 @@ struct Stage {
     std::string key;                  ///< Of its table in the case, such as "evolve.2", if it has one.
 
     Index steps() const { return evolve ? steps_to_cover(evolve->t_end - start, evolve->dt) : 0; }
+    /// Without a last one that is shortened: those that a longer stage would take too.
+    Index whole_steps() const;
 };
 
 enum class FrameField : std::uint8_t { psi, density, column_x, column_y, column_z, momentum_density };

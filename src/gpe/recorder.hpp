@@ -1,6 +1,8 @@
-// What a run writes about its condensate: rows of tables, and frames.
+// What a run writes about its condensate: rows of tables, frames and warnings.
 #pragma once
 
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "core/listener.hpp"
@@ -18,12 +20,28 @@ struct Record {
 
 class Recorder {
 public:
-    /// `listener` hears what a frame loses on its way to the last stage's grid.
-    Recorder(const Problem& problem, io::Job& job, Listener listener);
+    Recorder(const Problem& problem, io::Job& job);
+    Recorder(const Recorder&) = delete;  // its listeners point at it
+    Recorder& operator=(const Recorder&) = delete;
 
+    /// Hands warnings to the job, and notes them for a checkpoint.
+    const Listener& listener() const { return listener_; }
+    /// The warnings so far.
+    void keep(const io::Archive& archive);
+    /// Hands the job those that have been loaded.
+    void repeat_warnings() const;
+
+    /// Completes what has been measured with the vortices and the integrals.
+    Record record(Condensate& condensate, Observables measured);
+    std::vector<double> integrals(Condensate& condensate);
     /// As the summary has it.
     Value describe(const Record& record) const;
+
     void write_rows(const Record& record) const;
+    /// Those of the state before `steps`, during which the host looks for its vortices. They are written even
+    /// if the steps fail.
+    void write_rows_around(Condensate& condensate, Observables measured, const std::function<void()>& steps);
+
     /// From a copy and while the steps go on, where the job can do that.
     void write_frame(Condensate& condensate) const;
     void write_last_frame(Condensate& condensate) const;
@@ -33,10 +51,14 @@ private:
     void write_frame_now(Condensate& condensate) const;
     double copy_bytes(const Stage& stage) const;
     io::FrameSource copy_frame(Condensate& condensate) const;
+    void warn_once(const std::string& subject, const std::string& warning);
 
     const Problem* problem_;
     io::Job* job_;
     Listener listener_;
+    Listener frame_listener_;  ///< Hears what a frame loses on its way to the last stage's grid.
+    std::vector<std::string> warnings_;
+    std::vector<std::string> warned_;  ///< The subjects of those that are given once.
 };
 
 }  // namespace undula::gpe

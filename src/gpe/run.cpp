@@ -1,15 +1,13 @@
 #include "gpe/run.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "core/host.hpp"
 #include "core/listener.hpp"
 #include "device/trace.hpp"
 #include "gpe/condensate.hpp"
 #include "gpe/plan.hpp"
+#include "gpe/preflight.hpp"
 #include "gpe/read_case.hpp"
 #include "gpe/recorder.hpp"
 #include "gpe/report.hpp"
@@ -18,47 +16,6 @@
 
 namespace undula::gpe {
 namespace {
-
-/// A later stage's fields are read only when it begins, which is too late to find a fault in them.
-void check_later_fields(const Problem& problem, Precision precision, const Device& device) {
-    const auto read = precision == Precision::f32 ? &Field::read_finite<float> : &Field::read_finite<double>;
-    for (const Stage& stage : std::span(problem.stages).subspan(1)) {
-        for (const FieldPointer& field : stage.model.fields()) {
-            for (const Slab& slab : slabs_in(parallel::part_of(field->grid().shape(), 0, device.team())))
-                (*field.*read)(slab.box, stage.start, device.threads(), [](const FieldRun&) {});
-        }
-    }
-}
-
-/// The last that a longer stage would take too.
-Index last_whole_step(const Stage& stage) {
-    return stage.steps() - (is_whole_steps(stage.evolve->t_end - stage.start, stage.evolve->dt) ? 0 : 1);
-}
-
-std::vector<double> ends_up_to(const Problem& problem, std::size_t stage) {
-    std::vector<double> ends(stage + 1);
-    for (std::size_t n = 0; n <= stage; ++n)
-        ends[n] = problem.stages.at(n).evolve.value_or(Evolution{}).t_end;
-    return ends;
-}
-
-/// The end of the stage that a checkpoint is in may move, but not to before it.
-void check_ends(const Problem& problem, const io::Archive& saved) {
-    const auto number = saved.get<std::size_t>("stage");
-    const auto t = saved.get<double>("condensate/time");
-    const std::vector<double> ends = ends_up_to(problem, number);
-    const auto earlier = saved.get<std::vector<double>>("ends");
-    const std::size_t moved = std::ranges::mismatch(ends, earlier).in1 - ends.begin();
-    if (moved > number) return;
-    const Stage& stage = problem.stages[moved];
-    if (moved == number && saved.get<Index>("step") <= last_whole_step(stage) &&
-        is_whole_steps(t - stage.start, stage.evolve->dt))
-        return;
-    throw InputError(
-        fmt::format("{}.t_end has changed, but the run has reached t = {:g} already; only a stage that it "
-                    "has not left can end elsewhere, and no earlier than that",
-                    stage.key, t));
-}
 
 struct Due {
     bool rows = false;
@@ -70,13 +27,7 @@ struct Due {
 class Run {
 public:
     Run(const Problem& problem, const Device& device, io::Job& job)
-        : problem_(&problem),
-          device_(device),
-          job_(&job),
-          listener_{.on_warning =
-                        [this](const std::string& warning) { job_->warn(warnings_.emplace_back(warning)); }},
-          recorder_(problem, job,
-                    {.on_warning = [this](const std::string& warning) { warn_once("frames", warning); }}) {
+        : problem_(&problem), device_(device), job_(&job), recorder_(problem, job) {
         for (const Stage& stage : problem.stages) total_steps_ += stage.steps();
     }
 
@@ -85,7 +36,7 @@ public:
         if (earlier && earlier->has("evolution")) {
             keep((*earlier)["evolution"]);
             job_->begin(frame_layout(*problem_));
-            for (const std::string& warning : warnings_) job_->warn(warning);
+            recorder_.repeat_warnings();
         } else if (!begin()) {
             return;
         }
@@ -106,10 +57,11 @@ public:
 private:
     Value& summary() { return job_->summary(); }
     const Stage& stage() const { return problem_->stages[stage_]; }
+    const Listener& listener() const { return recorder_.listener(); }
 
     /// All that comes before the first step. Says whether one is to be taken.
     bool begin() {
-        condensate_ = make_condensate(*problem_, device_, job_->resources().precision, listener_);
+        condensate_ = make_condensate(*problem_, device_, job_->resources().precision, listener());
         if (const std::optional<io::Archive> warm = job_->inheritance()) start_warm(*warm);
         watchdog_.restart(stage());
         // A guess at the ground state need not be resolved, and its noise will not last.
@@ -137,9 +89,9 @@ private:
     }
 
     void start_warm(const io::Archive& earlier) {
-        condensate_->keep_shape(earlier);
+        condensate_->load_shape(earlier);
         if (stage().model.rotates() && problem_->search.starts == 1)
-            listener_.on_warning(
+            listener().on_warning(
                 "A warm start keeps the vortices of the run before for as long as they are stable, and "
                 "another number may have a lower energy; raise ground_state.starts to look for it.");
     }
@@ -150,7 +102,7 @@ private:
         const Relaxation relaxation = condensate_->relax(problem_->search, job_->bookmark("search"));
         const Judgement judgement = judge(relaxation, problem_->stages.front(), problem_->units);
         const bool has_converged = relaxation.best().verdict == Verdict::converged;
-        found = {condensate_->time(), judgement.state.observables, integrals()};
+        found = {condensate_->time(), judgement.state.observables, recorder_.integrals(*condensate_)};
         if (has_converged)
             summary().set("ground_state", with_convergence(recorder_.describe(found), judgement.state));
         if (problem_->search.starts > 1 || !has_converged)
@@ -160,10 +112,10 @@ private:
             throw RunError(judgement.failure);
         }
         if (has_converged)
-            std::ranges::for_each(watchdog_.inspect(relaxation.best().found, 0), listener_.on_warning);
-        std::ranges::for_each(judgement.warnings, listener_.on_warning);
+            std::ranges::for_each(watchdog_.inspect(relaxation.best().found, 0), listener().on_warning);
+        std::ranges::for_each(judgement.warnings, listener().on_warning);
         if (relaxation.was_stopped) return false;
-        job_->bequeath([&](const io::Archive& archive) { condensate_->keep_shape(archive); });
+        job_->bequeath([&](const io::Archive& archive) { condensate_->save_shape(archive); });
         return true;
     }
 
@@ -174,7 +126,7 @@ private:
         job_->finish_frames();
         const AnyState earlier = condensate_->snapshot();
         condensate_.reset();
-        condensate_ = begin_stage(stage, earlier, stage.start, listener_);
+        condensate_ = begin_stage(stage, earlier, stage.start, listener());
         watchdog_.restart(stage);
         watchdog_.expect(stage.noise);
         return inspect();
@@ -191,7 +143,7 @@ private:
         take_steps(0, false);  // which sets the clock of a run whose end has moved
         // A checkpoint comes before what is due at its step, which may depend on where the run is to end.
         for (bool goes_on = true;;) {
-            if (step_ == last_whole_step(stage()) && stage_ + 1 == problem_->stages.size())
+            if (step_ == stage().whole_steps() && stage_ + 1 == problem_->stages.size())
                 job_->leave_checkpoint(keeper);
             if (step_ == total || !goes_on) return goes_on;
 
@@ -201,9 +153,10 @@ private:
             const Index due =
                 std::min({rows.next_after(step_), frames.next_after(step_), looks.next_after(step_)});
             const Index stop =
-                std::min({due, step_ + pace.burst(), std::max(last_whole_step(stage()), step_ + 1)});
-            if (is_due(rows) && !is_due(frames) && hides_search(stop - step_)) {
-                write_rows_around([&] { take_steps(stop - step_, stop == due); });
+                std::min({due, step_ + pace.burst(), std::max(stage().whole_steps(), step_ + 1)});
+            if (is_due(rows) && !is_due(frames) && hides_vortex_search(stop - step_)) {
+                recorder_.write_rows_around(*condensate_, inspect(),
+                                            [&] { take_steps(stop - step_, stop == due); });
             } else {
                 attend({.rows = is_due(rows), .look = is_due(looks), .frame = is_due(frames)});
                 take_steps(stop - step_, stop == due);
@@ -228,33 +181,11 @@ private:
 
     /// On a 2D grid that fills a GPU, the host's search for vortices takes as long as several steps. Damped
     /// ones keep the host waiting.
-    bool hides_search(Index steps) const {
+    bool hides_vortex_search(Index steps) const {
         constexpr Index fewest_points = 1 << 18;
         constexpr Index fewest_steps = 10;
         return device_.gpu() && !device_.team().is_shared() && stage().grid.rank == 2 &&
                stage().model.damping == 0 && stage().grid.size() >= fewest_points && steps >= fewest_steps;
-    }
-
-    /// The rows are of the state before the steps, and are written even if those fail.
-    void write_rows_around(const std::function<void()>& steps) {
-        Record found{condensate_->time(), inspect(), integrals()};
-        std::future<std::vector<Vortex>> vortices = condensate_->vortices_later();
-        const auto write = [&] {
-            found.observables.vortices = vortices.get();
-            found.observables = in_units(std::move(found.observables), problem_->units);
-            recorder_.write_rows(found);
-        };
-        try {
-            steps();
-        } catch (const Error&) {
-            try {
-                write();
-            } catch (const Error& second) {
-                job_->warn(fmt::format("The row at t = {:g} is lost: {}", found.t, second.what()));
-            }
-            throw;
-        }
-        write();
     }
 
     void take_steps(Index count, bool for_output) {
@@ -283,8 +214,7 @@ private:
         }
         archive("condensate", *condensate_);
         archive("watchdog", watchdog_);
-        archive("warnings", warnings_);
-        archive("warned", warned_);
+        recorder_.keep(archive);
         archive("steps", steps_);
         archive("first_mass", first_mass_);
         archive("first_energy", first_energy_);
@@ -300,42 +230,18 @@ private:
     Observables inspect() {
         const Measurement measurement = condensate_->measure();
         since_check_ = {};
-        std::ranges::for_each(watchdog_.inspect(measurement, condensate_->time()), listener_.on_warning);
+        std::ranges::for_each(watchdog_.inspect(measurement, condensate_->time()), listener().on_warning);
         return measurement.observables;
     }
 
-    Record record(Observables observables) {
-        observables.vortices = condensate_->vortices();
-        return {condensate_->time(), in_units(std::move(observables), problem_->units), integrals()};
-    }
-
-    std::vector<double> integrals() {
-        std::vector<double> values;
-        for (const auto& [name, integrand] : problem_->output.integrals) {
-            values.push_back(condensate_->integrate(integrand));
-            if (std::isfinite(values.back())) continue;
-            warn_once("integral " + name, fmt::format("The integral {} is not finite at t = {:g}; give its "
-                                                      "formula a value at every point, with where(c, a, b).",
-                                                      name, condensate_->time()));
-        }
-        return values;
-    }
-
-    void warn_once(const std::string& subject, const std::string& warning) {
-        if (std::ranges::count(warned_, subject) > 0) return;
-        warned_.push_back(subject);
-        listener_.on_warning(warning);
-    }
+    Record record(Observables observables) { return recorder_.record(*condensate_, std::move(observables)); }
 
     const Problem* problem_;
     Device device_;
     io::Job* job_;
-    Listener listener_;
     Recorder recorder_;
     std::unique_ptr<Condensate> condensate_;
     Watchdog watchdog_;
-    std::vector<std::string> warnings_;
-    std::vector<std::string> warned_;  ///< The subjects of those that are given once.
     std::size_t stage_ = 0;
     Index step_ = 0;  ///< Within it.
     Index steps_ = 0;
