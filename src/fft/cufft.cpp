@@ -94,8 +94,8 @@ private:
                                           layout_.outer * layout_.inner, &work_bytes),
               "make a plan");
         check(cufft().cufftSetStream(**plan, stream), "take our stream");
-        device_.gpu()->synchronize_card();  // the plan's tables are sent on the default stream, which ours
-                                            // does not wait for
+        // The plan's tables are sent on the default stream, which ours does not wait for.
+        device_.gpu()->synchronize_card();
         return plan;
     }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/strided.hpp"
-#include "fft/staged_line.hpp"
+#include "fft/lines.hpp"
 #include "undula/fft.hpp"
 
 namespace undula::fft {

@@ -6,7 +6,7 @@
 
 #include "core/strided.hpp"
 #include "device/device.hpp"
-#include "fft/staged_line.hpp"
+#include "fft/lines.hpp"
 
 namespace undula::fft {
 

@@ -31,6 +31,8 @@
 
 namespace undula::fft {
 
+enum class Direction : signed char { forward = -1, inverse = 1 };
+
 /// Something for each axis of a pass: the lines' own, and the two across them. Lines that differ in
 /// the minor index are neighbours in memory, and are worked on side by side.
 template <class T>

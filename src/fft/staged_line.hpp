@@ -9,8 +9,6 @@
 
 namespace undula::fft {
 
-enum class Direction : signed char { forward = -1, inverse = 1 };
-
 /// Some of a pass's lines, and the memory that holds each slot's values for them.
 template <class Real>
 struct Batch {

@@ -24,7 +24,7 @@ std::vector<Complex<Real>> roots(Index count, Index period) {
 
 /// The arrays and passes of a convolution, whatever its kernel.
 template <class Multiplier>
-class Pipeline : public Convolution<typename Multiplier::Real> {
+class ConvolutionBase : public Convolution<typename Multiplier::Real> {
     using Real = typename Multiplier::Real;
 
 public:
@@ -33,7 +33,7 @@ public:
     }
 
 protected:
-    Pipeline(fft::SlabGrid<Real>& slabs, const Grid& grid, const Padding& padded)
+    ConvolutionBase(fft::SlabGrid<Real>& slabs, const Grid& grid, const Padding& padded)
         : slabs_(&slabs),
           lines_(&slabs.lines(fft::Side::home)),
           rank_(grid.rank),
@@ -87,10 +87,10 @@ private:
 };
 
 template <class Real>
-class DipolarConvolution final : public Pipeline<DipolarMultiplier<Real>> {
+class DipolarConvolution final : public ConvolutionBase<DipolarMultiplier<Real>> {
 public:
     DipolarConvolution(fft::SlabGrid<Real>& slabs, const Grid& grid, Dipolar term)
-        : Pipeline<DipolarMultiplier<Real>>(slabs, grid, CoulombModes(grid, term.boundary).padded),
+        : ConvolutionBase<DipolarMultiplier<Real>>(slabs, grid, CoulombModes(grid, term.boundary).padded),
           term_(std::move(term)),
           modes_(grid, term_.boundary),
           coulomb_(tabulate_coulomb<Real>(this->lines().device(), modes_)) {}
@@ -172,10 +172,10 @@ Buffer<Complex<Real>> transform_kernel(const Device& device, const Grid& grid, c
 }
 
 template <class Real>
-class NonlocalConvolution final : public Pipeline<TableMultiplier<Real>> {
+class NonlocalConvolution final : public ConvolutionBase<TableMultiplier<Real>> {
 public:
     NonlocalConvolution(fft::SlabGrid<Real>& slabs, const Grid& grid, const Nonlocal& term)
-        : Pipeline<TableMultiplier<Real>>(slabs, grid, {true, true, true}),
+        : ConvolutionBase<TableMultiplier<Real>>(slabs, grid, {true, true, true}),
           grid_(grid),
           strength_(term.strength),
           table_(transform_kernel<Real>(this->lines().device(), grid, *term.kernel)) {}

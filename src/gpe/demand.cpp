@@ -44,9 +44,9 @@ struct Ledger {
         if (stage.evolve && stage.model.damping > 0) states += 1;
         if (stage.evolve && stage.evolve->scheme == Scheme::predictor_corrector)
             states += stage.model.rotates() ? 2 : 1;
-        const double marks =
-            points_of(stage.grid) / static_cast<double>(16 * stage.grid.axes[2].points);  // of vortices
-        return states * stage.model.count() * points_of(stage.grid) + marks + hamiltonian(stage);
+        const double vortex_marks =
+            points_of(stage.grid) / static_cast<double>(16 * stage.grid.axes[2].points);
+        return states * stage.model.count() * points_of(stage.grid) + vortex_marks + hamiltonian(stage);
     }
 
     /// It is in f64, whatever the state is.

@@ -32,14 +32,14 @@ std::unique_ptr<Condensate> set_up(const Problem& problem, const Resources& reso
 }
 
 /// An array, a function or a file might give other values now, so one that `key` does not set is kept.
-void keep_fields(Model& model, const Model& earlier, std::string_view key) {
-    const auto keep = [&](FieldPointer& field, const FieldPointer& old, std::string_view name) {
+void retain_stored_fields(Model& model, const Model& earlier, std::string_view key) {
+    const auto retain = [&](FieldPointer& field, const FieldPointer& old, std::string_view name) {
         const bool is_set = key.ends_with("model") || key.find(name) != std::string_view::npos;
         if (field && old && !is_set && !old->on(old->grid()) && !field->on(field->grid())) field = old;
     };
-    keep(model.absorber, earlier.absorber, "model.absorber");
+    retain(model.absorber, earlier.absorber, "model.absorber");
     for (int j = 0; j < model.count(); ++j)
-        keep(model.components[j].potential, earlier.components[j].potential, "model.potential");
+        retain(model.components[j].potential, earlier.components[j].potential, "model.potential");
 }
 
 }  // namespace
@@ -61,6 +61,11 @@ void Driver::require_no_search() const {
     if (is_searching_) throw InputError("the simulation cannot be used while it looks for its ground state");
 }
 
+void Driver::note_new_state() {
+    problem_.search.shakes = false;
+    watchdog_.restart_clean(condensate_->stage());
+}
+
 GroundState Driver::ground_state(const Listener& listener) {
     require_no_search();
     const Stage& stage = condensate_->stage();
@@ -78,8 +83,7 @@ GroundState Driver::ground_state(const Listener& listener) {
         is_searching_ = false;
         throw;
     }
-    problem_.search.shakes = false;
-    watchdog_.restart_clean(stage);
+    note_new_state();
     starts_ = describe_starts(relaxation, problem_.units);
     const Judgement judgement = judge(relaxation, stage, problem_.units);
     if (!judgement.failure.empty()) throw RunError(judgement.failure);
@@ -127,17 +131,17 @@ bool Driver::advance_in_stage(double t, const Listener& listener) {
         condensate_->advance_to(condensate_->time_after(burst));
         device().synchronize();
         pace_.record(burst, stopwatch.seconds());
-        count(kicks(burst), listener);
+        count_kicks(kicks(burst), listener);
         done += burst;
         if (!listener.on_progress({.done = done, .total = done + left - burst, .seconds = wall.seconds()}))
             return false;
     }
     condensate_->advance_to(t);
-    count(kicks(left), listener);
+    count_kicks(kicks(left), listener);
     return true;
 }
 
-void Driver::count(Index kicks, const Listener& listener) {
+void Driver::count_kicks(Index kicks, const Listener& listener) {
     unchecked_kicks_ += kicks;
     unmeasured_kicks_ += kicks;
     if (device().gpu() && since_look_.seconds() < gpu_seconds_between_looks) return;
@@ -201,15 +205,13 @@ void Driver::replace(const Array& psi) {
                         components, initial.psi.size()));
     }
     condensate_->replace(initial, {});
-    problem_.search.shakes = false;
-    watchdog_.restart_clean(condensate_->stage());
+    note_new_state();
 }
 
 void Driver::replace_on_device(const void* psi) {
     require_no_search();
     condensate_->replace(psi);
-    problem_.search.shakes = false;
-    watchdog_.restart_clean(condensate_->stage());
+    note_new_state();
 }
 
 std::string Driver::place_of(std::string_view key) const {
@@ -253,7 +255,7 @@ void Driver::set(std::string_view key, Value value, const Listener& listener) {
     if (problem.stages[stage].grid != grid())
         throw InputError(
             fmt::format("{} would change the grid; make a new simulation for that", abridged(key)));
-    keep_fields(problem.stages[stage].model, condensate_->stage().model, key);
+    retain_stored_fields(problem.stages[stage].model, condensate_->stage().model, key);
 
     const bool had_warnings = !warnings_for(problem_).empty();
     condensate_ = condensate_->under(problem.stages[stage]);

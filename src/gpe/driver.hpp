@@ -57,8 +57,11 @@ private:
     std::string place_of(std::string_view key) const;
     /// A listener may use the simulation between steps, but a search cannot allow that.
     void require_no_search() const;
+    /// For one that is no longer the case's start, and has none of its noise.
+    void note_new_state();
     Observables inspect(const Listener& listener);
-    void count(Index kicks, const Listener& listener);
+    /// Checks or measures the state, if enough kicks have gone by.
+    void count_kicks(Index kicks, const Listener& listener);
 
     Case description_;
     Precision precision_;

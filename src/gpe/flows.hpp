@@ -45,14 +45,15 @@ public:
     }
 
 private:
+    struct Absorbed {
+        Buffer<Real> share;  ///< 1 - exp(-W duration/2).
+        double duration = 0;
+    };
+
     /// The one whose phase is that of exp(-i (spread kinetic k^2 + shear r k)).
     Drift<Real> drift(int axis, double spread, double shear, int component) const;
 
     Hamiltonian<Real>* hamiltonian_;
-    struct Absorbed {
-        Buffer<Real> share;
-        double duration = 0;
-    };
     std::map<Side, Absorbed> absorbed_;
 };
 

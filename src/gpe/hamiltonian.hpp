@@ -86,8 +86,8 @@ private:
 
     Grid grid_;
     Model model_;
-    double
-        start_;  ///< The host samples the fields at this time alone, for it may round otherwise than a GPU.
+    /// The host samples the fields at this time alone, for it may round otherwise than a GPU.
+    double start_;
     fft::SlabGrid<Real> slabs_;
     Samples home_samples_;
     std::optional<Samples> turned_samples_;

@@ -94,8 +94,8 @@ void check_confined(const Model& model, double t, double energy_unit) {
         if (rotation == 0 || rotation < frequency || potential) continue;
         throw InputError(
             fmt::format("{}: a rotation of {:g} is not below the cloud's lower trap frequency in x and y, "
-                        "{:g}, so it flies "
-                        "apart and has no ground state; lower it, or add a steeper model.potential",
+                        "{:g}, so it flies apart and has no ground state; lower it, or add a steeper "
+                        "model.potential",
                         model.rotation.label(), rotation / energy_unit, frequency / energy_unit));
     }
 }

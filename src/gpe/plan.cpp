@@ -93,6 +93,7 @@ io::FrameLayout frame_layout(const Problem& problem) {
 }
 
 io::Plan plan_of(const Problem& problem, const Resources& resources) {
+    constexpr double row_bytes = 700;  // of observables, as CSV and in result.h5
     io::Plan plan{.method = method_of(problem),
                   .demand = demand_of(problem, resources),
                   .tables = {"observables"},
@@ -108,7 +109,7 @@ io::Plan plan_of(const Problem& problem, const Resources& resources) {
         if (!stage.evolve) continue;
         const Cadences cadences = cadences_of(problem, stage);
         plan.steps = plan.steps.value_or(0) + stage.steps();
-        plan.output_bytes += 700 * cadences.rows.count();
+        plan.output_bytes += row_bytes * cadences.rows.count();
         if (problem.output.fields_every) frames += cadences.frames.count() - 1;
     }
     const io::FrameLayout layout = frame_layout(problem);

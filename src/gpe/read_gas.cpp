@@ -1,3 +1,4 @@
+// Reads `[gas]`, and the units that a case in laboratory units may give its numbers.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -200,8 +201,8 @@ Model read_gas(const Setting& gas, const Setup& setup) {
     for (int j = 0; j < setup.components; ++j) {
         model.components[j] = {.kinetic = atoms[j].kinetic(), .inertia = 1 / (2 * atoms[j].kinetic())};
         for (int k = 0; k < setup.components; ++k) {
-            const double mean =
-                (atoms[j].kinetic() + atoms[k].kinetic()) / 2;  // hbar/4 over the reduced mass
+            // That is hbar/4 over the reduced mass.
+            const double mean = (atoms[j].kinetic() + atoms[k].kinetic()) / 2;
             model.contact[j][k] = frozen.reduce(8 * pi * mean * a[j][k], 2, mean);
         }
     }

@@ -139,8 +139,8 @@ template <class Real>
 template <bool Decays>
 Launch Stepper<Real>::kick_locally(const Pass& pass) {
     const auto potential = pass.kick ? flows_.potential(pass.axis, pass.kick->time) : LineView<const Real>{};
-    return flows_.launch(pass.axis, KickPass<Real, Decays>{.field = flows_.lines(pass.axis).view(
-                                                               pass.axis, psi_for(pass.axis)[0]),
+    const auto field = flows_.lines(pass.axis).view(pass.axis, psi_for(pass.axis)[0]);
+    return flows_.launch(pass.axis, KickPass<Real, Decays>{.field = field,
                                                            .potential = potential,
                                                            .before = flows_.drift(pass.before),
                                                            .decay = flows_.decay(pass),

@@ -165,8 +165,8 @@ private:
     void add_patch(Part& first, std::vector<Vortex>& found) {
         Piece whole{.name = 0, .cells = 0, .sum = {}, .low = first.piece.low, .high = first.piece.high};
         std::vector<Vortex> cores;
-        std::vector<std::pair<Part*, Cell>> open{
-            {&first, {}}};  // each with the periods that it is shifted by
+        // Each with the periods that it is shifted by.
+        std::vector<std::pair<Part*, Cell>> open{{&first, {}}};
         first.is_joined = true;
         bool meets_outside = false;
         while (!open.empty()) {

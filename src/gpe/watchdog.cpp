@@ -186,8 +186,8 @@ std::string Watchdog::check_edge(const Measurement& now, double t) const {
 std::string Watchdog::check_cut(const Measurement& now, double t) const {
     const auto& dipolar = stage_->model.dipolar;
     if (!dipolar || dipolar->boundary != DipolarBoundary::sphere) return {};
-    const double diameter =
-        2 * std::sqrt(7.0) * std::ranges::max(now.observables.width);  // of a Thomas-Fermi cloud
+    // That of a Thomas-Fermi cloud.
+    const double diameter = 2 * std::sqrt(7.0) * std::ranges::max(now.observables.width);
     if (diameter <= cut_radius(stage_->grid)) return {};
     return fmt::format(
         "The cloud is about {:.3g} across at t = {:g}, but the dipolar kernel is cut off at {:g}; "
@@ -202,8 +202,7 @@ std::string Watchdog::check_frozen(const Measurement& now, double t) const {
     if (!frequency || std::abs(interaction) <= frequency->at(t)) return {};
     return fmt::format(
         "An atom's interaction energy is {:.2g} times the trap's frequency along an axis that the grid lacks "
-        "at "
-        "t = {:g}, so the cloud is not frozen there; use a grid of three axes.",
+        "at t = {:g}, so the cloud is not frozen there; use a grid of three axes.",
         std::abs(interaction) / frequency->at(t), t);
 }
 

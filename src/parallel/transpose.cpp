@@ -75,9 +75,8 @@ void Transposer::copy(const std::vector<Copy>& copies) const {
         const auto spacing = reinterpret_cast<std::uintptr_t>(to.first) |
                              reinterpret_cast<std::uintptr_t>(from.first) | to.stride | from.stride |
                              from.bytes;
-        (spacing % sizeof(double) == 0 ? copy_words<double> : copy_words<float>)(device_, to.first, to.stride,
-                                                                                 from.first, from.stride,
-                                                                                 from.count, from.bytes);
+        const auto copy_runs = spacing % sizeof(double) == 0 ? copy_words<double> : copy_words<float>;
+        copy_runs(device_, to.first, to.stride, from.first, from.stride, from.count, from.bytes);
     }
 }
 
@@ -104,8 +103,8 @@ void Transposer::move(void* home, void* turned, Index value_bytes, bool turning)
     const Trace trace("transpose");
     const Team& team = device_.team();
     const int own = team.rank();
-    const bool sends_runs =
-        !device_.gpu() && at_home(home, own, team.size() - 1, value_bytes).bytes >= long_run;  // the shortest
+    const Index shortest_run = at_home(home, own, team.size() - 1, value_bytes).bytes;
+    const bool sends_runs = !device_.gpu() && shortest_run >= long_run;
 
     const auto size_of = [&](int cut) { return volume(part_of(shape_, cut, team).shape) * value_bytes; };
     const bool through_host = device_.gpu() && !messages_reach_cards();
