@@ -124,9 +124,10 @@ private:
         Minimiser::prepare(*hamiltonian_);  // while the coarser grids are at work
         improve_on_coarser_grid(hamiltonian_->model(), psi, 1);
         Descent descent = [&] {
-            Minimiser minimiser(*hamiltonian_, psi, time_);
+            Minimiser minimiser(*hamiltonian_, psi, time_, iterations_);
             return take(minimiser, {.level = 0, .tolerance = result_.tolerance});
         }();
+        // A start that is stationary already has taken one look.
         descent.iterations = std::max<Index>(iterations_ - first_iteration_, 1);
         descent.found = Observer(*hamiltonian_).measure(psi, time_);
         descent.found.observables.vortices =
@@ -163,9 +164,9 @@ private:
         rough.assign(psi);
         rough.normalise(masses);
 
-        Minimiser minimiser(*coarse, rough, time_);
+        Minimiser minimiser(*coarse, rough, time_, iterations_);
         const double first =
-            minimiser.descend(HUGE_VAL, 0, [&](double residual, bool) { return count(residual); }).residual;
+            minimiser.descend(HUGE_VAL, 0, [&](double residual, bool) { return note(residual); }).residual;
         if (!earlier_ && !(first > 0.03 * minimiser.energy_scale())) return;
         improve_on_coarser_grid(*model, rough, level + 1);
 
@@ -187,12 +188,11 @@ private:
     Descent take(Minimiser& minimiser, Leg leg) {
         if (earlier_) {
             keep_leg(*std::exchange(earlier_, std::nullopt), leg, minimiser);
-            --iterations_;  // the one that it was saved in is counted again
             since_report_ = {};
         }
         return minimiser.descend(
             leg.tolerance, search_.max_iterations, [&](double residual, bool is_at_rest) {
-                if (!count(residual) || !is_at_rest ||
+                if (!note(residual) || !is_at_rest ||
                     !best_->device().team().any(since_report_.seconds() >= 0.2))
                     return !result_.was_stopped;
                 result_.was_stopped = !report_(progress(residual), [&](const io::Archive& archive) {
@@ -204,8 +204,8 @@ private:
             });
     }
 
-    bool count(double residual) {
-        ++iterations_;
+    /// Says whether to go on.
+    bool note(double residual) {
         if (first_residual_ == 0) first_residual_ = residual;
         return !result_.was_stopped;
     }
@@ -214,8 +214,8 @@ private:
     Progress progress(double residual) const {
         const double share =
             std::log(first_residual_ / residual) / std::log(first_residual_ / result_.tolerance);
-        const double each =
-            static_cast<double>(iterations_ - first_iteration_) / std::clamp(share, 0.02, 0.99);
+        const double each = static_cast<double>(iterations_ - first_iteration_) /
+                            (share > 0.02 ? std::min(share, 0.99) : 0.02);  // it may be NaN
         const auto left = static_cast<double>(search_.starts - std::ssize(result_.starts));
         return {.done = iterations_,
                 .total = first_iteration_ + 1 + static_cast<Index>(each * left),

@@ -16,10 +16,11 @@ constexpr double widest_angle = 0.2;
 
 }  // namespace
 
-Minimiser::Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t)
+Minimiser::Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t, Index& iterations)
     : hamiltonian_(&hamiltonian),
       psi_(&psi),
       time_(t),
+      iterations_(&iterations),
       masses_(kept_masses(hamiltonian.model(), psi.masses())),
       mass_(std::accumulate(masses_.begin(), masses_.end(), 0.0)),
       linear_(hamiltonian.new_state()),
@@ -126,6 +127,7 @@ void Minimiser::keep(const io::Archive& archive) {
 }
 
 void Minimiser::step() {
+    ++*iterations_;
     const double highest = energy_ + uncertainty();
     advance(choose_direction());
     if (staleness_ * scale_ > residual_ / 20) refresh_long_range();

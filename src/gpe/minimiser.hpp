@@ -24,17 +24,18 @@ struct Operator;
 
 class Minimiser {
 public:
-    /// Told the residual after each iteration, and whether the minimiser could be saved now. It says whether
-    /// to go on.
+    /// Told the residual at first and after each step, and whether the minimiser could be saved now. It says
+    /// whether to go on.
     using Monitor = std::function<bool(double residual, bool is_at_rest)>;
 
     /// Starts compiling its kernels.
     static void prepare(Hamiltonian<double>& hamiltonian);
 
-    /// Works on `psi` in place, under the model at time `t`.
-    Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t);
+    /// Works on `psi` in place, under the model at time `t`. Each of its steps adds 1 to `iterations`.
+    Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t, Index& iterations);
 
-    /// The residual that it gives is worked out afresh from the state.
+    /// The residual that it gives is worked out afresh from the state. The steps of slides do not count
+    /// towards `max_iterations`.
     Descent descend(double tolerance, Index max_iterations, const Monitor& monitor);
     /// A typical energy per particle in the state, as last seen.
     double energy_scale() const { return scale_; }
@@ -107,6 +108,7 @@ private:
     Hamiltonian<double>* hamiltonian_;
     State<double>* psi_;
     double time_;
+    Index* iterations_;
     std::vector<double> masses_;  ///< To be kept, by group.
     double mass_;
     State<double> linear_;  ///< The kinetic and rotation terms times psi.

@@ -199,7 +199,9 @@ TEST_P(GroundStates, CollapseAndNoConvergenceAreFailures) {
         run(disc({"ground_state.max_iterations=3"}), {.resources = resources(), .keep_frames = true});
         ADD_FAILURE();
     } catch (const RunFailure& failure) {
-        EXPECT_THAT(failure.what(), AllOf(HasSubstr("did not converge"), HasSubstr("max_iterations")));
+        EXPECT_THAT(failure.what(),
+                    AllOf(HasSubstr("did not converge: after 3 iterations"), HasSubstr("max_iterations")));
+        EXPECT_EQ(failure.partial().summary.at("starts.0.iterations").integer(), 3);
         EXPECT_TRUE(failure.partial().summary.at("ground_state").is_null());
         EXPECT_EQ(failure.partial().summary.at("starts.0.outcome").text(), "out of iterations");
         EXPECT_EQ(failure.partial().frames.axes.at(0).values.size(), 1);
