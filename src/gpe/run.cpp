@@ -144,7 +144,7 @@ private:
         // A checkpoint comes before what is due at its step, which may depend on where the run is to end.
         for (bool goes_on = true;;) {
             if (step_ == stage().whole_steps() && stage_ + 1 == problem_->stages.size())
-                job_->leave_checkpoint(keeper);
+                leave_checkpoint(keeper);
             if (step_ == total || !goes_on) return goes_on;
 
             const auto is_due = [&](const Cadence& cadence) {
@@ -165,6 +165,13 @@ private:
             goes_on =
                 job_->pause({.done = steps_, .total = total_steps_, .seconds = wall_.seconds()}, keeper);
         }
+    }
+
+    /// The job only warns if it cannot write this one, so a fault of the state must come to light before.
+    void leave_checkpoint(const io::Keeper& keeper) {
+        condensate_->settle();
+        condensate_->check_finite();
+        job_->leave_checkpoint(keeper);
     }
 
     void attend(const Due& due) {

@@ -111,6 +111,20 @@ TEST_P(Runs, AFieldThatStopsBeingFiniteFailsAndKeepsItsRows) {
     }
 }
 
+TEST_P(Runs, AFaultInTheLastStepsIsReportedOnce) {
+    for (const auto& [term, cause] : {std::pair{"model.potential=sqrt(0.015 - t)*x", "stopped being finite"},
+                                      std::pair{"model.contact=sqrt(0.017 - t)", "model.contact"}}) {
+        const ScratchFolder folder;
+        try {
+            run(trapped({term, "evolve.t_end=0.02"}), {.resources = resources(), .out = folder.path()});
+            ADD_FAILURE() << "the run went through";
+        } catch (const RunFailure& failure) {
+            EXPECT_THAT(failure.what(), HasSubstr(cause));
+            EXPECT_THAT(failure.partial().summary.at("warnings").list(), IsEmpty());
+        }
+    }
+}
+
 TEST_P(Runs, BadFieldsAreRefusedBeforeAnythingIsWrittenAndInADryRun) {
     const ScratchFolder folder;
     for (const bool dry_run : {false, true}) {
