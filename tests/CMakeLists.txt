@@ -8,7 +8,7 @@ add_executable(undula_tests
     parallel/team_test.cpp
     io/archive_test.cpp io/case_test.cpp io/frames_test.cpp io/readings_test.cpp io/table_reader_test.cpp
     gpe/dissipation_test.cpp gpe/dynamics_test.cpp gpe/gas_test.cpp gpe/ground_state_test.cpp gpe/long_range_test.cpp
-    gpe/mixture_test.cpp gpe/run_test.cpp gpe/stages_test.cpp gpe/vortices_test.cpp
+    gpe/input_test.cpp gpe/mixture_test.cpp gpe/run_test.cpp gpe/stages_test.cpp gpe/vortices_test.cpp
     inference/inference_test.cpp
     pair/atoms_test.cpp pair/curve_test.cpp pair/input_test.cpp
     quadrature/adaptive_test.cpp quadrature/composite_test.cpp

@@ -61,10 +61,14 @@ std::vector<int> resolve_axes(std::vector<int> axes, const Extents& shape) {
 }
 
 void check_shape(const Extents& shape) {
+    constexpr std::size_t max_axes = 64;  // as in NumPy
     if (shape.empty()) throw InputError("the array is a single number; a transform needs at least one axis");
+    if (shape.size() > max_axes)
+        throw InputError(fmt::format("the array has {} axes, and the limit is {}", shape.size(), max_axes));
+    if (std::ranges::min(shape) <= 0)
+        throw InputError(fmt::format("an array of shape {} has no values", describe_shape(shape)));
     double size = 1;
-    for (const Index length : shape) size *= static_cast<double>(std::max<Index>(length, 0));
-    if (size == 0) throw InputError(fmt::format("an array of shape {} has no values", describe_shape(shape)));
+    for (const Index length : shape) size *= static_cast<double>(length);
     if (size > 0x1p50)
         throw InputError(fmt::format("the shape {} is over the limit of 2^50 values", describe_shape(shape)));
 }

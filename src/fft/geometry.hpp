@@ -31,7 +31,8 @@ struct Geometry {
 /// Throws InputError if the array has no such axis, or one comes twice.
 std::vector<int> resolve_axes(std::vector<int> axes, const Extents& shape);
 
-/// Throws InputError if the array has no values, or more than memory could be addressed for.
+/// Throws InputError if the array has no values, too many axes, or more values than memory could be addressed
+/// for.
 void check_shape(const Extents& shape);
 
 }  // namespace undula::fft

@@ -83,6 +83,7 @@ std::vector<double> factors_along(const Axis& axis, bool is_open, const std::vec
         const double k = wave_numbers[m];
         double* const row = &factors[m * count];
         for (Index n = 0; n < narrow; ++n) row[n] = std::exp(-k * k * gaussians[n].tau);
+        if (narrow == count) return;
         // k reach/pi is a multiple of 1/2, which lets the phase be reduced without rounding.
         const Index quarter_turns = std::llround(2 * std::abs(k) * reach / pi);
         for (Index j = 0; j <= intervals; ++j) {

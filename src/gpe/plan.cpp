@@ -70,7 +70,7 @@ Cadences cadences_of(const Problem& problem, const Stage& stage) {
     // A frame ends the last stage alone. One that is due past the end of a shortened step is the next
     // stage's.
     const double end = stage.evolve->t_end;
-    const double every = output.fields_every.value_or(4 * std::max(end, dt));
+    const double every = std::max(output.fields_every.value_or(4 * std::max(end, dt)), 1e-15 * dt);
     const double last_due = std::floor(end / every + 1e-9) * every;
     const bool ends_with_frame =
         &stage == &problem.stages.back() || steps_to_cover(last_due - stage.start, dt) == steps;

@@ -16,16 +16,27 @@ namespace {
 
 using io::Setting;
 
-constexpr std::size_t max_vortices = 10'000;
+constexpr int max_vortices = 10'000;  // each unit of charge costs a product at every point
 constexpr std::size_t max_integrals = 100;
+constexpr std::size_t max_name_length = 100;
 constexpr int max_starts = 1000;
+
+int checked_count(const Setting& setting, std::size_t components) {
+    if (components < 1 || components > max_components)
+        setting.fail(fmt::format(
+            "a list here has an entry for each component, of which there are from 1 to {}, but this has {}",
+            max_components, components));
+    return static_cast<int>(components);
+}
 
 /// Empty if it is absent.
 std::vector<FieldPointer> read_psi(const Setting& setting, const Grid& grid) {
     if (!setting) return {};
     if (!is_by_component(setting, false)) return io::read_state(setting, grid);
+    const std::vector<Setting> items = setting.items("");
+    checked_count(setting, items.size());  // before any file is opened
     std::vector<FieldPointer> fields;
-    for (const Setting& item : setting.items("")) {
+    for (const Setting& item : items) {
         const std::vector<FieldPointer> own = io::read_state(item, grid);
         if (own.size() > 1)
             item.fail("it holds a whole mixture; give it as initial.psi itself, without brackets");
@@ -36,25 +47,17 @@ std::vector<FieldPointer> read_psi(const Setting& setting, const Grid& grid) {
 
 /// By the first key that has an entry for each. The others are held to it as they are read.
 int count_components(const Setting& root, std::size_t fields) {
-    const auto checked = [](const Setting& setting, std::size_t count) {
-        if (count < 1 || count > max_components)
-            setting.fail(
-                fmt::format("a list here has an entry for each component, of which there are from 1 to {1}, "
-                            "but this has {0}",
-                            count, max_components));
-        return static_cast<int>(count);
-    };
     const Setting psi = root["initial"]["psi"];
-    if (fields > 1 || is_by_component(psi, false)) return checked(psi, fields);
+    if (fields > 1 || is_by_component(psi, false)) return checked_count(psi, fields);
     const Setting model = root["model"];
     const Setting gas = root["gas"];
     for (const Setting& setting :
          {root["initial"]["mass"], gas["number"], gas["species"], gas["scattering_length"], model["contact"],
           model["coupling"], model["kinetic"]}) {
-        if (is_by_component(setting)) return checked(setting, setting.items("").size());
+        if (is_by_component(setting)) return checked_count(setting, setting.items("").size());
     }
     const Setting potential = model["potential"];
-    return is_by_component(potential, false) ? checked(potential, potential.items("").size()) : 1;
+    return is_by_component(potential, false) ? checked_count(potential, potential.items("").size()) : 1;
 }
 
 FieldPointer trap_gaussian(const Stage& stage, const Component& component) {
@@ -84,9 +87,9 @@ std::vector<double> read_masses(const Setting& setting, int components) {
 std::vector<Core> read_vortices(const Setting& setting, const Grid& grid) {
     if (!setting) return {};
     const std::vector<Setting> items = setting.items("[[1, 0], [-1, 0]]");
-    if (items.size() > max_vortices) setting.fail(fmt::format("the limit is {} vortices", max_vortices));
     if (grid.rank < 2 && !items.empty()) setting.fail("a vortex needs two axes or three, and the grid has 1");
     std::vector<Core> cores;
+    int count = 0;
     for (const Setting& item : items) {
         const std::vector<Setting> parts = item.is_list() ? item.items("") : std::vector<Setting>();
         if (parts.size() != 2 && parts.size() != 3)
@@ -94,6 +97,10 @@ std::vector<Core> read_vortices(const Setting& setting, const Grid& grid) {
         cores.push_back({.x = parts[0].number(),
                          .y = parts[1].number(),
                          .charge = parts.size() == 3 ? static_cast<int>(parts[2].integer(-100, 100)) : 1});
+        count += std::max(std::abs(cores.back().charge), 1);
+        if (count > max_vortices)
+            setting.fail(
+                fmt::format("the limit is {} vortices, and one of charge 2 counts twice", max_vortices));
     }
     return cores;
 }
@@ -151,6 +158,8 @@ std::vector<Integral> read_integrals(const Setting& section, const Stage& stage)
     for (const auto& [name, formula] : entries) {
         if (!Formula::is_name(name))
             formula.fail("a name is ASCII letters, digits and _, and starts with no digit");
+        if (name.size() > max_name_length)
+            formula.fail(fmt::format("a name has at most {} characters", max_name_length));
         if (is_observable(name))
             formula.fail("the observables have a column of this name already; choose another");
         if (formula.is_text() && std::ranges::count(Formula::names_in(formula.text()), "psi") > 0)

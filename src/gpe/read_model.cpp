@@ -68,6 +68,15 @@ void read_dipoles(const Setting& section, const Setup& setup, Dipolar& dipolar) 
             static_cast<DipolarBoundary>(boundary.choice({"free", "periodic", "sphere", "tube"}));
 }
 
+/// The time to tabulate a kernel without images grows as the square of an axis's points.
+void check_open_axes(const Setting& points, const Grid& grid, DipolarBoundary boundary) {
+    constexpr Index max_points = 16'384;
+    const bool is_open = boundary == DipolarBoundary::free || boundary == DipolarBoundary::tube;
+    if (is_open && std::ranges::max(grid.shape()) > max_points)
+        points.fail(fmt::format(R"(with dipoles and the boundary "free" or "tube", the limit is {} an axis)",
+                                max_points));
+}
+
 Nonlocal read_nonlocal(const Setting& section, const Setup& setup) {
     const Setting kernel = section["kernel"];
     return {.strength = setup.units.energy_size * section["strength"].parameter(setup.start),
@@ -182,6 +191,7 @@ Model read_model(const Setting& root, const Setup& setup) {
     }
     Dipolar unused;  // a stage may have turned the dipoles off
     read_dipoles(section["dipolar"], setup, model.dipolar ? *model.dipolar : unused);
+    if (model.dipolar) check_open_axes(root["grid"]["points"], setup.grid, model.dipolar->boundary);
     if (const Setting nonlocal = section["nonlocal"]) model.nonlocal = read_nonlocal(nonlocal, setup);
     model.absorber = read_energy(section["absorber"], setup, false);
     if (const Setting damping = section["damping"]) {

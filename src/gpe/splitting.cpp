@@ -12,8 +12,7 @@ namespace undula::gpe {
 namespace {
 
 /// A larger turn is made in pieces, since its shears would push the cloud out of the box.
-constexpr double largest_turn = pi / 8;
-constexpr double most_pieces = 1000;
+constexpr double largest_piece = pi / 8;
 
 /// Completes the first weights of a palindrome of `count`, so that they add up to 1.
 std::vector<double> palindrome(std::vector<double> weights, std::size_t count) {
@@ -67,11 +66,12 @@ std::vector<AxisFlow> Splitting::drifts(const LinearFlow& flow) const {
     }
     // A rotation is three shears, along x, y and x. With these spreads they make the free flow as well,
     // exactly.
-    const double pieces = std::max(std::ceil(std::abs(pace_ * flow.angle) / largest_turn), 1.0);
-    if (pieces > most_pieces) {
+    const double turn = std::abs(pace_ * flow.angle);
+    if (!(turn <= max_turn)) {
         throw RunError(fmt::format("{}: the frame turns by {:g} radians within a step; shorten evolve.dt",
                                    rotation_->label(), flow.angle));
     }
+    const double pieces = std::max(std::ceil(turn / largest_piece), 1.0);
     const std::complex<double> angle = pace_ * flow.angle / pieces;
     const AxisFlow x{
         .axis = 0, .spread = spread / pieces / (1.0 + std::cos(angle)), .shear = std::tan(angle / 2.0)};

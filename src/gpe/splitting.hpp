@@ -48,6 +48,9 @@ struct Pass {
     bool is_plain_drift() const { return !kick && !after; }
 };
 
+/// Of the frame within one step, in radians.
+inline constexpr double max_turn = 400;
+
 /// The kicks in one step of an order.
 int kicks_per_step(int order);
 

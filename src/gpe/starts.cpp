@@ -59,8 +59,9 @@ std::vector<Core> Starts::lattice() {
                                 ? std::sqrt((trap * trap - spin * spin) / (trap * trap - rotation * rotation))
                                 : 1;
     const double reach = std::sqrt((grid_.rank + 4) * swelling);  // the Thomas-Fermi radius over the width
-    const double full =
+    const double feynman =
         std::abs(rotation) / (2 * kinetic) * reach * reach * cloud_.width[0] * cloud_.width[1];
+    const double full = std::isfinite(feynman) ? feynman : most;
 
     const auto likely = static_cast<int>(std::clamp(std::round(full - 2 * std::sqrt(full)), 1.0, 1.0 * most));
     const int stride = 1 + static_cast<int>(std::sqrt(likely) / 5);

@@ -61,7 +61,8 @@ void State<Real>::load(int component, const Field& field, const Listener& listen
 template <class Real>
 void State<Real>::prepare(const Initial& initial, const Listener& listener) {
     for (int j = 0; j < count_; ++j) load(j, *initial.psi[j], listener);
-    check_mass(initial.psi[0]->label());
+    const std::string& label = initial.psi[0]->label();
+    check_mass(label);
     if (!initial.vortices.empty()) {
         const Buffer<Core> cores(device(), initial.vortices);
         for_each(Imprint<Real>{.state = components(),
@@ -70,15 +71,20 @@ void State<Real>::prepare(const Initial& initial, const Listener& listener) {
                                .cores = cores.data(),
                                .count = static_cast<int>(cores.size())});
         device().synchronize();
+        check_mass(label + ", with its vortices");
     }
     add(initial.noise);
+    if (initial.noise.level > 0) check_mass(label + ", with its noise");
     if (std::ssize(initial.masses) == count_) {
         const std::vector<double> found = masses();
         for (int j = 0; j < count_; ++j) {
             if (initial.masses[j] > 0 && !(found[j] > 0)) refuse_mass(initial.psi[j]->label(), found[j]);
         }
     }
-    if (!initial.masses.empty()) normalise(initial.masses);
+    if (!initial.masses.empty()) {
+        normalise(initial.masses);
+        check_mass(label + ", once rescaled");
+    }
     device().synchronize();
 }
 

@@ -60,7 +60,8 @@ public:
     /// Throws InputError, naming `label`, unless the mass is positive and finite.
     void check_mass(const std::string& label) const;
 
-    /// Throws InputError if a field is not finite, or has no mass where it should.
+    /// Throws InputError if a field is not finite, has no mass where it should, or is left without a finite
+    /// one.
     void prepare(const Initial& initial, const Listener& listener = {});
     /// From the device's memory.
     void copy_from(const void* values);

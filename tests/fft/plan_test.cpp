@@ -214,6 +214,10 @@ TEST_P(PublicPlan, StreamsABatchInPiecesOfAnySize) {
 TEST(PublicPlanInput, IsRefusedWithItsCause) {
     const auto plan_for = [](const PlanOptions& options) { return [=] { fft::Plan<double>{options}; }; };
     EXPECT_THAT(plan_for({.shape = {4, 0}}), is_refused("(4, 0)"));
+    std::vector<std::int64_t> vast(20, std::int64_t{1} << 62);  // whose product overflows a double
+    vast.push_back(0);
+    EXPECT_THAT(plan_for({.shape = vast}), is_refused("no values"));
+    EXPECT_THAT(plan_for({.shape = std::vector<std::int64_t>(65, 1)}), is_refused("65 axes", "64"));
     EXPECT_THAT(plan_for({.shape = {4, 4}, .axes = {2}}), is_refused("axis"));
     EXPECT_THAT(plan_for({.shape = {4}, .device = "tpu"}), is_refused("tpu"));
 
