@@ -65,7 +65,8 @@ Matrix<std::complex<double>> Coupling::flow(double t, std::complex<double> durat
     for (const auto& row : matrix) {
         for (const auto& entry : row) size += std::abs(entry * duration);
     }
-    const int squarings = std::clamp(std::ilogb(size + 1e-300), -3, 1100) + 3;
+    // A size that overflows makes the sum do so too, which the run then reports.
+    const int squarings = std::isfinite(size) ? std::max(std::ilogb(size + 1e-300) + 3, 0) : 0;
     const std::complex<double> factor = std::complex(0.0, -std::ldexp(1.0, -squarings)) * duration;
     Square sum{};
     for (int term = 13; term > 0; --term) {

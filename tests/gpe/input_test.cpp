@@ -62,6 +62,20 @@ TEST(CondensateInput, AStepMustSuitTheClockAndTheRotation) {
                 testing::ThrowsMessage<RunFailure>(testing::HasSubstr("radians")));
 }
 
+TEST(CondensateInput, AFurtherStartHasALimitedLatticeEvenIfFeynmansNumberOverflows) {
+    const Case spun = plane({"model={ kinetic = 1e-300, rotation = 1e10, potential = 'x^2 + y^2' }",
+                             "ground_state={ starts = 2, max_iterations = 3 }"});
+    EXPECT_THAT([&] { summary_of(spun); },
+                testing::ThrowsMessage<RunFailure>(testing::HasSubstr("did not converge")));
+}
+
+TEST(CondensateInput, ACouplingWhosePhaseOverflowsIsAFailure) {
+    const Case coupled = plane({"model.coupling=[[0, 1e300], [1e300, 0]]", "initial.psi=[1, 0]",
+                                "evolve={ t_end = 1e20, dt = 1e20 }"});
+    EXPECT_THAT([&] { summary_of(coupled); },
+                testing::ThrowsMessage<RunFailure>(testing::HasSubstr("stopped being finite")));
+}
+
 TEST(CondensateInput, AnyShortIntervalGivesAFrameAtEveryStep) {
     const Result result = run(plane({stages(2), "output.fields_every=1e-320"}),
                               {.resources = {.device = "cpu"}, .keep_frames = true});
