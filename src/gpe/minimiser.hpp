@@ -24,17 +24,18 @@ struct Operator;
 
 class Minimiser {
 public:
-    /// Told the residual after each iteration, and whether the minimiser could be saved now. It says whether
-    /// to go on.
+    /// Told the residual at first and after each step, and whether the minimiser could be saved now. It says
+    /// whether to go on.
     using Monitor = std::function<bool(double residual, bool is_at_rest)>;
 
     /// Starts compiling its kernels.
     static void prepare(Hamiltonian<double>& hamiltonian);
 
-    /// Works on `psi` in place, under the model at time `t`.
-    Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t);
+    /// Works on `psi` in place, under the model at time `t`. Each of its steps adds 1 to `iterations`.
+    Minimiser(Hamiltonian<double>& hamiltonian, State<double>& psi, double t, Index& iterations);
 
-    /// The residual that it gives is worked out afresh from the state.
+    /// The residual that it gives is worked out afresh from the state. The steps of slides do not count
+    /// towards `max_iterations`.
     Descent descend(double tolerance, Index max_iterations, const Monitor& monitor);
     /// A typical energy per particle in the state, as last seen.
     double energy_scale() const { return scale_; }
@@ -69,8 +70,9 @@ private:
     /// Whether neither the residual nor the energy has fallen for long.
     bool has_stalled();
     void step();
+
     /// Gives the strongest pull that no slide could end.
-    double settle(double tolerance, const Monitor& monitor);
+    double slide_all(double tolerance, const Monitor& monitor);
     /// The part of the residual that lies along the symmetry.
     double pull(const Symmetry& symmetry);
     /// Moves the state to where that is below `goal`. Each trial takes a few steps, which it reports.
@@ -93,13 +95,20 @@ private:
     double uncertainty() const { return round_off() + 4 * staleness_ * scale_ * mass_; }
 
     Operator operator_on(int component, const State<double>& field, const State<double>& linear);
-    Group& group(int component) { return groups_[groups_.size() == 1 ? 0 : component]; }
+    int group_of(int component) const { return groups_.size() == 1 ? 0 : component; }
+    Group& group(int component) { return groups_[group_of(component)]; }
+
     template <class Body>
-    auto integrate(const Body& body) const;
+    auto integrate(const Body& body) const {
+        auto totals = psi_->reduce(body);
+        for (double& total : totals.values) total *= psi_->grid().cell_volume();
+        return totals;
+    }
 
     Hamiltonian<double>* hamiltonian_;
     State<double>* psi_;
     double time_;
+    Index* iterations_;
     std::vector<double> masses_;  ///< To be kept, by group.
     double mass_;
     State<double> linear_;  ///< The kinetic and rotation terms times psi.
@@ -119,8 +128,8 @@ private:
     double scale_ = 0;
     double largest_angle_ = 0;
     double angle_ = 0;  ///< Of the last step.
-    double staleness_ =
-        0;  ///< The sum of the angles' squares since Phi was exact, which is its relative error.
+    /// The sum of the angles' squares since Phi was exact, which is its relative error.
+    double staleness_ = 0;
 
     bool has_direction_ = false;
     double residual_on_z_ = 0;

@@ -65,7 +65,8 @@ Matrix<std::complex<double>> Coupling::flow(double t, std::complex<double> durat
     for (const auto& row : matrix) {
         for (const auto& entry : row) size += std::abs(entry * duration);
     }
-    const int squarings = std::clamp(std::ilogb(size + 1e-300) + 3, 0, 1100);
+    // A size that overflows makes the sum do so too, which the run then reports.
+    const int squarings = std::isfinite(size) ? std::max(std::ilogb(size + 1e-300) + 3, 0) : 0;
     const std::complex<double> factor = std::complex(0.0, -std::ldexp(1.0, -squarings)) * duration;
     Square sum{};
     for (int term = 13; term > 0; --term) {
@@ -94,8 +95,8 @@ void check_confined(const Model& model, double t, double energy_unit) {
         if (rotation == 0 || rotation < frequency || potential) continue;
         throw InputError(
             fmt::format("{}: a rotation of {:g} is not below the cloud's lower trap frequency in x and y, "
-                        "{:g}, so it flies "
-                        "apart and has no ground state; lower it, or add a steeper model.potential",
+                        "{:g}, so it flies apart and has no ground state; lower it, or add a steeper "
+                        "model.potential",
                         model.rotation.label(), rotation / energy_unit, frequency / energy_unit));
     }
 }
@@ -146,6 +147,10 @@ std::optional<Model> Model::on(const Grid& grid) const {
     move(moved.absorber, grid);
     if (moved.nonlocal) move(moved.nonlocal->kernel, offsets(grid));
     return moved.fields().size() == fields().size() ? std::optional(std::move(moved)) : std::nullopt;
+}
+
+Index Stage::whole_steps() const {
+    return !evolve || is_whole_steps(evolve->t_end - start, evolve->dt) ? steps() : steps() - 1;
 }
 
 }  // namespace undula::gpe
