@@ -132,5 +132,5 @@ def load(folder: str | os.PathLike[str]) -> Result:
         units=units,
         folder=home,
         _file=file,
-        _inputs=Inputs((home.parent, Path()), path.stat().st_mtime),
+        _inputs=Inputs(home / file.case_folder(), path.stat().st_mtime),
     )

@@ -97,7 +97,7 @@ def run(
         raise InputError(f"out is {out!r}; it must name a folder, or be None")
     folder = None if out is None else Path(out).expanduser()
     collector = _Collector(progress)
-    inputs = Inputs((description.folder.absolute(),), time.time())
+    inputs = Inputs(description.folder.absolute(), time.time())
 
     def result() -> Result:
         found = collector.result

@@ -104,6 +104,10 @@ class ResultFile:
     def case(self) -> dict[str, Any]:
         return dict(json.loads(self._file.attrs.get("case", "{}")))
 
+    def case_folder(self) -> str:
+        """As seen from the result's."""
+        return str(self._file.attrs.get("case_folder", ".."))
+
     def summary(self) -> dict[str, Any]:
         if "summary" in self._file.attrs:
             return dict(json.loads(self._file.attrs["summary"]))

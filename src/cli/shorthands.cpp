@@ -14,8 +14,7 @@ namespace undula::cli {
 Value::List items_of(const std::string& text) {
     Value::List items;
     std::istringstream words(text);
-    for (std::string word; std::getline(words, word, ',');)
-        items.emplace_back(std::string(io::trimmed(word)));
+    for (std::string word; std::getline(words, word, ',');) items.emplace_back(std::string(trimmed(word)));
     return items;
 }
 
@@ -40,20 +39,20 @@ Case integral_case(const IntegralWords& words) {
             throw InputError(
                 fmt::format("\"{}\" gives no limits; write them as in x=0:1, after the formula, and put the "
                             "formula in quotes",
-                            abridged(io::trimmed(word))));
+                            abridged(trimmed(word))));
         }
-        const std::string name(io::trimmed(word.substr(0, equals)));
+        const std::string name(trimmed(word.substr(0, equals)));
         if (std::ranges::count(limits, name, &Value::Entry::key) > 0)
             throw InputError(fmt::format("{} has limits twice", abridged(name)));
         limits.push_back(
             {name, Value::List{word.substr(equals + 1, colon - equals - 1), word.substr(colon + 1)}});
     }
     // A word that begins with a minus sign has a blank before it, which hid it from the parser of flags.
-    const std::string formula(io::trimmed(words.formula));
+    const std::string formula(trimmed(words.formula));
     Case description{.settings =
                          Value::Table{{"solver", "integrate"}, {"formula", formula}, {"limits", limits}}};
     for (const auto& [key, text] : words.keys.table())
-        description.settings.set(key, std::string(io::trimmed(text.text())));
+        description.settings.set(key, std::string(trimmed(text.text())));
     return description;
 }
 

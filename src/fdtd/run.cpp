@@ -181,8 +181,7 @@ private:
 
     double held_bytes(Index steps) const {
         const History history = history_of(*scheme_, steps, job_->resources().precision);
-        const bool holds_frames = job_->takes_frames() && !job_->writes_files();
-        return history.trace_bytes() + (holds_frames ? history.frame_bytes : 0);
+        return history.trace_bytes() + (job_->keeps_frames() ? history.frame_bytes : 0);
     }
 
     void watch_growth(Index level) {

@@ -65,7 +65,8 @@ public:
     bool is_dry_run() const { return options_->dry_run; }
     bool may_replace_files() const { return options_->force; }
     bool writes_files() const { return !options_->out.empty(); }
-    bool takes_frames() const { return writes_files() || options_->keep_frames; }
+    bool keeps_frames() const { return options_->keep_frames; }
+    bool takes_frames() const { return writes_files() || keeps_frames(); }
 
     const Team& team() const { return venue_.team; }
     /// Leaves the work to the first `most` ranks, and says whether this is one of them. If not, the solver

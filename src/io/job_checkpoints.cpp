@@ -59,7 +59,8 @@ std::optional<Archive> Job::resumed() const {
 
 void Job::open_folder() {
     const std::filesystem::path& out = options_->out;
-    const ResultFolder::Contents contents{fingerprint_->identity(), layout_, resources().precision, needs_};
+    const ResultFolder::Contents contents{fingerprint_->identity(), layout_, resources().precision, needs_,
+                                          description_->folder};
     if (!takes_over_) {
         claim_ = claim(out);
         // Another run may have come and gone since this one was admitted.

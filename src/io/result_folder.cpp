@@ -102,7 +102,10 @@ ResultFolder::ResultFolder(fs::path path, const Contents& contents, const Archiv
 }
 
 void ResultFolder::describe(const Contents& contents) {
+    std::error_code error;
+    const fs::path case_folder = fs::relative(contents.case_folder / ".", path_, error);
     update_file(0, [&] {
+        file_.set_attribute("case_folder", case_folder.string());
         file_.set_attribute("case", to_json(contents.identity.settings));
         file_.set_attribute("inputs", to_json(contents.identity.inputs));
         file_.set_attribute("files", joined(contents.needs.outputs));

@@ -25,6 +25,7 @@ public:
         FrameLayout layout;
         Precision precision;
         FolderNeeds needs;
+        std::filesystem::path case_folder;
     };
     /// In a folder that has no result. Throws InputError.
     ResultFolder(std::filesystem::path path, const Contents& contents);

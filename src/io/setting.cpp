@@ -222,6 +222,8 @@ std::vector<double> Setting::values(Index most) const {
         count = check_count(std::floor(steps + 1e-9) + 1);
         if (steps + 1 - static_cast<double>(count) > 1e-9) to = from + static_cast<double>(count - 1) * step;
     }
+    if (!std::isfinite(std::max(std::abs(from), std::abs(to)) * static_cast<double>(count)))
+        fail("its ends are too large to count between; rescale them");
     return count == 1 ? std::vector{from}
                       : Axis{.points = count, .lower = from, .upper = to, .closed = true}.nodes();
 }

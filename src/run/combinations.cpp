@@ -84,7 +84,7 @@ Value::List values_in(const io::Setting& setting, const Value& value) {
     const std::size_t count = setting.items("[1, 2.5]").size();
     if (count == 0) setting.fail("the list is empty");
     if (std::cmp_greater(count, most_runs)) setting.fail(fmt::format("the limit is {} runs", most_runs));
-    return value.attachment() ? value.attachment()->to_list() : value.list();
+    return Attachment::in(value) ? Attachment::in(value)->to_list() : value.list();
 }
 
 }  // namespace

@@ -209,7 +209,7 @@ private:
         if (name.size() > longest_group_name)
             table_.fail(fmt::format("a group's name has at most {} bytes; shorten \"{}\"", longest_group_name,
                                     abridged(name)));
-        const auto [entry, is_new] = places_.emplace(io::lower_case(name), data_.groups.size());
+        const auto [entry, is_new] = places_.emplace(lower_case(name), data_.groups.size());
         if (is_new) data_.groups.push_back({.name = name});
         Group& group = data_.groups[entry->second];
         if (error > 0 && group.error > 0 && group.error != error)

@@ -61,11 +61,13 @@ bool strain_number(std::string& text, std::minstd_rand& random) {
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
 extern "C" std::size_t LLVMFuzzerMutate(char* bytes, std::size_t size, std::size_t room);
 
-extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) try {
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
     static const FuzzTarget& target = chosen_target();
-    target.read({bytes, size});
-    return 0;
-} catch (const undula::Error&) {
+    try {
+        target.read({bytes, size});
+    } catch (const undula::Error&) {
+        if (target.is_deep) return -1;
+    }
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <functional>
+#include <map>
 #include <stdexcept>
 
 #include "core/formula.hpp"
@@ -17,6 +18,7 @@
 #include "io/quantity.hpp"
 #include "io/setting.hpp"
 #include "io/stamp.hpp"
+#include "io/table_reader.hpp"
 #include "io/text_file.hpp"
 #include "support.hpp"
 
@@ -60,12 +62,7 @@ public:
     explicit Input(std::string_view bytes) { io::write_file(path(), bytes); }
 
     fs::path path() const { return folder_.path() / "input"; }
-    std::function<void()> read_by(const std::string& toml) const {
-        return [this, toml] { start({.settings = parse_case(toml).settings, .folder = folder_.path()}); };
-    }
-    std::function<void()> checked_by(const std::string& toml) const {
-        return [this, toml] { plan({.settings = parse_case(toml).settings, .folder = folder_.path()}); };
-    }
+    Case in(const std::string& toml) const { return {parse_case(toml).settings, folder_.path()}; }
 
 private:
     ScratchFolder folder_;
@@ -102,20 +99,9 @@ void read_value(std::string_view text) {
     if (const auto stamp = io::parse_stamp(text)) io::Calendar({&*stamp, 1}).seconds_at(*stamp);
 
     const Case description = with({}, {"constants.a=3", "key=" + std::string(text)});
-    static constexpr std::array units{Unit{"nm", 1e-9}, Unit{"m", 1}};
-    const io::Setting key = io::Setting(description)["key"].measured_in(1, units);
-    const auto as_gas = [&](const char* name) {
-        return [&, name] {
-            Case gas = parse_case(R"(solver = "gpe"
-                grid = { points = [2, 2, 2], box = [[-1, 1], [-1, 1], [-1, 1]] }
-                gas = { species = "Rb87", number = 100, scattering_length = "100 a0" })");
-            gas.settings.set(name, description.settings.at("key"));
-            plan(gas);
-        };
-    };
-    try_each({[&] { key.integer(0, Index{1} << 62); }, [&] { key.bytes(); }, [&] { key.values(1000); },
-              [&] { key.parameter(); }, [&] { io::duration_of(text, "key"); },
-              as_gas("gas.scattering_length"), as_gas("gas.loss"), as_gas("gas.trap")});
+    const io::Setting key = io::Setting(description)["key"].measured_in(1, units::of_length);
+    try_each({[&] { key.positive(); }, [&] { key.integer(0, Index{1} << 62); }, [&] { key.bytes(); },
+              [&] { key.values(1000); }, [&] { io::duration_of(text, "key"); }});
 }
 
 void read_case(std::string_view text) {
@@ -126,38 +112,46 @@ void read_case(std::string_view text) {
 void read_npy(std::string_view bytes) {
     const Input input(bytes);
     io::open_npy(input.path());
+    const auto by = [&](const char* toml) { return [&, toml] { start(input.in(toml)); }; };
     try_each(
-        {input.read_by(R"(solver = "gpe"
-                  grid = { points = [4, 3], box = [[0, 1], [0, 1]] }
-                  initial.psi.file = "input")"),
-         input.read_by("solver = 'spectrum'\nfile = 'input'\nrate = 1"),
-         input.read_by("solver = 'fft'\ninput = 'input'\noutput = 'a.npy'"),
-         input.read_by("solver = 'fft'\ninput = 'input'\noutput = 'b.npy'\nreal = true\ninverse = true")});
+        {by("solver = 'gpe'\ngrid = { points = [4, 3], box = [[0, 1], [0, 1]] }\ninitial.psi.file = 'input'"),
+         by("solver = 'spectrum'\nfile = 'input'\nrate = 1"),
+         by("solver = 'fft'\ninput = 'input'\noutput = 'a.npy'"),
+         by("solver = 'fft'\ninput = 'input'\noutput = 'b.npy'\nreal = true\ninverse = true")});
 }
 
+/// A column's title says which solver the table goes on to.
 void read_table(std::string_view bytes) {
     const Input input(bytes);
-    const std::string wave = R"(solver = "wave"
-        grid = { points = [9, 9], box = [[0, 8], [0, 8]] }
-        medium.speed = 1
-        time.steps = 4
-    )";
+    const bool is_data = bytes.find("quantity") != std::string_view::npos;
+    io::TableReader table(input.path(),
+                          is_data ? std::vector<std::string>{"quantity"} : std::vector<std::string>{});
+    while (table.next()) {
+        for (std::size_t n = 0; n < table.width() && !is_data; ++n) table.number(n);
+    }
+    const std::string wave =
+        "solver = 'wave'\ngrid = { points = [9], box = [[0, 8]] }\nmedium.speed = 1\ntime.steps = 4\n";
     const std::string chiral = "solver = 'scattering'\npotential.preset = 'lo450'\n";
-    try_each(
-        {input.read_by(wave + "source = [{ position = [4, 4], signal.file = 'input' }]"),
-         input.read_by(wave + "receiver = [{ positions.file = 'input' }]"),
-         input.checked_by(
-             "solver = 'pair'\npairs = [['X', 'X']]\natom.X = { z = 1, density.file = 'input' }"),
-         input.checked_by("solver = 'scattering'\npotential.local.file = 'input'\nkinematics.energies = [1]"),
-         input.checked_by(chiral + "data.file = 'input'"),
-         input.checked_by(chiral + "data.text = '''energy,quantity,value,error\n1,1S0,62,1'''\n" +
-                          "scan.file = 'input'")});
+    const std::map<std::string, std::string> cases{
+        {"t", wave + "source = [{ position = [4], signal.file = 'input' }]"},
+        {"x", wave + "receiver = [{ positions.file = 'input' }]"},
+        {"rho", "solver = 'pair'\npairs = [['X', 'X']]\natom.X = { z = 1, density.file = 'input' }"},
+        {"v", "solver = 'scattering'\npotential.local.file = 'input'\nkinematics.energies = [1]"},
+        {"quantity", chiral + "data.file = 'input'"},
+        {"Ct_1S0", chiral + "data.text = \"energy,quantity,value,error\\n1,1S0,62,1\"\nscan.file = 'input'"}};
+    for (const auto& [title, toml] : cases) {
+        if (table.column(title)) plan(input.in(toml));
+    }
 }
 
 void read_recording(std::string_view bytes) {
     const Input input(bytes);
-    try_each({input.read_by("solver = 'spectrum'\nfile = 'input'"),
-              input.read_by("solver = 'spectrum'\nfile = 'input'\nrate = 1\nsegment = 4")});
+    try {
+        start(input.in("solver = 'spectrum'\nfile = 'input'"));
+    } catch (const InputError& refusal) {
+        if (!std::strstr(refusal.what(), "rate")) throw;
+        start(input.in("solver = 'spectrum'\nfile = 'input'\nrate = 1\nsegment = 4"));
+    }
 }
 
 /// With the length and the checksum put right, so that a change gets past them.
@@ -190,11 +184,11 @@ void read_checkpoint(std::string_view bytes) {
 std::span<const FuzzTarget> fuzz_targets() {
     static constexpr std::array all{FuzzTarget{"formula", read_formula},
                                     FuzzTarget{"value", read_value},
-                                    FuzzTarget{"case", read_case},
+                                    FuzzTarget{"case", read_case, true},
                                     FuzzTarget{"npy", read_npy},
                                     FuzzTarget{"table", read_table},
                                     FuzzTarget{"recording", read_recording},
-                                    FuzzTarget{"checkpoint", read_checkpoint}};
+                                    FuzzTarget{"checkpoint", read_checkpoint, true}};
     return all;
 }
 

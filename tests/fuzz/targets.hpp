@@ -10,6 +10,8 @@ struct FuzzTarget {
     const char* name;
     /// Takes the bytes as far into the library as they go. It may throw `Error`; all else is a fault.
     void (*read)(std::string_view bytes);
+    /// Whether it goes so far that a fuzzer should build only on inputs that get through.
+    bool is_deep = false;
 };
 
 std::span<const FuzzTarget> fuzz_targets();
