@@ -1,7 +1,6 @@
 #include "io/notes.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/text.hpp"
 #include "io/quantity.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/text.hpp"
 #include "io/quantity.hpp"
 #include "io/stamp.hpp"
 #include "io/titles.hpp"
@@ -29,7 +30,7 @@ std::ptrdiff_t digits_in_readings(const SplitLine& row) {
     std::ptrdiff_t digits = 0;
     for (const std::string& cell : row.cells) {
         if (!row.is_comment && (split_quantity(cell) || parse_stamp(cell)))
-            digits += std::ranges::count_if(cell, [](char c) { return c >= '0' && c <= '9'; });
+            digits += std::ranges::count_if(cell, is_digit);
     }
     return digits;
 }

@@ -46,9 +46,12 @@ double code_of(const std::string& status) {
 }
 
 /// A user's name, such as an atom's, may hold what that of a dataset cannot.
-std::string column_name(std::string path) {
-    std::ranges::replace_if(path, [](unsigned char c) { return c < ' ' || c == '/'; }, '_');
-    return path;
+void make_names_fit(Table& table) {
+    std::set<std::string> taken;
+    for (Column& column : table.columns) {
+        std::ranges::replace_if(column.name, [](unsigned char c) { return c < ' ' || c == '/'; }, '_');
+        while (!taken.insert(column.name).second) column.name += '_';
+    }
 }
 
 void add_table(const Combinations& runs, const std::vector<Outcome>& outcomes, io::Job& job) {
@@ -74,7 +77,7 @@ void add_table(const Combinations& runs, const std::vector<Outcome>& outcomes, i
                 table.columns[places[name]].values[row] = number.number();
         }
     }
-    for (Column& column : table.columns) column.name = column_name(column.name);
+    make_names_fit(table);
     if (is_full)
         job.warn(
             fmt::format("The table sweep takes {} numbers of a summary, and ends with {}; the rest are in "

@@ -136,14 +136,15 @@ def test_the_values_of_a_sweep(drawn, values, unit):
 
 
 def test_a_swept_key_with_a_name_in_it(drawn):
-    name = '=$\\bad$\n"/'
+    name, twin = '=$\\bad$ "/', '=$\\bad$ "_'
     case = {
         "solver": "pair",
-        "pairs": [[name, name]],
+        "pairs": [[name, twin]],
         "distances": [5],
-        "atom": {name: {"z": 2, "a": [[1, 2]]}},
+        "atom": {name: {"z": 2, "a": [[1, 2]]}, twin: {"z": 2, "a": [[1, 3]]}},
     }
     undula.run(case | {"sweep": {f"atom.{name}.a.0.1": [2, 2.5]}}, out="a")
     assert summary_in("a")["sweep"]["keys"] == [f"atom.{name}.a.0.1"]
-    assert titles_in("a/sweep.csv")[1] == r'atom.=$\bad$_"_.a.0.1'
-    assert {r'atom.=$\bad$_"_.a.0.1', r'atoms.=$\bad$_"_.r2'} <= drawn("a")["sweep"]
+    assert titles_in("a/sweep.csv")[1] == r'atom.=$\bad$ "_.a.0.1'
+    assert {r'atoms.=$\bad$ "_.r2', r'atoms.=$\bad$ "_.r2_'} <= set(undula.load("a").tables["sweep"])
+    assert {r'atom.=$\bad$ "_.a.0.1', r'atoms.=$\bad$ "_.r2'} <= drawn("a")["sweep"]
