@@ -64,6 +64,25 @@ std::vector<Note> notes_around(Rows lines, const Body& body, char separator) {
     return find_notes(rest, separator);
 }
 
+/// A first row whose first cell is empty or mistyped would pass as a setting, and every phase would shift.
+void refuse_lost_row(const TextLines& file, const SplitLine& line, const Body& body,
+                     const SplitLine* header) {
+    constexpr std::string_view wide_digit = "\xEF\xBC";
+    const std::string_view first = line[body.places.front()];
+    const auto is_read = [&](std::size_t place) {  // a count of samples has no decimals, where they have
+        return is_measurement(line[place]) && mark_in(line[place]) == mark_in(body.rows.back()[place]);
+    };
+    if (line.is_comment || &line == header || body.places.size() < 2 ||
+        !std::all_of(body.places.begin() + 1, body.places.end(), is_read))
+        return;
+    const bool has_number = parse_number(first.substr(first.rfind(' ') + 1)) || first.starts_with(wide_digit);
+    if (first.empty() ? line.filled.size() >= body.places.size() : !(header && has_number)) return;
+    file.fail(line.line,
+              fmt::format("this looks like the first row, but it begins with \"{}\"; write a number "
+                          "there, or choose other rows with --lines",
+                          abridged(first)));
+}
+
 Survey survey_with(char separator, const TextLines& file, const std::deque<TextLine>& text,
                    std::size_t first_line) {
     std::vector<SplitLine> lines;
@@ -87,6 +106,8 @@ Survey survey_with(char separator, const TextLines& file, const std::deque<TextL
         layout.has_title_beyond = !(*header.line)[body->places.back() + 1].empty();
         header = find_header(file, lines, *body, separator);
     }
+    if (body->first > 0 && lines[body->first - 1].line >= first_line)
+        refuse_lost_row(file, lines[body->first - 1], *body, header.line);
     layout.table = {.separator = separator,
                     .header_line = header.line ? header.line->line : 0,
                     .first_row = body->rows.front().line,

@@ -140,3 +140,10 @@ def test_one_fine_step_does_not_blow_up_many_coarse_ones(undula):
     steps = [rows("{t:.4f}\t{v:.4f}", np.linspace(0, 1, count)) for count in [2001] + [5] * 40]
     text = "time\tv\n" + "".join(f"Step Information: R={n}\n{step}" for n, step in enumerate(steps))
     assert "x.csv:3: this step has far more rows" in analysed(undula, text, status=2)
+
+
+@pytest.mark.parametrize("slip", ["", "about 0", "\uff10.\uff10"])
+def test_a_first_row_with_a_slip_in_its_time_does_not_pass_as_a_setting(undula, slip):
+    text = f"t,u\n{slip},0.5\n{PLAIN}"
+    assert "x.csv:2: " in analysed(undula, text, status=2)
+    assert_is_tone(analysed(undula, text, "--lines", "3:")["channels"][0])
