@@ -3,7 +3,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
 
 from numpy.typing import NDArray
 
@@ -16,6 +16,19 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from undula._stored import ResultFile, StoredArray
+
+_Item = TypeVar("_Item")
+
+
+class _Named(dict[str, _Item]):
+    """A dict that answers a missing name with those that it has."""
+
+    def __init__(self, kind: str, items: dict[str, _Item]) -> None:
+        super().__init__(items)
+        self._kind = kind
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise KeyError(f"there is no {self._kind} {name!r}; the result has {', '.join(self) or 'none'}")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -42,6 +55,9 @@ class Result:
     """Where the files are, if any were written."""
     _file: ResultFile | None = None
     _inputs: Inputs = field(default_factory=Inputs)
+
+    def __post_init__(self) -> None:
+        self.tables, self.fields = _Named("table", self.tables), _Named("field", self.fields)
 
     def plot(
         self,

@@ -86,8 +86,9 @@ class ResultFile:
             except BlockingIOError:  # a run is still writing it
                 self._file = h5py.File(path, "r", locking=False)
         except OSError as error:
+            cause = "it is no HDF5 file" if "signature not found" in str(error) else error
             raise InputError(
-                f"{path} cannot be read as a result ({error}); name the folder that a run wrote"
+                f"{path} cannot be read as a result ({cause}); name the folder that a run wrote"
             ) from None
         version = self._file.attrs.get("undula_format")
         if version is None:

@@ -157,6 +157,8 @@ void run_case(const Case& description, io::Job& job) {
         !description.settings.find("atol") && !description.settings.find("rtol"))
         job.warn(
             "The value is so small that the default atol leaves it few digits; for more, set atol to 0.");
+    if (integral.outcome == Outcome::missed)
+        throw RunError(integral.failure + ". The goal is set by rtol and atol");
     if (!integral.is_good() && integral.outcome != Outcome::stopped) throw RunError(integral.failure);
 }
 

@@ -21,8 +21,8 @@ namespace {
 class StoredField final : public Field {
 public:
     StoredField(const Grid& grid, std::string label, std::string file, StoredValues::Loader load,
-                bool complex)
-        : Field(grid, std::move(label)), file_(std::move(file)), load_(std::move(load)), complex_(complex) {}
+                FieldKind kind)
+        : Field(grid, std::move(label)), file_(std::move(file)), load_(std::move(load)), kind_(kind) {}
 
     std::string file() const override { return file_; }
 
@@ -32,13 +32,13 @@ public:
             std::vector<double> im(values.size());
             std::ranges::transform(values, re.begin(), [](const auto& value) { return value.real(); });
             std::ranges::transform(values, im.begin(), [](const auto& value) { return value.imag(); });
-            if (!complex_ && std::ranges::any_of(im, [](double part) { return part != 0; }))
-                throw InputError(
-                    fmt::format("{}: it holds complex values, but this field must be real", label()));
+            if (!kind_.complex && std::ranges::any_of(im, [](double part) { return part != 0; }))
+                throw InputError(fmt::format("{}: it holds complex values, but this field must be real{}",
+                                             label(), kind_.complex_cure));
             consume({.offset = offset,
                      .count = std::ssize(re),
                      .re = re.data(),
-                     .im = complex_ ? im.data() : nullptr});
+                     .im = kind_.complex ? im.data() : nullptr});
         };
         try {
             load_(box, threads, take);
@@ -50,14 +50,14 @@ public:
 private:
     std::string file_;
     StoredValues::Loader load_;
-    bool complex_;
+    FieldKind kind_;
 };
 
 std::vector<FieldPointer> fields_of(const StoredValues& stored, const std::string& label,
-                                    const std::string& file, bool complex) {
+                                    const std::string& file, FieldKind kind) {
     std::vector<FieldPointer> fields(stored.components.size());
     std::ranges::transform(stored.components, fields.begin(), [&](const StoredValues::Loader& load) {
-        return std::make_shared<StoredField>(stored.grid, label, file, load, complex);
+        return std::make_shared<StoredField>(stored.grid, label, file, load, kind);
     });
     return fields;
 }
@@ -65,12 +65,12 @@ std::vector<FieldPointer> fields_of(const StoredValues& stored, const std::strin
 /// A function gets the whole grid at once, since it need not be pointwise.
 class FunctionField final : public Field {
 public:
-    FunctionField(const Grid& grid, std::string label, Attachment held, bool complex)
-        : Field(grid, std::move(label)), held_(std::move(held)), complex_(complex) {}
+    FunctionField(const Grid& grid, std::string label, Attachment held, FieldKind kind)
+        : Field(grid, std::move(label)), held_(std::move(held)), kind_(kind) {}
 
     bool moves() const override { return held_.moves; }
     FieldPointer moved_to(const Grid& grid) const override {
-        return std::make_shared<FunctionField>(grid, label(), held_, complex_);
+        return std::make_shared<FunctionField>(grid, label(), held_, kind_);
     }
 
     void read(const IndexBox& box, double t, int threads, const Consumer& consume) const override {
@@ -86,13 +86,13 @@ private:
         const Array values =
             held_.function({.coordinates = {nodes.begin(), nodes.end()}, .span_a_grid = true, .t = t});
         time_ = t;
-        return latest_ = fields_of(values_of(values, grid(), false), label(), "", complex_).front();
+        return latest_ = fields_of(values_of(values, grid(), false), label(), "", kind_).front();
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", label(), error.what()));
     }
 
     Attachment held_;
-    bool complex_;
+    FieldKind kind_;
     mutable std::mutex mutex_;
     mutable FieldPointer latest_;
     mutable double time_ = 0;
@@ -116,9 +116,9 @@ StoredValues open_array(const std::filesystem::path& path, const std::optional<s
 
 /// Puts the label before any complaint of `open`.
 template <class Open>
-std::vector<FieldPointer> opened(const std::string& label, const std::string& file, bool complex,
+std::vector<FieldPointer> opened(const std::string& label, const std::string& file, FieldKind kind,
                                  const Open& open) try {
-    return fields_of(open(), label, file, complex);
+    return fields_of(open(), label, file, kind);
 } catch (const Error& error) {
     throw InputError(fmt::format("{}: {}", label, error.what()));
 }
@@ -127,11 +127,10 @@ std::vector<FieldPointer> read_fields(const Setting& setting, const Grid& grid, 
                                       bool is_state) {
     if (const Attachment* held = setting.attachment()) {
         if (held->array)
-            return opened(setting.label(), "", kind.complex,
-                          [&] { return values_of(*held->array, grid, is_state); });
+            return opened(setting.label(), "", kind, [&] { return values_of(*held->array, grid, is_state); });
         if (held->moves && !kind.moving)
             setting.fail("this field cannot change with time; take the argument t out of the function");
-        return {std::make_shared<FunctionField>(grid, setting.label(), *held, kind.complex)};
+        return {std::make_shared<FunctionField>(grid, setting.label(), *held, kind)};
     }
     if (!setting.is_table()) {
         if (setting.is_text() && (setting.text().ends_with(".npy") || setting.text().ends_with(".h5"))) {
@@ -145,7 +144,7 @@ std::vector<FieldPointer> read_fields(const Setting& setting, const Grid& grid, 
     setting.allow_only({"file", "dataset"});
     const std::filesystem::path path = setting["file"].file();
     const auto dataset = setting["dataset"] ? std::optional(setting["dataset"].text()) : std::nullopt;
-    return opened(fmt::format("{}: {}", setting.label(), path.string()), path, kind.complex,
+    return opened(fmt::format("{}: {}", setting.label(), path.string()), path, kind,
                   [&] { return open_array(path, dataset, grid, is_state); });
 }
 
@@ -160,7 +159,7 @@ std::vector<FieldPointer> read_state(const Setting& setting, const Grid& grid) {
 }
 
 std::vector<FieldPointer> array_state(const Array& array, const Grid& grid, const std::string& label) {
-    return opened(label, "", true, [&] { return values_of(array, grid, true); });
+    return opened(label, "", {.complex = true}, [&] { return values_of(array, grid, true); });
 }
 
 }  // namespace undula::io

@@ -7,7 +7,8 @@ namespace undula::io {
 
 struct FieldKind {
     bool complex = false;
-    bool moving = false;  ///< Whether a formula or a function may use t.
+    bool moving = false;            ///< Whether a formula or a function may use t.
+    const char* complex_cure = "";  ///< Ends the refusal of complex values.
 };
 
 /// A number, a formula, an attachment, `{ file = "a.npy" }` or `{ file = "result.h5", dataset = "psi" }`.

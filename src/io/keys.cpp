@@ -26,15 +26,18 @@ std::vector<std::string> names_under(std::string_view prefix, std::span<const Ke
 }
 
 /// A key that is known under other headings is more likely misplaced than misspelt.
-std::string cure_for(const std::string& name, const std::vector<std::string>& neighbours,
-                     std::span<const Key> keys) {
+/// A section's name among the neighbours, such as evolve.gas, takes that section's keys.
+std::string cure_for(const std::string& name, const std::string& prefix, std::span<const Key> keys) {
+    const std::vector<std::string> neighbours = names_under(prefix, keys);
     std::vector<std::string> homes;
     for (const Key& key : keys) {
         const std::string path = "." + std::string(key.path) + ".";
         const auto found = path.find("." + name + ".");
         if (found == std::string::npos) continue;
-        std::string home =
-            found == 0 ? "the top of the file, before any [heading]" : "[" + path.substr(1, found - 1) + "]";
+        const std::string section = found == 0 ? "" : path.substr(1, found - 1);
+        if (!prefix.empty() && std::ranges::count(neighbours, section) > 0)
+            return fmt::format("here it is written {}.{}", section, name);
+        std::string home = found == 0 ? "the top of the file, before any [heading]" : "[" + section + "]";
         if (home.ends_with(".N]")) home = "[" + home.substr(0, home.size() - 3) + "]]";
         if (std::ranges::count(homes, home) == 0) homes.push_back(home);
     }
@@ -49,7 +52,7 @@ void check_table(const Value& table, const std::string& prefix, std::span<const 
         const std::string path = prefix + name;
         if (std::ranges::count(names, name) == 0) {
             throw InputError(
-                fmt::format("{}unknown key \"{}\"; {}", place, abridged(path), cure_for(name, names, keys)));
+                fmt::format("{}unknown key \"{}\"; {}", place, abridged(path), cure_for(name, prefix, keys)));
         }
         const std::vector<std::string> inner = names_under(path + ".", keys);
         if (inner.empty()) continue;

@@ -58,9 +58,12 @@ TableLayout find_titled_layout(const TextLines& file, const Lines& lines, std::o
     auto header = find_header(lines, declared ? std::string(1, *declared) : ";\t, ", known);
     if (header && header->separator == '\t' && !declared && is_aligned(*header, lines))
         header = find_header(lines, " ", known);
-    if (!header)
-        file.fail(0,
-                  "found no header; the first row must name the columns, such as " + listing(known, " and "));
+    if (!header) {
+        const std::vector examples(known.begin(),
+                                   known.begin() + std::min<std::ptrdiff_t>(std::ssize(known), 5));
+        file.fail(0, "found no header with a known title; name the columns in the first row, such as " +
+                         listing(examples, " and "));
+    }
     TableLayout layout{.separator = header->separator, .header_line = header->line->number};
     for (std::size_t place = 0; place < header->titles.size(); ++place) {
         if (header->titles[place].empty() || header->titles[place] == "Unnamed: 0") continue;

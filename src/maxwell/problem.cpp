@@ -49,8 +49,8 @@ constexpr auto own_keys = std::to_array<io::Key>({
      "Any of the six; `[]` for no frames, which is the default above 2²⁷ values without `fields_every`"},
 });
 
-FieldPointer field_or(const Setting& setting, double fallback, const Grid& grid) {
-    return setting ? io::read_field(setting, grid, {})
+FieldPointer field_or(const Setting& setting, double fallback, const Grid& grid, io::FieldKind kind = {}) {
+    return setting ? io::read_field(setting, grid, kind)
                    : std::make_shared<FormulaField>(grid, setting.label(), Formula(fallback));
 }
 
@@ -62,16 +62,17 @@ double read_rate(const Setting& setting) {
 }
 
 /// Tables of optical constants give a complex permittivity, which holds at one frequency only.
-void refuse_complex(const Setting& epsilon) {
+FieldPointer read_epsilon(const Setting& epsilon, const Grid& grid) {
+    constexpr const char* cure =
+        "; for an imaginary part of size b at the frequency f, give medium.conductivity = "
+        "2*pi*f*b, and for a metal or a whole band a [[medium.pole]]";
     if (epsilon.is_text() && std::ranges::count(Formula::names_in(epsilon.text()), "i") > 0)
-        epsilon.fail(
-            "it must be real; for an imaginary part of size b at the frequency f, give medium.conductivity = "
-            "2*pi*f*b, and for a metal or a whole band a [[medium.pole]]");
+        epsilon.fail(std::string("it must be real") + cure);
+    return field_or(epsilon, 1, grid, {.complex_cure = cure});
 }
 
 Materials read_materials(const Setting& section, const Grid& grid) {
-    refuse_complex(section["epsilon"]);
-    Materials materials{.epsilon = field_or(section["epsilon"], 1, grid),
+    Materials materials{.epsilon = read_epsilon(section["epsilon"], grid),
                         .mu = field_or(section["mu"], 1, grid),
                         .conductivity = field_or(section["conductivity"], 0, grid),
                         .subpixel = section["subpixel"].flag()};

@@ -247,8 +247,8 @@ void read_model(const Setting& section, Problem& problem) {
     }
     if (problem.suits_one_pair && problem.atoms.size() > 1 && (problem.pairs.size() > 1 || problem.lammps))
         problem.warnings.emplace_back(
-            "Every pair gets the same dispersion and Rae factor, which can suit only one; give each pair a "
-            "case of its own.");
+            "Every pair gets the same dispersion and Rae factor, which can suit only one; for a mixture, run "
+            "each pair with its own constants, and take only that pair's results from each run.");
 }
 
 void read_quadrature(const Setting& section, Problem& problem) {

@@ -40,6 +40,27 @@ std::vector<std::string> titles() {
     return {"energy", "quantity", "angle", "value", "error", "group", "norm_error"};
 }
 
+/// Looser words, each with the title that it stands for where no column has that one.
+constexpr auto stand_ins = std::to_array<std::pair<const char*, const char*>>({{"partial_wave", "quantity"},
+                                                                               {"wave", "quantity"},
+                                                                               {"channel", "quantity"},
+                                                                               {"observable", "quantity"},
+                                                                               {"phase_shift", "value"},
+                                                                               {"uncertainty", "error"},
+                                                                               {"err", "error"},
+                                                                               {"e", "energy"},
+                                                                               {"t", "energy"},
+                                                                               {"ecm", "energy"},
+                                                                               {"tcm", "energy"}});
+
+/// Any of them marks the header.
+std::vector<std::string> all_spellings() {
+    std::vector<std::string> spellings = titles();
+    for (const auto& [word, title] : stand_ins) spellings.emplace_back(word);
+    spellings.insert(spellings.end(), {"t_lab", "tlab", "e_lab", "elab"});
+    return spellings;
+}
+
 /// In lower case, without what only joins words: "A_y" is "ay".
 std::string squeezed(std::string_view text) {
     std::string plain = lower_case(text);
@@ -78,13 +99,24 @@ bool is_our_unit(const std::string& title, std::string unit) {
 
 class Reader {
 public:
-    explicit Reader(const io::TextSource& source) : table_(source, titles()), data_{.file = source.name} {
-        for (std::size_t n = 0; n < table_.width(); ++n) adopt_column(n);
+    explicit Reader(const io::TextSource& source)
+        : table_(source, all_spellings()), data_{.file = source.name} {
+        for (std::size_t n = 0; n < table_.width(); ++n) {
+            if (const std::string known = known_title(bare_title(n)); !known.empty()) adopt_column(n, known);
+        }
+        for (const auto& [word, title] : stand_ins) {
+            if (columns_.contains(title)) continue;
+            for (std::size_t n = 0; n < table_.width(); ++n) {
+                if (squeezed(bare_title(n)) == squeezed(word)) adopt_column(n, title);
+            }
+        }
         for (const std::string& title : table_.titles()) check_for_slip(title);
         for (const char* title : {"quantity", "value", "error"}) {
             if (!columns_.contains(title))
-                table_.fail_at_header(fmt::format("no column has the title \"{}\"; the titles are {}", title,
-                                                  listing(titles(), " and ")));
+                table_.fail_at_header(
+                    fmt::format("no column has the title \"{}\"; give one row for each datum, such as "
+                                "10,1S0,59.96,0.11 under energy,quantity,value,error. The titles are {}",
+                                title, listing(titles(), " and ")));
         }
     }
 
@@ -117,13 +149,14 @@ private:
                 fmt::format("the title \"{}\" is unknown; did you mean \"{}\"?", abridged(title), near));
     }
 
-    void adopt_column(std::size_t place) {
+    std::string bare_title(std::size_t place) const { return io::bare_title(table_.titles()[place]); }
+
+    void adopt_column(std::size_t place, const std::string& known) {
         const std::string& title = table_.titles()[place];
-        const std::string known = known_title(io::bare_title(title));
-        if (known.empty()) return;
         if (!columns_.emplace(known, place).second)
             table_.fail_at_header(fmt::format("two columns have the title \"{}\"; rename one", known));
-        if (!is_our_unit(known, table_.unit(place))) {
+        if (!is_our_unit(known, table_.unit(place)) ||
+            (known == "energy" && squeezed(title).find("cm") != std::string::npos)) {
             table_.fail_at_header(fmt::format(
                 "\"{}\" is in another unit or frame; give laboratory energies in MeV, centre-of-mass angles "
                 "in degrees, values and errors in degrees, mb or fm, and norm_error as a fraction",

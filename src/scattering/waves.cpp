@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/text.hpp"
@@ -12,6 +14,20 @@ namespace {
 std::string letter(int l) {
     constexpr std::string_view letters = "SPDFGHIKLMNOQRTUVWXYZ";
     return l < std::ssize(letters) ? std::string(1, letters[l]) : fmt::format("({})", l);
+}
+
+/// As the keyboard has them: "¹S₀" is "1S0".
+std::string on_one_level(std::string_view name) {
+    constexpr auto shifted = std::to_array<std::string_view>(
+        {"₀", "₁", "₂", "₃", "₄", "₅", "₆", "₇", "₈", "₉", "⁰", "¹", "²", "³"});
+    std::string plain;
+    while (!name.empty()) {
+        const auto digit = std::ranges::find_if(shifted, [&](auto mark) { return name.starts_with(mark); });
+        const bool is_shifted = digit != shifted.end();
+        plain += is_shifted ? static_cast<char>('0' + (digit - shifted.begin()) % 10) : name.front();
+        name.remove_prefix(is_shifted ? digit->size() : 1);
+    }
+    return plain;
 }
 
 std::map<std::string, Phase> all_phases(bool has_spin) {
@@ -66,7 +82,7 @@ std::optional<Phase> find_phase(std::string_view name, bool has_spin) {
     static const auto with_spin = all_phases(true);
     static const auto without_spin = all_phases(false);
     const auto& phases = has_spin ? with_spin : without_spin;
-    const auto found = phases.find(lower_case(name));
+    const auto found = phases.find(lower_case(on_one_level(name)));
     return found == phases.end() ? std::nullopt : std::optional(found->second);
 }
 

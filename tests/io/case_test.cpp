@@ -61,6 +61,7 @@ TEST(CaseFile, AnUnknownKeyGetsItsLineAndTheNearestKnownOne) {
                 is_refused("a.toml:4", "grid.pionts", "\"points\""));
     EXPECT_THAT([] { read(replaced("[model]", "[Model]")); }, is_refused("a.toml:6", "\"model\""));
     EXPECT_THAT([] { read(replaced("[evolve]\n", "")); }, is_refused("a.toml:8", "belongs in [evolve]"));
+    EXPECT_THAT([] { read(plain, {"evolve.contact=2"}); }, is_refused("is written model.contact"));
     EXPECT_THAT([] { read(plain, {"model.potential={ fiel = 'a' }"}); }, is_refused("--set", "\"file\""));
 }
 

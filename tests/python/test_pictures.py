@@ -77,6 +77,26 @@ def test_slices_go_through_the_cloud_and_are_the_right_way_round():
         np.testing.assert_allclose([brightest(axes) for axes in figure.axes[:3]], [(4, -2), (4, 1), (-2, 1)])
 
 
+@pytest.mark.parametrize(("shift", "plane"), [("x", "y"), ("z", "z")])
+def test_a_history_shows_the_plane_in_which_the_cloud_moves(shift, plane):
+    case = {
+        "solver": "gpe",
+        "grid": {"points": [24] * 3, "box": [[-6, 6]] * 3},
+        "model": {"potential": "(x^2 + y^2 + z^2)/2"},
+        "initial": {"psi": f"exp(-(x^2 + y^2 + z^2)/2 + {shift})"},
+        "evolve": {"t_end": 1, "dt": 0.05},
+        "output": {"fields_every": 0.5},
+    }
+    assert undula.run(case).plot()["history"].axes[0].get_ylabel().startswith(f"${plane}$")
+
+
+def test_a_reflectance_is_drawn_positive():
+    (axes,) = undula.run(undula.example("gold-film")).plot()["fluxes"].axes
+    reflected, transmitted = axes.lines[:2]
+    assert [reflected.get_label(), transmitted.get_label()] == ["reflected (sign reversed)", "transmitted"]
+    assert min(reflected.get_ydata()) > 0.3
+
+
 @pytest.mark.parametrize(
     "start",
     [

@@ -197,11 +197,25 @@ def test_what_is_no_case_and_no_result_is_refused(program):
         (undula.run, "absent.toml", "no such file"),
         (undula.load, "absent", "no such folder"),
         (undula.load, ".", "no result.h5"),
-        (undula.load, "junk.h5", "cannot be read"),
+        (undula.load, "junk.h5", "no HDF5 file"),
         (undula.example, "absent", "bright-soliton"),
     ]:
         with pytest.raises(undula.InputError, match=message):
             call(argument)
+
+
+def test_a_complex_permittivity_is_told_of_the_conductivity():
+    case = {"solver": "maxwell", "grid": {"points": [9], "box": [[0, 8]]}, "time": {"steps": 1}}
+    with pytest.raises(undula.InputError, match=r"complex values.*medium\.conductivity"):
+        undula.run(case | {"medium": {"epsilon": np.full(9, 2 + 1j)}, "initial": {"ez": 1}})
+
+
+def test_a_missing_field_or_table_is_answered_with_those_there_are():
+    result = undula.run(PLANE)
+    with pytest.raises(KeyError, match="no field 'u'; the result has psi"):
+        result.fields["u"]
+    with pytest.raises(KeyError, match="no table 'traces'; the result has observables"):
+        result.tables["traces"]
 
 
 def test_what_stands_for_more_than_any_memory_holds_is_refused():

@@ -70,13 +70,17 @@ TEST(DataFile, NamesTheLineOfABadRow) {
     EXPECT_THAT([] { digest("energy,quantity,value,error\nkeV,,deg,deg\n1,1S0,62,1\n"); },
                 is_refused("another unit"));
     EXPECT_EQ(digest("energy\tquantity\tvalue\terror\n1\t\t1S0\t\t62\t1\n"), "1S0 1 0 62 1 0\n");
+    EXPECT_EQ(digest("T_lab (MeV),Partial wave,Phase shift (deg),Uncertainty\n1,³S₁,147,1\n"),
+              "3S1 1 0 147 1 0\n");
+    EXPECT_EQ(digest("E_cm,energy,wave,quantity,value,error\n1,2,S,1S0,62,1\n"), "1S0 2 0 62 1 0\n");
+    EXPECT_THAT([] { digest("T_lab,1S0,3S1\n1,62,147\n"); }, is_refused("d.csv:1", "one row for each datum"));
     EXPECT_THAT([] { digest("1,1S0,,62,1\n"); }, is_refused("no header"));
     EXPECT_THAT([] { digest("energy,quantity,value,error\n"); }, is_refused("no row"));
     EXPECT_THAT([] { digest("energy,quantity,value\n1,1S0,62\n"); }, is_refused("d.csv:1", "error"));
     EXPECT_THAT([] { digest("energy,quantity,value,error,gruop\n1,1S0,62,1,a\n"); },
                 is_refused("did you mean \"group\""));
-    for (const std::string title :
-         {"energy [keV]", "Energy (MeV, cm)", "angle (lab)", "angle/rad", "norm_error (percent)"})
+    for (const std::string title : {"energy [keV]", "Energy (MeV, cm)", "E_cm", "Ecm (MeV)", "E_cm (MeV)",
+                                    "angle (lab)", "angle/rad", "norm_error (percent)"})
         EXPECT_THAT([&] { digest(title + ";quantity;value;error\n1;1S0;62;1\n"); },
                     is_refused("another unit"))
             << title;

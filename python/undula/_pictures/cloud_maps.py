@@ -84,7 +84,7 @@ def maps(figure: Figure, result: Result, fields: list[str], frames: list[int]) -
 
 def snapshots(figure: Figure, result: Result, field: str) -> None:
     """Each is on its own scale, since the density of a released cloud falls by orders of magnitude."""
-    cuts = [planes(result, field, own)[0] for own in components_of(result)]
+    cuts = [planes(result, field, own)[_liveliest(result, field)] for own in components_of(result)]
     frames = spread(len(result.coords["t"]), 6 if len(cuts) == 1 else 4)
     surveys = [_survey([[cut] for cut in cuts], [frame]) for frame in frames]
     limits = {
@@ -112,6 +112,15 @@ def snapshots(figure: Figure, result: Result, field: str) -> None:
             axes.set_xlabel("")
         figure.colorbar(drawn, ax=axes, pad=0.03)
     figure.suptitle(density_label(result, field))
+
+
+def _liveliest(result: Result, field: str) -> int:
+    """The place among a field's planes of x-y, or of x-z if the cloud changes mainly along z."""
+    if len(axes_of(result, field)) < 3 or "observables" not in result.tables:
+        return 0
+    rows = thinned(result.tables["observables"], 10_000)
+    x, y, z = (np.ptp(rows[f"width_{name}"]) + np.ptp(rows[f"center_{name}"]) for name in "xyz")
+    return int(z > max(2 * x, 2 * y, 0.02 * rows["width_z"][0]))
 
 
 def _span(cut: Plane, limits: _Limits) -> tuple[float, float]:

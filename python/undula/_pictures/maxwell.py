@@ -31,7 +31,10 @@ def _fluxes(figure: Figure, result: Result) -> None:
     (axes,) = panels(figure, 1, 1, (8, 4.5))
     for n in (chosen := spread(len(fluxes), _MOST_LINES)):
         values = table._lazy(quantity)[n * count : (n + 1) * count]
-        axes.plot(x[order], values[order], "o-"[count > 20 :], label=entry(plain(fluxes[n]["name"])))
+        name = plain(fluxes[n]["name"])
+        if values.min() < 0 and values.max() <= -1e-3 * values.min():
+            values, name = -values, f"{name} (sign reversed)"
+        axes.plot(x[order], values[order], "o-"[count > 20 :], label=entry(name))
     axes.axhline(0, color="0.7", linewidth=0.8, zorder=0)
     axes.set_xlabel(label(against, LENGTH if against == "wavelength" else f"1/{TIME}"))
     if quantity == "power":
