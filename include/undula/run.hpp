@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -23,7 +24,7 @@ struct Progress {
     std::int64_t done = 0;  ///< Steps so far, or whatever `unit` names.
     std::int64_t total = 0;
     double seconds = 0;  ///< Wall time that they took.
-    const char* unit = "step";
+    std::string_view unit = "step";
 };
 
 struct RunOptions {

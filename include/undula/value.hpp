@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "undula/error.hpp"
 #include "undula/export.hpp"
 
 namespace undula {

@@ -115,14 +115,14 @@ bool join_series(const Value::Entry& entry, Value::Table& series) {
 
 /// In blocks that fit a terminal, each of which repeats the first column.
 std::string as_columns(const Value::Table& series) {
-    constexpr std::size_t most_rows = 12;
-    constexpr std::size_t most_columns = 7;
+    constexpr std::size_t max_rows = 12;
+    constexpr std::size_t max_columns = 7;
     const std::size_t rows = series.front().value.list().size();
-    const std::size_t shown = std::min(rows, most_rows);
+    const std::size_t shown = std::min(rows, max_rows);
     std::string text;
-    for (std::size_t first = 1; first < series.size(); first += most_columns) {
+    for (std::size_t first = 1; first < series.size(); first += max_columns) {
         std::vector<Line> lines(shown + 1);
-        for (std::size_t n = 0; n < std::min(first + most_columns, series.size());
+        for (std::size_t n = 0; n < std::min(first + max_columns, series.size());
              n = std::max(n + 1, first)) {
             lines[0].push_back(series[n].key);
             for (std::size_t row = 0; row < shown; ++row) {

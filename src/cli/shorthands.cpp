@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "core/text.hpp"
-#include "io/cells.hpp"
 #include "undula/error.hpp"
 
 namespace undula::cli {

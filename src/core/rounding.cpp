@@ -12,7 +12,7 @@ namespace {
 
 /// A constant, and multiples of some nodes.
 struct Sum {
-    static constexpr std::size_t most_terms = 12;
+    static constexpr std::size_t max_terms = 12;
 
     double constant = 0;
     std::vector<std::pair<double, int>> terms;
@@ -46,7 +46,7 @@ public:
 
 private:
     static std::optional<Sum> sum_of(Op op, const Sum& a, const Sum& b) {
-        if (a.terms.size() + b.terms.size() > Sum::most_terms) return {};
+        if (a.terms.size() + b.terms.size() > Sum::max_terms) return {};
         if (op == Op::add || op == Op::subtract) return a.plus(op == Op::add ? 1 : -1, b);
         if (op == Op::negate) return Sum().plus(-1, a);
         if (op == Op::multiply && a.terms.empty()) return Sum().plus(a.constant, b);

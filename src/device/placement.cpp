@@ -75,14 +75,21 @@ GpuSearch seek_gpu(std::optional<std::size_t> named, int threads, const Team& te
 Placement prefer_gpu(Placement on_cpu, const Demand& demand, const Team& team) {
     const auto [device, obstacle, is_absent] = seek_gpu({}, on_cpu.device.threads(), team);
     std::optional<Placement> on_gpu;
+    std::string cause = device || is_absent ? "" : fmt::format("no GPU can be used ({})", obstacle);
     try {
         if (device) on_gpu = place_on(*device, demand);
-        if (on_gpu) on_cpu.regret = on_gpu->shortage;
+        if (on_gpu) cause = on_gpu->shortage;
     } catch (const Error& error) {
-        on_cpu.regret = error.what();
+        cause = error.what();
     }
-    if (!device && !is_absent) on_cpu.regret = fmt::format("no GPU can be used ({})", obstacle);
-    return team.all(on_gpu && on_gpu->shortage.empty()) ? *on_gpu : on_cpu;
+    if (team.all(on_gpu && on_gpu->shortage.empty())) return *on_gpu;
+    if (cause.empty()) return on_cpu;
+    if (on_cpu.shortage.empty()) {
+        on_cpu.warning = "The run is on the CPU, because " + cause + ".";
+    } else {
+        on_cpu.shortage += ". A GPU is no way out, because " + cause;
+    }
+    return on_cpu;
 }
 
 }  // namespace

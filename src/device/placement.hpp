@@ -27,7 +27,7 @@ struct Placement {
     Device device;
     Footprint footprint;
     std::string shortage;  ///< Empty if the computation fits; otherwise the bytes needed and available.
-    std::string regret;    ///< Why "auto" has passed over a GPU that is there and would pay, if it has.
+    std::string warning;   ///< Why "auto" has passed over a GPU that is there and would pay, if it has.
 };
 
 /// The threads that `resources` asks for. Throws InputError if that makes no sense.

@@ -56,11 +56,11 @@ bool Decay::sources_are_over(Index level) {
 }
 
 void Decay::keep(const io::Archive& archive) {
-    archive("next_look", next_look_);
-    archive("quiet_looks", quiet_looks_);
+    archive.count("next_look", next_look_);
+    archive.count("quiet_looks", quiet_looks_, 3);
     archive("peak", peak_);
     archive("last", last_);
-    archive("scanned", scanned_);
+    archive.count("scanned", scanned_);
     archive("sent", sent_);
     archive.fixed("signal_peaks", signal_peaks_);
 }

@@ -20,6 +20,7 @@ Driver::Driver(Scheme&& scheme, const Case& description, const Resources& resour
                const Listener& listener) {
     const Placement placement = place(resources, scheme.demand(resources));
     if (!placement.shortage.empty()) throw InputError(placement.shortage);
+    if (!placement.warning.empty()) listener.on_warning(placement.warning);
     const RunOptions options{.resources = resources, .on_warning = listener.on_warning};
     io::Job job(description, options, description.settings.at("solver").text());
     report_scheme(scheme, job);

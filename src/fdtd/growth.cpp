@@ -22,7 +22,7 @@ bool Growth::has_grown(Index level, double largest) {
 }
 
 void Growth::keep(const io::Archive& archive) {
-    archive("next_look", next_look_);
+    archive.count("next_look", next_look_);
     archive("peak", peak_);
     archive("earlier_peak", earlier_peak_);
 }

@@ -63,7 +63,7 @@ void Recorder::keep(const io::Archive& archive) {
             numbers.insert(numbers.end(), {value.real(), value.imag()});
     }
     archive.fixed("records", numbers);
-    archive("level", level_);
+    archive.count("level", level_);
     if (archive.is_saving()) return;
 
     for (const double* next = numbers.data(); Record& record : records_) {

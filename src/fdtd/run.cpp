@@ -114,6 +114,8 @@ public:
         if (earlier) keep(*earlier, decay_);
         if (earlier) job_->summary().set("steps", field_->level());
         job_->begin(frame_layout(scheme_->common()));
+        if (const std::size_t receivers = scheme_->common().receivers.size(); earlier && receivers > 0)
+            earlier->require("traces", job_->table("traces").columns.size() == receivers + 1);
         if (!earlier) {
             if (!scheme_->common().receivers.empty()) job_->table("traces") = empty_traces(*scheme_);
             if (scheme_->common().output.fields_every) write_frame();
@@ -155,7 +157,7 @@ private:
             if (decayed || is_last) job_->leave_checkpoint(keeper);
             if (decayed || is_last || !goes_on) break;
 
-            if (level >= planned_steps_) plan_further(level);
+            if (level >= planned_steps_) plan_further(level, keeper);
             const bool is_frame_due = level > 0 && frames_.next_after(level - 1) == level;
             if (is_frame_due || team.any(since_look_.seconds() > 1 + 50 * look_seconds_)) look();
             if (is_frame_due) write_frame();
@@ -169,14 +171,17 @@ private:
     }
 
     /// For a run that outlasts its plan, and now plans for twice as long. A full disk shows by itself.
-    void plan_further(Index level) {
+    void plan_further(Index level, const io::Keeper& keeper) {
         planned_steps_ = std::min(2 * level, scheme_->steps);
-        if (job_->team().is_first() &&
-            held_bytes(planned_steps_) - held_bytes(level) > available_host_bytes())
-            throw RunError(fmt::format(
-                "the field has not decayed by t = {:g}, and the memory would not hold the output of as long "
-                "again; lengthen output.traces_every or output.fields_every, or raise time.until_decayed",
-                time()));
+        const Team& team = job_->team();
+        if (!team.any(team.is_first() &&
+                      held_bytes(planned_steps_) - held_bytes(level) > available_host_bytes()))
+            return;
+        job_->leave_checkpoint(keeper);
+        throw RunError(fmt::format(
+            "the field has not decayed by t = {:g}, and the memory would not hold the output of as long "
+            "again; lengthen output.traces_every or output.fields_every, or raise time.until_decayed",
+            time()));
     }
 
     double held_bytes(Index steps) const {
@@ -198,6 +203,8 @@ private:
         archive("recorder", recorder_);
         if (decay) archive("decay", *decay);
         if (growth_) archive("growth", *growth_);
+        archive.require("next_look", (!decay || decay->next_look() >= field_->level()) &&
+                                         (!growth_ || growth_->next_look() >= field_->level()));
         archive("stepping_seconds", seconds_);
         archive("seconds", wall_);
     }

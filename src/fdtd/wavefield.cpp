@@ -145,7 +145,7 @@ double Wavefield::largest() {
 
 void Wavefield::keep(const io::Archive& archive) {
     if (archive.is_saving()) largest();
-    archive("level", level_);
+    archive.count("level", level_);
     archive("arrays", store_);
     dynamics_->keep(archive);
 }

@@ -175,7 +175,7 @@ public:
         stepper_->keep(archive);
         archive("time", time_);
         archive("origin", origin_);
-        archive("steps", steps_);
+        archive.count("steps", steps_);
         finite_at_ = time_;
         closed_ = nullptr;
     }

@@ -20,7 +20,11 @@ public:
     void begin(const State<Real>& psi) { masses_ = kept_masses(hamiltonian_->model(), psi.masses()); }
     void advance(State<Real>& psi, const Pass& pass);
     void restore_masses(State<Real>& psi) const { restore_masses(psi, psi.masses()); }
-    void keep(const io::Archive& archive) { archive("masses", masses_); }
+    void keep(const io::Archive& archive) {
+        archive("masses", masses_);
+        const Model& model = hamiltonian_->model();
+        masses_.resize(kept_masses(model, std::vector<double>(model.count())).size());  // none before `begin`
+    }
 
 private:
     void restore_masses(State<Real>& psi, const std::vector<double>& found) const;

@@ -28,6 +28,7 @@ std::unique_ptr<Condensate> set_up(const Problem& problem, const Resources& reso
                                    const Listener& listener) {
     const Placement placement = place(resources, demand_of(problem, resources, true));
     if (!placement.shortage.empty()) throw InputError(placement.shortage);
+    if (!placement.warning.empty()) listener.on_warning(placement.warning);
     return make_condensate(problem, placement.device, resources.precision, listener);
 }
 

@@ -225,14 +225,19 @@ private:
 
     void keep_starts(const io::Archive& archive, std::vector<Descent>& done) {
         archive("starts", done);
+        for (const Descent& start : done) {
+            const Observables& found = start.found.observables;
+            archive.require("starts", std::ssize(found.center) == best_->grid().rank &&
+                                          std::ssize(found.masses) == best_->count());
+        }
         if (!done.empty()) archive("best", *best_);
     }
 
     void keep_leg(const io::Archive& archive, Leg& leg, Minimiser& minimiser) {
         archive("level", leg.level);
         archive("tolerance", leg.tolerance);
-        archive("iterations", iterations_);
-        archive("first_iteration", first_iteration_);
+        archive.count("iterations", iterations_);
+        archive.count("first_iteration", first_iteration_);
         archive("first_residual", first_residual_);
         archive("seconds", wall_);
         archive("minimiser", minimiser);

@@ -8,7 +8,7 @@
 namespace undula {
 
 inline void keep(const io::Archive& archive, Axis& axis) {
-    archive("points", axis.points);
+    archive.count("points", axis.points, Index{1} << 26);
     archive("lower", axis.lower);
     archive("upper", axis.upper);
 }
@@ -39,13 +39,15 @@ inline void keep(const io::Archive& archive, Observables& found) {
     archive("center", found.center);
     archive("rms", found.rms);
     archive("width", found.width);
+    archive.require("width",
+                    found.width.size() == found.center.size() && found.rms.size() == found.center.size());
     archive("peak_density", found.peak_density);
     archive("vortices", found.vortices);
 }
 
 inline void keep(const io::Archive& archive, Descent& descent) {
-    archive("verdict", descent.verdict);
-    archive("iterations", descent.iterations);
+    archive.count("verdict", descent.verdict, static_cast<Index>(Verdict::stopped));
+    archive.count("iterations", descent.iterations);
     archive("residual", descent.residual);
     archive("observables", descent.found.observables);
     archive("edge", descent.found.edge);

@@ -95,8 +95,9 @@ void Minimiser::keep(const io::Archive& archive) {
     keep_fields(archive["long_range"], psi_->grid(), long_range_);
     archive("masses", masses_);
     archive("shifts", shifts_);
-    archive("iteration", course_.iteration);
-    archive("last_gain", course_.last_gain);
+    archive.require("masses", masses_.size() == groups_.size() && std::ssize(shifts_) == psi_->count());
+    archive.count("iteration", course_.iteration);
+    archive.count("last_gain", course_.last_gain);
     for (const auto& [name, number] :
          std::to_array<std::pair<const char*, double*>>({{"edge_pull", &course_.edge_pull},
                                                          {"lowest_residual", &course_.residual},

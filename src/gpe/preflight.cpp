@@ -22,13 +22,13 @@ void check_later_fields(const Problem& problem, Precision precision, const Devic
 
 std::vector<double> ends_up_to(const Problem& problem, std::size_t stage) {
     std::vector<double> ends(stage + 1);
-    for (std::size_t n = 0; n <= stage; ++n)
-        ends[n] = problem.stages.at(n).evolve.value_or(Evolution{}).t_end;
+    for (std::size_t n = 0; n <= stage; ++n) ends[n] = problem.stages[n].evolve.value_or(Evolution{}).t_end;
     return ends;
 }
 
 void check_ends(const Problem& problem, const io::Archive& saved) {
     const auto number = saved.get<std::size_t>("stage");
+    saved.require("stage", number < problem.stages.size() && problem.stages[number].evolve);
     const auto t = saved.get<double>("condensate/time");
     const std::vector<double> ends = ends_up_to(problem, number);
     const auto earlier = saved.get<std::vector<double>>("ends");

@@ -77,7 +77,7 @@ Species read_atom(const Setting& setting) {
         std::string letters;
         std::string digits;
         for (const char c : lower_case(name)) {
-            if (c != '-' && c != ' ') (c >= '0' && c <= '9' ? digits : letters) += c;
+            if (c != '-' && c != ' ') (is_digit(c) ? digits : letters) += c;
         }
         return letters + digits;
     };

@@ -71,10 +71,14 @@ void read_dipoles(const Setting& section, const Setup& setup, Dipolar& dipolar) 
 /// The time to tabulate a kernel without images grows as the square of an axis's points.
 void check_open_axes(const Setting& points, const Grid& grid, DipolarBoundary boundary) {
     constexpr Index max_points = 16'384;
-    const bool is_open = boundary == DipolarBoundary::free || boundary == DipolarBoundary::tube;
-    if (is_open && std::ranges::max(grid.shape()) > max_points)
-        points.fail(fmt::format(R"(with dipoles and the boundary "free" or "tube", the limit is {} an axis)",
-                                max_points));
+    const int open_axes =
+        boundary == DipolarBoundary::free ? grid.rank : (boundary == DipolarBoundary::tube ? 2 : 0);
+    const auto shape = grid.shape();
+    if (std::any_of(shape.begin(), shape.begin() + std::min(open_axes, grid.rank),
+                    [](Index count) { return count > max_points; }))
+        points.fail(fmt::format(
+            R"(with dipoles and the boundary "free", or across a "tube", the limit is {} an axis)",
+            max_points));
 }
 
 Nonlocal read_nonlocal(const Setting& section, const Setup& setup) {

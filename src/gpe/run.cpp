@@ -212,8 +212,8 @@ private:
     }
 
     void keep(const io::Archive& archive) {
-        archive("stage", stage_);
-        archive("step", step_);
+        archive("stage", stage_);  // which `check_ends` has vetted
+        archive.count("step", step_, stage().steps());
         archive.put("ends", ends_up_to(*problem_, stage_));
         if (!archive.is_saving()) {
             condensate_ = empty_condensate(stage(), device_, job_->resources().precision);
@@ -222,7 +222,7 @@ private:
         archive("condensate", *condensate_);
         archive("watchdog", watchdog_);
         recorder_.keep(archive);
-        archive("steps", steps_);
+        archive.count("steps", steps_);
         archive("first_mass", first_mass_);
         archive("first_energy", first_energy_);
         archive("stepping_seconds", stepping_seconds_);

@@ -136,13 +136,16 @@ private:
         archive.fixed("covariance", covariance_.values());
         archive("walk_size", walk_size_);
         archive("time", time_);
-        archive("warmed", warmed_);
-        archive("pairs", pairs_);
-        archive("count", draws_.count);
+        archive.count("warmed", warmed_, sampling_->warmup);
+        archive.count("pairs", pairs_);
+        archive.count("count", draws_.count, window());
+        archive.require("pairs", pairs_ / sampling_->thin == draws_.count);
         archive.put("draws", is_warm() ? draws_.count : 0);
         archive("seconds", wall_);
-        for (int d = 0; d <= dimensions_ && holds_values(); ++d)
+        for (int d = 0; d <= dimensions_ && holds_values(); ++d) {
             archive["values"](std::to_string(d), draws_.values[d]);
+            archive.require("values", std::ssize(draws_.values[d]) == draws_.count * draws_.chains);
+        }
         device_frame_.write(0, {&frame_, 1});
     }
 

@@ -34,11 +34,13 @@ void Tally::keep(const io::Archive& archive) {
         rows.insert(rows.end(), {scored.chi2, static_cast<double>(scored.number)});
         rows.insert(rows.end(), scored.point, scored.point + dimensions);
     }
-    archive("count", count);
-    archive("failures", failures);
-    archive("dimensions", dimensions);
+    archive.count("count", count);
+    archive.count("failures", failures);
+    archive.count("dimensions", dimensions, max_dimensions);
     archive("best", rows);
-    if (!archive.is_saving()) append(best, rows, std::clamp(dimensions, 0, max_dimensions), 0);
+    for (std::size_t n = 1; n < rows.size(); n += dimensions + 2)
+        archive.require("best", rows[n] >= 0 && rows[n] <= static_cast<double>(count));
+    if (!archive.is_saving()) append(best, rows, dimensions, 0);
 }
 
 Scan::Scan(Objective& objective, Index count, Index keep, const Tally& earlier)

@@ -226,8 +226,12 @@ void Archive::keep_bytes(std::string_view name, std::span<std::byte> bytes) cons
 
 std::size_t Archive::keep_count(std::string_view name, std::size_t count) const {
     (*this)(name, count);
-    if (!is_saving() && count > file_->end + file_->entries.size()) file_->refuse(path_of(name));
+    require(name, count <= file_->end + file_->entries.size());
     return count;
+}
+
+void Archive::require(std::string_view name, bool agrees) const {
+    if (!is_saving() && !agrees) file_->refuse(path_of(name));
 }
 
 }  // namespace undula::io

@@ -39,6 +39,9 @@ class Archive {
     struct File;
 
 public:
+    /// Far above any count of steps or points, and far from overflow.
+    static constexpr Index max_count = Index{1} << 58;
+
     /// Bytes, of which a rank saves or loads any part that begins at a multiple of 4.
     class Block {
     public:
@@ -93,6 +96,17 @@ public:
     void fixed(std::string_view name, std::vector<T>& numbers) const {
         keep_bytes(name, std::as_writable_bytes(std::span(numbers)));
     }
+    /// The same for a whole number from 0 to `most`.
+    template <class T>
+    void count(std::string_view name, T& number, Index most = max_count) const {
+        auto wide = static_cast<Index>(number);
+        keep_plain(name, wide);
+        require(name, wide >= 0 && wide <= most);
+        number = static_cast<T>(wide);
+    }
+    /// A right checksum does not show that the entries agree, with each other or with the case. When loading,
+    /// this throws InputError unless they do.
+    void require(std::string_view name, bool agrees) const;
     /// When loading, it only checks that the file has such a value.
     template <class T>
     void put(std::string_view name, T value) const {
@@ -125,7 +139,11 @@ private:
         const Archive list = (*this)[name];
         if constexpr (requires { items.resize(0); }) items.resize(list.keep_count("count", items.size()));
         if constexpr (std::is_scalar_v<Item>) {
-            list.keep_bytes("values", std::as_writable_bytes(std::span(items)));
+            const auto bytes = std::as_writable_bytes(std::span(items));
+            list.keep_bytes("values", bytes);
+            if constexpr (std::is_same_v<Item, bool>) {
+                for (const std::byte flag : bytes) require(name, flag <= std::byte{1});
+            }
         } else {
             for (std::size_t n = 0; auto& item : items) list(std::to_string(n++), item);
         }

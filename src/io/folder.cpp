@@ -51,6 +51,20 @@ std::string attribute_in(const fs::path& folder, const char* name) try {
     return {};
 }
 
+/// Why the folder's result is beyond this release, if it is.
+std::string later_format_in(const fs::path& folder) {
+    std::optional<hdf5::File> file;
+    try {
+        file = hdf5::File::open(folder / result_name);
+        complete_frames(*file);
+    } catch (const InputError& error) {
+        if (file) return fmt::format("{}: {}", (folder / result_name).string(), error.what());
+    } catch (const RunError&) {
+        return {};  // a damaged file is merely in the way
+    }
+    return {};
+}
+
 std::vector<fs::path> listed_in(const fs::path& folder, const char* attribute) {
     std::vector<fs::path> paths;
     std::istringstream names(attribute_in(folder, attribute));
@@ -126,6 +140,8 @@ std::string obstacle_to_writing(const fs::path& folder, Leave leave, const Folde
             "{} holds a result already; choose another folder with --out, replace it with --force, or go on "
             "with --resume",
             folder.string());
+    if (std::string later = leave == Leave::to_replace ? "" : later_format_in(folder); !later.empty())
+        return later;
     if (leave != Leave::to_replace && !has_run && !at_stake.empty())
         return fmt::format("{} is in the way; choose another folder with --out, or replace it with --force{}",
                            at_stake.back().string(),

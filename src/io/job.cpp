@@ -99,10 +99,10 @@ Device Job::admit(const Plan& plan) {
     if (plan.checkpoint_bytes > 0 &&
         !(timekeeper_.read_interval(*description_) && (writes_files() || is_dry_run())))
         plan_.checkpoint_bytes = 0;
-    const auto [device, footprint, shortage, regret] =
+    const auto [device, footprint, shortage, warning] =
         place(resources(), options_->keep_frames ? with_frames(plan) : plan.demand, team());
     device_ = device;
-    if (!regret.empty() && shortage.empty()) warn("The run is on the CPU, because " + regret + ".");
+    if (!warning.empty()) warn(warning);
     needs_ = needs_of(plan, venue_);
     summary().set("device", device.gpu() ? "gpu" : "cpu");
     summary().set("hardware", device.description());

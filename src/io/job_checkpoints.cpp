@@ -16,6 +16,8 @@ void keep(const io::Archive& archive, Column& column) {
 
 void keep(const io::Archive& archive, Table& table) {
     archive("columns", table.columns);
+    for (const Column& column : table.columns)
+        archive.require("columns", column.values.size() == table.columns.front().values.size());
     archive("quantity", table.quantity);
     archive("member", table.member);
 }

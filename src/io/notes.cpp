@@ -43,7 +43,7 @@ bool is_channel_label(std::string_view word) {
 }
 
 std::vector<Note> find_notes(std::span<const SplitLine> lines, char separator) {
-    constexpr std::ptrdiff_t most_values = 16;
+    constexpr std::ptrdiff_t max_values = 16;
     std::vector<Note> notes;
     for (std::size_t n = 0; n < lines.size(); ++n) {
         const SplitLine& line = lines[n];
@@ -53,7 +53,7 @@ std::vector<Note> find_notes(std::span<const SplitLine> lines, char separator) {
         }
         if (separator == blanks) add_words(line.text, words);
         for (auto key = words.begin(); key != words.end(); ++key) {
-            const auto last = key + 1 + std::min(most_values, words.end() - key - 1);
+            const auto last = key + 1 + std::min(max_values, words.end() - key - 1);
             Cells values(std::ranges::find_if(key + 1, last, &Word::is_key) - key - 1);
             std::ranges::transform(key + 1, key + 1 + std::ssize(values), values.begin(), &Word::text);
             if (!split_quantity(key->text) && !values.empty())

@@ -12,7 +12,7 @@ namespace undula::io {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-constexpr std::size_t most_lines = 6;
+constexpr std::size_t max_lines = 6;
 
 /// At tabs or two blanks, at another separator, after each bracket, and at one blank.
 std::vector<Cells> ways_to_split(std::string_view text) {
@@ -132,7 +132,7 @@ RecordingHeader find_header(const TextLines& file, std::span<const SplitLine> li
     const SplitLine* misfit = nullptr;
     bool is_past_setting = false;
     bool is_sure = false;
-    for (std::size_t up = 1; up <= std::min(body.first, most_lines) && !is_sure; ++up) {
+    for (std::size_t up = 1; up <= std::min(body.first, max_lines) && !is_sure; ++up) {
         const SplitLine& line = lines[body.first - up];
         const std::optional<Cells> cells = cells_above(line, row, body, separator);
         if (cells && !units &&

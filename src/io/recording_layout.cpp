@@ -51,9 +51,9 @@ std::optional<Measure> unit_in_rows(Rows rows, std::size_t place) {
 
 /// From the lines above the table, and from what its first rows have beside it.
 std::vector<Note> notes_around(Rows lines, const Body& body, char separator) {
-    constexpr std::size_t most_rows = 64;
+    constexpr std::size_t max_rows = 64;
     std::vector<SplitLine> rest(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(std::min(
-                                                                   lines.size(), body.first + most_rows)));
+                                                                   lines.size(), body.first + max_rows)));
     for (SplitLine& line : std::span(rest).subspan(body.first)) {
         if (line.is_comment) continue;
         if (separator == blanks) line.text = {};
@@ -77,10 +77,10 @@ void refuse_lost_row(const TextLines& file, const SplitLine& line, const Body& b
         return;
     const bool has_number = parse_number(first.substr(first.rfind(' ') + 1)) || first.starts_with(wide_digit);
     if (first.empty() ? line.filled.size() >= body.places.size() : !(header && has_number)) return;
-    file.fail(line.line,
-              fmt::format("this looks like the first row, but it begins with \"{}\"; write a number "
-                          "there, or choose other rows with --lines",
-                          abridged(first)));
+    file.fail(line.line, fmt::format("this looks like the first row, but {}; write a number "
+                                     "there, or choose other rows with --lines",
+                                     first.empty() ? "its first cell is empty"
+                                                   : "it begins with \"" + abridged(first) + "\""));
 }
 
 Survey survey_with(char separator, const TextLines& file, const std::deque<TextLine>& text,

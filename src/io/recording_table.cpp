@@ -35,13 +35,13 @@ RecordingTable::RecordingTable(const TextSource& source, const TableHints& hints
                   return layout_.table;
               }) {}
 
-std::vector<Cells> RecordingTable::preview(std::size_t most_columns) const {
+std::vector<Cells> RecordingTable::preview(std::size_t max_columns) const {
     const std::vector<std::size_t>& places = layout_.table.places;
     std::vector<Cells> columns(places.size());
     for (const TextLine& line : reader_.ahead()) {
         const SplitLine row(line.number, line.text, layout_.table.separator);
         if (row.is_comment || !starts_like_number(row[places[0]])) continue;
-        for (std::size_t n = 0; n < std::min(places.size(), most_columns); ++n) {
+        for (std::size_t n = 0; n < std::min(places.size(), max_columns); ++n) {
             if (!row[places[n]].empty()) columns[n].emplace_back(row[places[n]]);
         }
     }

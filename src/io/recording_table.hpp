@@ -20,7 +20,7 @@ public:
     /// For the cells and the line of the current row, and for failing.
     const TableReader& reader() const { return reader_; }
     /// The cells of each column in the first rows, without empty ones. Only before `next` is called.
-    std::vector<Cells> preview(std::size_t most_columns) const;
+    std::vector<Cells> preview(std::size_t max_columns) const;
 
     /// As for `TableReader`.
     bool next();

@@ -121,9 +121,9 @@ Loader loader_of(const hdf5::Dataset& dataset, const Extents& outer, int rank) {
 }  // namespace
 
 StoredValues values_of(const Array& array, const Grid& grid, bool is_state) {
-    constexpr Index most_components = 64;
+    constexpr Index max_components = 64;
     const Extents& shape = array.shape();
-    if (!is_state || shape.empty() || shape[0] > most_components ||
+    if (!is_state || shape.empty() || shape[0] > max_components ||
         shape != joined({shape[0]}, grid.extents())) {
         check_shape(shape, grid);
         return {grid, {loader_of(array, {})}};

@@ -17,6 +17,8 @@ void append(Table& table, const Row& row) {
         for (const Cell& cell : row)
             table.columns.push_back({.name = cell.name, .unit = cell.unit, .values = {}});
     }
+    if (table.columns.size() != row.size())
+        throw RunError("a table from the checkpoint has other columns than this case gives it; start again");
     for (std::size_t n = 0; n < row.size(); ++n) table.columns[n].values.push_back(row[n].value);
 }
 

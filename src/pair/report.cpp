@@ -9,7 +9,7 @@
 namespace undula::pair {
 namespace {
 
-constexpr std::size_t most_in_summary = 50;
+constexpr std::size_t max_in_summary = 50;
 
 Value finite(double number) {
     return std::isfinite(number) ? Value(number) : Value();
@@ -168,7 +168,7 @@ void report_pairs(const Problem& problem, const Solution& solution, int threads,
     fill_curves(problem, solution, threads, curves);
 
     const std::size_t count = problem.distances.size();
-    for (std::size_t pair = 0; count <= most_in_summary && pair < pairs.size(); ++pair) {
+    for (std::size_t pair = 0; count <= max_in_summary && pair < pairs.size(); ++pair) {
         for (int n = first_energy; n <= last_part; ++n) {
             const std::span<const double> values =
                 std::span(curves.columns[n].values).subspan(pair * count, count);
@@ -176,7 +176,7 @@ void report_pairs(const Problem& problem, const Solution& solution, int threads,
                             Value::List(values.begin(), values.end()));
         }
     }
-    if (count <= most_in_summary) job.summary().set("distances", problem.distances);
+    if (count <= max_in_summary) job.summary().set("distances", problem.distances);
     job.summary().set("pairs", std::move(pairs));
     if (!problem.temperatures.empty()) job.summary().set("temperatures", problem.temperatures);
 }

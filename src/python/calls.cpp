@@ -18,19 +18,21 @@ void Call::relay(const Tell& tell) {
 
 Listener Call::listener() {
     constexpr double least_interval = 0.05;  // another thread may keep the GIL for 5 ms
-    return {
-        .on_progress =
-            [this](const Progress& now) {
-                if (since_report_.seconds() > least_interval) {
-                    relay([&] { observer_.attr("progress")(now.done, now.total, now.seconds, now.unit); });
-                    since_report_ = {};
-                }
-                return !interruption_;
-            },
-        .on_warning =
-            [this](const std::string& warning) {
-                relay([&] { observer_.attr("warn")(to_python(warning)); });
-            }};
+    return {.on_progress =
+                [this](const Progress& now) {
+                    if (since_report_.seconds() > least_interval) {
+                        relay([&] {
+                            observer_.attr("progress")(now.done, now.total, now.seconds,
+                                                       nb::str(now.unit.data(), now.unit.size()));
+                        });
+                        since_report_ = {};
+                    }
+                    return !interruption_;
+                },
+            .on_warning =
+                [this](const std::string& warning) {
+                    relay([&] { observer_.attr("warn")(to_python(warning)); });
+                }};
 }
 
 void Call::finish() {

@@ -13,8 +13,8 @@ namespace {
 constexpr int least_order = 8;
 
 /// The most regions that a formula's breaks may make, and then its peaks.
-constexpr Index most_for_breaks = 10'000;
-constexpr Index most_for_peaks = 20'000;
+constexpr Index max_for_breaks = 10'000;
+constexpr Index max_for_peaks = 20'000;
 
 /// High orders pay at tight tolerances, as far as the budget allows a few rounds of cuts. The tables go by
 /// the number of dimensions.
@@ -58,7 +58,7 @@ void adapt(const Integrand& integrand, const std::vector<Limits>& limits, const 
         return effort.left() / RegionRule::points_of(with_order, dimensions);
     };
     const auto cuts =
-        find_cuts(integrand, limits, std::min<Index>(affordable(least_order) / 2, most_for_breaks));
+        find_cuts(integrand, limits, std::min<Index>(affordable(least_order) / 2, max_for_breaks));
 
     std::vector<Piece> pieces;
     std::vector<Region> regions(1);
@@ -78,7 +78,7 @@ void adapt(const Integrand& integrand, const std::vector<Limits>& limits, const 
     }
     if (integrand.formula)
         isolate_peaks(integrand.formula->expression(), dimensions, pieces,
-                      std::min<Index>(affordable(least_order) / 4, most_for_peaks), regions);
+                      std::min<Index>(affordable(least_order) / 4, max_for_peaks), regions);
     // Where the budget cannot halve every region, only a higher order helps. The lowest, which costs little,
     // goes first.
     if (dimensions > 4 && std::ssize(regions) << dimensions > affordable(least_order) &&

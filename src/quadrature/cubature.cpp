@@ -16,7 +16,7 @@
 namespace undula::quadrature {
 namespace {
 
-constexpr auto most_allowed = static_cast<double>(evaluation_limit);
+constexpr auto max_allowed = static_cast<double>(evaluation_limit);
 
 void check_limits(const std::string& name, const Limits& limits, Rule rule) {
     const auto fail = [&](const char* problem) {
@@ -42,8 +42,8 @@ void check_intervals(const IntegrateOptions& options, std::size_t dimensions) {
         fail(fmt::format("the rule {} needs a multiple of {}", name, period_of(options.rule)));
     if (options.rule == Rule::gauss && options.intervals > max_gauss_points)
         fail(fmt::format("the rule gauss has at most {} points", max_gauss_points));
-    if (const double nodes = most_evaluations(options, dimensions); nodes > most_allowed)
-        fail(fmt::format("that makes {:.2g} nodes, and the limit is {:g}", nodes, most_allowed));
+    if (const double nodes = most_evaluations(options, dimensions); nodes > max_allowed)
+        fail(fmt::format("that makes {:.2g} nodes, and the limit is {:g}", nodes, max_allowed));
 }
 
 /// The first verdict comes after three doublings: on some thousands of nodes, if the budget allows.
@@ -94,7 +94,7 @@ void check(const Integrand& integrand, const std::vector<Limits>& limits, const 
     }
     if (options.max_evaluations < 1 || options.max_evaluations > evaluation_limit)
         throw InputError(fmt::format("max_evaluations is {}, but it must be from 1 to {:g}",
-                                     options.max_evaluations, most_allowed));
+                                     options.max_evaluations, max_allowed));
     if (options.intervals != 0) check_intervals(options, limits.size());
 }
 

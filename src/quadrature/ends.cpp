@@ -16,7 +16,7 @@ namespace {
 /// Each rung of a ladder towards an end is this much nearer, or for an infinite one further out.
 constexpr double rung = 16;
 /// An exponent that moves more than this from rung to rung is no law.
-constexpr double most_drift = 0.02;
+constexpr double max_drift = 0.02;
 /// One that moves more than this may hide a logarithm.
 constexpr double drift_of_a_logarithm = 1e-6;
 /// Nearer than this to -1, an exponent leaves most of the integral beyond the range of doubles.
@@ -57,7 +57,7 @@ std::optional<Law> fit_law(const std::vector<Sample>& ladder) {
     const bool is_outward = laws[1].distance > laws[0].distance;
     const auto risk = [&](const Law& law) {
         const double beyond = std::clamp(1 + law.exponent, is_outward ? -1.0 : 0.0, is_outward ? 0.0 : 1.0);
-        return law.drift < most_drift ? law.drift * std::pow(law.distance, beyond) : HUGE_VAL;
+        return law.drift < max_drift ? law.drift * std::pow(law.distance, beyond) : HUGE_VAL;
     };
     auto best = std::ranges::min_element(laws.rbegin(), laws.rend(), {}, risk);
     const auto strays = [&](const Law& law) {
@@ -65,7 +65,7 @@ std::optional<Law> fit_law(const std::vector<Sample>& ladder) {
         return std::abs(law.exponent - best->exponent) > blur + 20 * best->drift + 1e-14;
     };
     if (std::any_of(laws.rbegin(), best, strays)) best = laws.rbegin();
-    return best->drift < most_drift ? std::optional(*best) : std::nullopt;
+    return best->drift < max_drift ? std::optional(*best) : std::nullopt;
 }
 
 class Scout {
@@ -169,7 +169,7 @@ private:
             point[axis] = origin + first * std::pow(rung, factor > 1 ? n : -n);
             const double value = at(point);
             const double blur = std::isnormal(value) ? integrand_->blur(point) / std::abs(value) : HUGE_VAL;
-            if (blur < most_drift) {
+            if (blur < max_drift) {
                 ladder.push_back({std::abs(point[axis] - origin), value, blur});
             } else if (!ladder.empty()) {
                 break;

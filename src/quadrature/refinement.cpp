@@ -18,7 +18,7 @@ namespace {
 constexpr Index search_regions = 512;
 constexpr double search_tolerance = 1e-3;
 /// Pure noise has an error as large as itself. One far larger is never accepted, however small the integral.
-constexpr double most_error = 10;
+constexpr double max_error = 10;
 
 /// A round aims a little below the error that is allowed, for the children have errors too. Leaves far below
 /// the worst wait, in case the goal moves.
@@ -80,9 +80,9 @@ bool Refinement::run(const std::vector<Region>& regions, Integral& integral, boo
             balance.magnitude == 0 && (integrand_->formula ? may_not_vanish() : is_searching);
         // A goal below the floor cannot be met, but the value is still made as good as it can be.
         double allowed = balance.floor() > goal ? balance.floor() : goal - balance.floor();
-        allowed = std::min(allowed, (is_searching ? search_tolerance : most_error) * balance.magnitude);
+        allowed = std::min(allowed, (is_searching ? search_tolerance : max_error) * balance.magnitude);
         if (!is_blind && balance.curable <= allowed) {
-            if (*integral.error > goal || balance.stuck > most_error * balance.magnitude)
+            if (*integral.error > goal || balance.stuck > max_error * balance.magnitude)
                 throw at_the_floor(balance, integral);
             return true;
         }
@@ -129,7 +129,7 @@ void Refinement::allow_for_rounding(Leaf& leaf) const {
     if (blur > std::min(gross, found.error))
         blur = std::min(blur, blur_at(0.618));  // the first may lie by a pole
     // The bound has no end where a tail has cancelled to 0, but what was lost is like what is left beside it.
-    leaf.blur = blur > gross ? std::min(blur, most_error * found.magnitude) : 0;
+    leaf.blur = blur > gross ? std::min(blur, max_error * found.magnitude) : 0;
     if (found.error > blur || (blur <= gross && !found.is_rough)) return;
     found.noise = std::hypot(found.noise, std::exchange(found.error, 0));
 }

@@ -14,8 +14,8 @@
 namespace undula {
 namespace {
 
-constexpr Index most_runs = 100'000;
-constexpr std::size_t most_keys = 32;
+constexpr Index max_runs = 100'000;
+constexpr std::size_t max_keys = 32;
 
 bool is_control(unsigned char c) {
     return c < ' ';
@@ -66,7 +66,7 @@ Value::List values_in_range(const io::Setting& setting, const Value& range) {
     const std::string unit = amount_of(range.at("from")).value_or(Amount{}).unit;
     if (unit.empty()) {
         Value::List values;
-        for (const double number : setting.values(most_runs))
+        for (const double number : setting.values(max_runs))
             values.push_back(std::abs(number) < 1e15 && number == std::round(number)
                                  ? Value(std::llround(number))
                                  : Value(number));
@@ -74,7 +74,7 @@ Value::List values_in_range(const io::Setting& setting, const Value& range) {
     }
     const std::array units{Unit{unit.c_str(), 1}};
     Value::List values;
-    for (const double number : setting.measured_in(1, units).values(most_runs))
+    for (const double number : setting.measured_in(1, units).values(max_runs))
         values.emplace_back(fmt::format("{} {}", number, unit));
     return values;
 }
@@ -83,7 +83,7 @@ Value::List values_in(const io::Setting& setting, const Value& value) {
     if (is_range(value)) return values_in_range(setting, value);
     const std::size_t count = setting.items("[1, 2.5]").size();
     if (count == 0) setting.fail("the list is empty");
-    if (std::cmp_greater(count, most_runs)) setting.fail(fmt::format("the limit is {} runs", most_runs));
+    if (std::cmp_greater(count, max_runs)) setting.fail(fmt::format("the limit is {} runs", max_runs));
     return Attachment::in(value) ? Attachment::in(value)->to_list() : value.list();
 }
 
@@ -102,8 +102,8 @@ Combinations::Combinations(const Case& description)
     read(section, description.settings.at("sweep"), "");
     if (keys_.empty()) section.fail("it names no key; add a line such as \"model.contact\" = [1, 2, 5]");
     for (const Key& key : keys_) {
-        if (std::ssize(key.values) > most_runs / count_)
-            section.fail(fmt::format("the limit is {} runs", most_runs));
+        if (std::ssize(key.values) > max_runs / count_)
+            section.fail(fmt::format("the limit is {} runs", max_runs));
         count_ *= std::ssize(key.values);
     }
     for (const Key& key : keys_) check_effect(section, key.path);
@@ -152,9 +152,9 @@ void Combinations::read(const io::Setting& setting, const Value& value, const st
     }
     const auto earlier = std::ranges::find(keys_, path, &Key::path);
     if (earlier != keys_.end() && value.origin() != "--set") setting.fail("it is swept twice; remove one");
-    if (earlier == keys_.end() && keys_.size() == most_keys)
+    if (earlier == keys_.end() && keys_.size() == max_keys)
         setting.fail(fmt::format("a sweep has at most {} keys; give those with one value in the case itself",
-                                 most_keys));
+                                 max_keys));
     (earlier == keys_.end() ? keys_.emplace_back() : *earlier) = std::move(key);
 }
 

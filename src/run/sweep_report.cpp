@@ -15,8 +15,8 @@ namespace {
 
 /// A longer list stays in the run's own files.
 constexpr std::size_t longest_list = 32;
-constexpr std::size_t most_columns = 1000;
-constexpr std::size_t most_warnings = 20;
+constexpr std::size_t max_columns = 1000;
+constexpr std::size_t max_warnings = 20;
 
 bool holds_a_number(const Value& value) {
     if (value.is_list()) return std::ranges::any_of(value.list(), holds_a_number);
@@ -26,7 +26,7 @@ bool holds_a_number(const Value& value) {
 
 /// It takes one more than the table can, which tells the table that it is full.
 void add_numbers(const Value& value, const std::string& path, Outcome& outcome) {
-    if (outcome.numbers.size() > most_columns || !holds_a_number(value)) return;
+    if (outcome.numbers.size() > max_columns || !holds_a_number(value)) return;
     if (value.is_table()) {
         for (const auto& [key, item] : value.table())
             add_numbers(item, fmt::format("{}.{}", path, key), outcome);
@@ -68,7 +68,7 @@ void add_table(const Combinations& runs, const std::vector<Outcome>& outcomes, i
         table.columns[given - 1].values.push_back(code_of(outcomes[row].status));
         for (const auto& [name, number] : outcomes[row].numbers) {
             if (!places.contains(name)) {
-                is_full = table.columns.size() == given + most_columns;
+                is_full = table.columns.size() == given + max_columns;
                 if (is_full) continue;
                 places[name] = table.columns.size();
                 table.columns.push_back({name, "", std::vector<double>(outcomes.size(), NAN)});
@@ -82,7 +82,7 @@ void add_table(const Combinations& runs, const std::vector<Outcome>& outcomes, i
         job.warn(
             fmt::format("The table sweep takes {} numbers of a summary, and ends with {}; the rest are in "
                         "each run's own summary.",
-                        most_columns, abridged(table.columns.back().name)));
+                        max_columns, abridged(table.columns.back().name)));
     job.table("sweep") = std::move(table);
 }
 
@@ -101,13 +101,13 @@ void pass_on_warnings(const Combinations& runs, const std::vector<Outcome>& outc
     std::size_t count = 0;
     for (const Outcome& outcome : outcomes) {
         for (const Value& warning : outcome.warnings) {
-            if (++count <= most_warnings)
+            if (++count <= max_warnings)
                 job.warn(fmt::format("In {}: {}", runs.name_of(outcome.number), warning.text()));
         }
     }
-    if (count > most_warnings)
+    if (count > max_warnings)
         job.warn(fmt::format("The runs have {} more warnings, which their own summaries list.",
-                             count - most_warnings));
+                             count - max_warnings));
 }
 
 }  // namespace

@@ -199,7 +199,7 @@ private:
         } else {
             require(has("energy"), "needs an energy, in MeV in the laboratory");
             datum.energy = number("energy");
-            require(datum.energy >= least_energy && datum.energy <= most_energy,
+            require(datum.energy >= least_energy && datum.energy <= max_energy,
                     fmt::format("has the energy {}, which must be positive, from 1e-30 to 1e9 MeV",
                                 datum.energy));
         }

@@ -121,10 +121,10 @@ Chiral searched(Model model, int threads) {
 }
 
 Fit descend(const Model& model, const FitOptions& options) {
-    constexpr int most_meshes = 6;
+    constexpr int max_meshes = 6;
     Model current = model;
     Fit result;
-    for (int round = 0; round < most_meshes; ++round) {
+    for (int round = 0; round < max_meshes; ++round) {
         const std::vector<double> start = current.chiral.values_of(model.free);
         const auto likelihood = resolve(current, Matrix::of_row(start), Device(options.threads)).solver;
         const Residuals residuals(*likelihood, options.priors);

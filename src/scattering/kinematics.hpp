@@ -14,7 +14,7 @@ inline constexpr double millibarn = 10 * hbar_c * hbar_c;  // in one MeV^-2
 
 /// Of an energy in MeV or a momentum in 1/fm that a case gives.
 inline constexpr double least_energy = 1e-30;
-inline constexpr double most_energy = 1e9;
+inline constexpr double max_energy = 1e9;
 
 /// The laboratory energy gives the relative momentum k relativistically; the equation has E = k^2/mass().
 struct Kinematics {

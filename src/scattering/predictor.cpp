@@ -16,8 +16,8 @@ namespace {
 
 using Output = Predictor::Output;
 
-constexpr std::size_t most_zones = 64;
-constexpr Index most_energies = 100'000;
+constexpr std::size_t max_zones = 64;
+constexpr Index max_predicted_energies = 100'000;
 
 std::vector<Coupling> free_of(const Value& names, const Problem& problem) {
     const Case holder{.settings = Value::Table{{"free", names}}};
@@ -66,9 +66,9 @@ Predictor::Predictor(Case description, const Value& free, const Resources& resou
 
 Index Predictor::width(Output output) const {
     if (output == Output::phases) {
-        if (wanted_.energies.empty() || std::ssize(wanted_.energies) > most_energies)
-            throw InputError(
-                fmt::format("phases need from 1 to {} energies in kinematics.energies", most_energies));
+        if (wanted_.energies.empty() || std::ssize(wanted_.energies) > max_predicted_energies)
+            throw InputError(fmt::format("phases need from 1 to {} energies in kinematics.energies",
+                                         max_predicted_energies));
         return count_phases(wanted_.channels) * std::ssize(wanted_.energies);
     }
     if (!model_.data) throw InputError("the case has no measurements; add [data] with file = \"data.csv\"");
@@ -125,7 +125,7 @@ void Predictor::evaluate(Output output, std::span<const double> samples, std::sp
 }
 
 Predictor::Solvers& Predictor::solvers_for(Output output, const Zones::Zone& zone, const Listener& listener) {
-    if (!solvers_.contains(zone) && solvers_.size() == most_zones) solvers_.clear();
+    if (!solvers_.contains(zone) && solvers_.size() == max_zones) solvers_.clear();
     Solvers& solvers = solvers_[zone];
     const auto keep = [&](auto& solver, auto converged) {
         const double error = std::isnan(converged.error) ? HUGE_VAL : converged.error;

@@ -98,7 +98,7 @@ void read_energies(const Setting& section, bool is_needed, Problem& problem) {
     problem.energies = list.values(max_energies);
     if (problem.energies.empty()) list.fail("the list is empty; give at least one");
     const auto [lowest, highest] = std::ranges::minmax(problem.energies);
-    if (lowest < least_energy || highest > most_energy)
+    if (lowest < least_energy || highest > max_energy)
         list.fail(
             fmt::format("found {}, but each must be positive, from 1e-30 to 1e9; the summary gives the limit "
                         "at 0 as the scattering length",

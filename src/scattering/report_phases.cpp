@@ -9,7 +9,7 @@ namespace undula::scattering {
 namespace {
 
 /// Of energies times angles, in the summary.
-constexpr std::size_t most_angular_values = 200'000;
+constexpr std::size_t max_summarised_angles = 200'000;
 
 void summarise_tables(const Problem& problem, io::Job& job) {
     const std::vector<Column>& columns = job.table("phases").columns;
@@ -21,7 +21,7 @@ void summarise_tables(const Problem& problem, io::Job& job) {
     if (!problem.angles) return;
     job.summary().set("sigma_total", job.table("cross_sections").columns[1].values);
     const Index angles = std::ssize(*problem.angles);
-    if (angles == 0 || columns[0].values.size() * angles > most_angular_values) return;
+    if (angles == 0 || columns[0].values.size() * angles > max_summarised_angles) return;
     job.summary().set("angles", *problem.angles);
     for (const Column& column : std::span(job.table("angular").columns).subspan(2)) {
         Value::List rows;

@@ -34,7 +34,7 @@ constexpr auto known_keys = std::to_array<io::Key>({
 });
 
 /// Refining one takes up to 10 kB, which no plan counts.
-constexpr Index most_peaks_in_all = 50'000;
+constexpr Index max_peaks_in_all = 50'000;
 
 constexpr auto rate_units = std::to_array<Unit>(
     {{"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}});
@@ -60,8 +60,8 @@ std::string read_column(const io::Setting& column) {
 std::vector<std::string> read_channels(const io::Setting& channels, bool iq) {
     const std::vector<io::Setting> items = channels.items(R"(["CH1", "CH3"])");
     if (items.empty()) channels.fail("name at least one, or leave the key out for all");
-    if (std::ssize(items) > (iq ? 2 : 1) * most_channels)
-        channels.fail(fmt::format("the limit is {} channels; analyse them in several runs", most_channels));
+    if (std::ssize(items) > (iq ? 2 : 1) * max_channels)
+        channels.fail(fmt::format("the limit is {} channels; analyse them in several runs", max_channels));
     std::vector<std::string> names(items.size());
     std::ranges::transform(items, names.begin(), read_column);
     return names;
@@ -122,11 +122,11 @@ void read_segments(const io::Setting& top, Problem& problem) {
     const Index samples = problem.recording.samples;
     problem.length = problem.hop = samples;
     if (problem.method == Method::periodogram) return;
-    problem.length = top["segment"] ? top["segment"].integer(2, most_samples) : std::min<Index>(samples, 256);
+    problem.length = top["segment"] ? top["segment"].integer(2, max_samples) : std::min<Index>(samples, 256);
     if (problem.length > samples)
         top["segment"].fail(
             fmt::format("{} is more than the {} samples of the recording", problem.length, samples));
-    const Index overlap = top["overlap"] ? top["overlap"].integer(0, most_samples) : problem.length / 2;
+    const Index overlap = top["overlap"] ? top["overlap"].integer(0, max_samples) : problem.length / 2;
     if (overlap >= problem.length)
         top["overlap"].fail(
             fmt::format("{} samples must be fewer than the {} of a segment", overlap, problem.length));
@@ -162,10 +162,10 @@ Problem read_case(const Case& description, const Reading& reading) {
     problem.file = source.file;
     problem.recording = open_recording(source, reading);
     read_segments(top, problem);
-    if (problem.peaks * problem.channels() > most_peaks_in_all)
+    if (problem.peaks * problem.channels() > max_peaks_in_all)
         top["peaks"].fail(fmt::format("the limit is {} in all, so these {} channels can have {} each",
-                                      most_peaks_in_all, problem.channels(),
-                                      most_peaks_in_all / problem.channels()));
+                                      max_peaks_in_all, problem.channels(),
+                                      max_peaks_in_all / problem.channels()));
     return problem;
 }
 

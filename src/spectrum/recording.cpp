@@ -60,9 +60,9 @@ Recording open_array(const Source& source, const Warn& warn) {
     const std::size_t time_axis = find_time_axis(shape, source, warn);
     const Index channels = shape.size() == 1 ? 1 : shape[1 - time_axis];
     if (std::ranges::count(shape, 0) > 0) throw InputError("it holds no samples");
-    if (channels > 64 * most_channels)
+    if (channels > 64 * max_channels)
         throw InputError(
-            fmt::format("it has {} channels, over the limit of {}; check --axis", channels, most_channels));
+            fmt::format("it has {} channels, over the limit of {}; check --axis", channels, max_channels));
     if (!source.rate) throw InputError("an array has no sample rate; give it with --rate, in Hz");
     const auto read = [=](Index first, Index count, double* to) {
         const Extents& whole = array->shape();
@@ -141,12 +141,12 @@ void check_size(const Recording& recording) {
     if (recording.samples < 2)
         throw InputError(fmt::format("it has {}, and a spectrum needs at least two",
                                      recording.samples == 0 ? "no samples" : "one sample"));
-    if (recording.samples > most_samples)
+    if (recording.samples > max_samples)
         throw InputError(
             fmt::format("it has {} samples, over the limit of 2^40; take a part of it", recording.samples));
-    if (std::ssize(recording.channels) > most_channels)
+    if (std::ssize(recording.channels) > max_channels)
         throw InputError(fmt::format("it has {} channels, over the limit of {}; choose some with --channels",
-                                     recording.channels.size(), most_channels));
+                                     recording.channels.size(), max_channels));
 }
 
 /// A pipe cannot be looked into twice, so it is taken for text.

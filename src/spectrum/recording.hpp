@@ -54,8 +54,8 @@ struct Reading {
     int threads = 1;
 };
 
-inline constexpr Index most_channels = 1024;
-inline constexpr Index most_samples = Index{1} << 40;
+inline constexpr Index max_channels = 1024;
+inline constexpr Index max_samples = Index{1} << 40;
 
 /// Tells the format by the content. Throws InputError.
 Recording open_recording(const Source& source, const Reading& reading);

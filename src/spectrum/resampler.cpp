@@ -7,8 +7,8 @@ namespace undula::spectrum {
 namespace {
 
 constexpr Index more_nodes = 2;  // on each side, besides the ends of the step
-constexpr Index most_passed = 4;
-constexpr Index margin = more_nodes * most_passed + 2;
+constexpr Index max_passed = 4;
+constexpr Index margin = more_nodes * max_passed + 2;
 constexpr Index block = 1 << 10;
 
 }  // namespace
@@ -36,7 +36,7 @@ void Resampler::choose_nodes() {
             if (std::abs(time(next) - time(node)) >= least_distance) {
                 nodes_.push_back(node = next);
                 ++found;
-            } else if (std::abs(next - node) == most_passed) {
+            } else if (std::abs(next - node) == max_passed) {
                 break;
             }
         }

@@ -14,7 +14,7 @@ public:
 
     /// Makes room at the end, to be filled before the next call.
     double* extend(Index count) {
-        if (recent_.size() >= most_in_memory) store();
+        if (recent_.size() >= max_in_memory) store();
         recent_.resize(recent_.size() + count);
         return recent_.data() + recent_.size() - count;
     }
@@ -25,7 +25,7 @@ public:
     double at(Index n) const;
 
 private:
-    static constexpr std::size_t most_in_memory = 1 << 17;
+    static constexpr std::size_t max_in_memory = 1 << 17;
 
     void store();
 

@@ -14,7 +14,7 @@ namespace undula::spectrum {
 namespace {
 
 /// Beyond this, resampling would invent most of the samples or throw most away.
-constexpr double most_resampling = 16;
+constexpr double max_resampling = 16;
 
 /// "R=1K" of "Step Information: R=1K  (Run: 1/3)".
 std::string label_of(const TextRows::Block& block, std::size_t number) {
@@ -166,7 +166,7 @@ private:
         const double longest = steps.longest * rate;
         const std::size_t line = steps.line_after_longest;
         const double ratio = count / rows;
-        if (source_->rate && is_timed() && (ratio > most_resampling || ratio < 1 / most_resampling)) {
+        if (source_->rate && is_timed() && (ratio > max_resampling || ratio < 1 / max_resampling)) {
             reader().fail_at(
                 table_.layout().table.first_row,
                 fmt::format(
@@ -174,14 +174,14 @@ private:
                     "leave that out, or check --time-unit",
                     rows / span));
         }
-        if (ratio > most_resampling)
+        if (ratio > max_resampling)
             reader().fail_at(
                 line,
                 fmt::format("the time jumps by {:.3g} samples; take one part with --lines :{} or --lines {}:",
                             longest, line - 1, line));
         const double mean_rows =
             static_cast<double>(rows_.times.size()) / static_cast<double>(rows_.blocks.size());
-        if (rows > most_resampling * mean_rows)
+        if (rows > max_resampling * mean_rows)
             reader().fail_at(fullest.line,
                              "this step has far more rows than the others, which would be resampled to "
                              "match it; take one alone with --lines A:B");

@@ -158,9 +158,9 @@ private:
     }
 
     void start_block() {
-        if (std::ssize(rows_.blocks) * std::ssize(channels_) >= most_channels)
-            reader_->fail(fmt::format("these steps make over {} channels; choose some with --lines A:B",
-                                      most_channels));
+        if (std::ssize(rows_.blocks) * std::ssize(channels_) >= max_channels)
+            reader_->fail(
+                fmt::format("these steps make over {} channels; choose some with --lines A:B", max_channels));
         heading_line_ = table_->heading().number;
         const Index first = rows_.blocks.empty() ? 0 : rows_.blocks.back().first + rows_.blocks.back().count;
         rows_.blocks.push_back({.heading = table_->heading().text, .first = first, .line = reader_->line()});

@@ -440,6 +440,15 @@ def test_a_stopped_run_of_format_1_goes_on(undula, name):
     assert_same(output_of(runs.out), runs.unbroken(), 1e-8, ignoring=("/version", "/checksum", "/iterations"))
 
 
+def test_a_result_of_a_later_format_is_named_as_such(undula):
+    runs = Runs(undula, PLANE, *sets("output.checkpoint_every=never"))
+    runs()
+    with h5py.File(runs.out / "result.h5", "r+") as file:
+        file.attrs.modify("undula_format", 2)
+    for flags in [], ["--resume"]:
+        assert "format version 2" in runs(*flags, status=2).stderr
+
+
 def test_a_checkpoint_of_a_later_format_is_refused(undula):
     runs = Runs(undula, PLANE)
     runs(*AT_ONCE, status=3)

@@ -48,6 +48,8 @@ TEST(CondensateInput, AKernelWithoutImagesLimitsTheAxes) {
     Assignments needle{"grid={ points = [2, 2, 16385], box = [[0, 1], [0, 1], [0, 1]] }",
                        "model={ dipolar = { strength = 1 } }"};
     EXPECT_THAT(reading(needle), is_refused("grid.points", "16384"));
+    needle.emplace_back("model.dipolar.boundary=tube");
+    EXPECT_NO_THROW(reading(needle)());
     needle.emplace_back("model.dipolar.boundary=periodic");
     EXPECT_EQ(gpe::read_case(plane(needle)).stages.front().grid.size(), 4 * 16385);
 }
