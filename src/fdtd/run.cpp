@@ -114,7 +114,8 @@ public:
         if (earlier) keep(*earlier, decay_);
         if (earlier) job_->summary().set("steps", field_->level());
         job_->begin(frame_layout(scheme_->common()));
-        if (const std::size_t receivers = scheme_->common().receivers.size(); earlier && receivers > 0)
+        if (const std::size_t receivers = scheme_->common().receivers.size();
+            earlier && receivers > 0 && job_->team().is_first())
             earlier->require("traces", job_->table("traces").columns.size() == receivers + 1);
         if (!earlier) {
             if (!scheme_->common().receivers.empty()) job_->table("traces") = empty_traces(*scheme_);

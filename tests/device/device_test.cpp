@@ -69,7 +69,7 @@ TEST(Placement, SaysWhyItPassesOverAGpuThatWouldPay) {
     demand.gpu_pays = true;
     const Placement placement = place({}, demand);
     EXPECT_EQ(placement.device.gpu(), nullptr);
-    EXPECT_EQ(placement.regret.empty(), gpu::survey().is_absent) << placement.regret;
+    EXPECT_EQ(placement.warning.empty(), gpu::survey().is_absent) << placement.warning;
 }
 
 TEST(Placement, RefusesWhatIsNotThere) {

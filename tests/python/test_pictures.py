@@ -93,7 +93,10 @@ def test_a_history_shows_the_plane_in_which_the_cloud_moves(shift, plane):
 def test_a_reflectance_is_drawn_positive():
     (axes,) = undula.run(undula.example("gold-film")).plot()["fluxes"].axes
     reflected, transmitted = axes.lines[:2]
-    assert [reflected.get_label(), transmitted.get_label()] == ["reflected (sign reversed)", "transmitted"]
+    assert [line.get_label().strip() for line in (reflected, transmitted)] == [
+        "reflected (sign reversed)",
+        "transmitted",
+    ]
     assert min(reflected.get_ydata()) > 0.3
 
 
