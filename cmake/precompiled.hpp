@@ -1,4 +1,4 @@
-// What most files include, for the sanitized build and for clang-tidy.
+// What most files include, for the sanitized build.
 #include <fmt/core.h>
 
 #include <algorithm>

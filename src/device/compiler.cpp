@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "core/embedded.hpp"
@@ -15,6 +16,9 @@
 
 namespace undula::gpu {
 namespace {
+
+/// Only a formula of hundreds of terms makes a longer one, and optimising that could take many minutes.
+constexpr std::size_t longest_optimised_source = 24'000;
 
 struct Nvrtc {
     SharedLibrary library{fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000)};
@@ -30,12 +34,14 @@ struct Nvrtc {
     UNDULA_IMPORT(nvrtcGetNumSupportedArchs);
     UNDULA_IMPORT(nvrtcGetSupportedArchs);
     std::string version;
+    bool can_hurry = false;
 
     Nvrtc() {
         int major = 0;
         int minor = 0;
         if (nvrtcVersion(&major, &minor) != NVRTC_SUCCESS) throw Error("NVRTC does not report its version");
         version = fmt::format("{}.{}", major, minor);
+        can_hurry = std::pair(major, minor) >= std::pair(12, 9);
         library.load_neighbour("libnvrtc-builtins.so." + version);  // NVRTC looks on the loader's path alone
     }
 };
@@ -82,7 +88,9 @@ std::string run_compiler(const std::string& source, const std::vector<const char
 
 std::string compile(const std::string& source, int architecture, const KernelCache& cache) {
     const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
-    const std::vector options{target.c_str(), "--std=c++20", "--device-as-default-execution-space"};
+    std::vector options{target.c_str(), "--std=c++20", "--device-as-default-execution-space"};
+    if (source.size() > longest_optimised_source && nvrtc().can_hurry)
+        options.push_back("--Ofast-compile=max");
 
     std::string recipe = compiler_version() + source;
     for (const char* option : options) recipe += option;

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 from conftest import BUILD
@@ -18,6 +19,11 @@ def test_an_old_driver_is_named_and_auto_takes_the_cpu(undula):
     summary = json.loads(undula("run", "plane.toml", *LARGE, env=old).stdout)
     assert summary["device"] == "cpu"
     assert "supports CUDA 11" in summary["warnings"][0]
+    script = "import undula; undula.gpe.Simulation('plane.toml', {'grid.points': [2048, 2048]})"
+    stepped = subprocess.run(
+        [sys.executable, "-c", script], cwd=undula.folder, env=old, capture_output=True, check=True
+    )
+    assert b"supports CUDA 11" in stepped.stderr
 
 
 def test_a_machine_without_a_gpu_needs_no_remark(undula):

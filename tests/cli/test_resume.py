@@ -440,6 +440,16 @@ def test_a_stopped_run_of_format_1_goes_on(undula, name):
     assert_same(output_of(runs.out), runs.unbroken(), 1e-8, ignoring=("/version", "/checksum", "/iterations"))
 
 
+def test_a_stopped_sweep_of_format_1_goes_on_from_its_warm_start(undula):
+    runs = Runs(undula, (FORMAT_1 / "sweep" / "case.toml").read_text(), "--device", "cpu")
+    shutil.copytree(FORMAT_1 / "sweep", runs.out)
+    runs("--resume")
+    runs.unbroken()
+    assert (runs.out / "000/result.h5").read_bytes() == (FORMAT_1 / "sweep/000/result.h5").read_bytes()
+    found, wanted = (output_of(undula.folder / name / "001") for name in ("out", "unbroken"))
+    assert_same(found, wanted, 1e-8, ignoring=("/version", "/iterations"))
+
+
 def test_a_result_of_a_later_format_is_named_as_such(undula):
     runs = Runs(undula, PLANE, *sets("output.checkpoint_every=never"))
     runs()

@@ -140,6 +140,12 @@ TEST(Compiler, CompilesTheLoopsAroundAnIntegrand) {
     EXPECT_TRUE(compiles(integrand.kernel_source("double", "sample_regions", "PointLaunch")));
 }
 
+TEST(Compiler, CompilesAFormulaOfAThousandTerms) {
+    std::string series = "x";
+    for (int n = 2; n <= 1000; ++n) series += "+sin(x*" + std::to_string(n) + ")";
+    EXPECT_TRUE(compiles(integrand_of(series, 1).kernel_source("double", "sum_strands", "StrandLaunch")));
+}
+
 TEST(Compiler, KeepsWhatItCompiledAndReportsWhatItCannot) {
     const ScratchFolder folder;
     const std::string source = R"(extern "C" __global__ void kernel() {})";

@@ -149,7 +149,7 @@ TEST(ScatteringCase, RefusesWhatCannotRunAndNamesTheKey) {
     EXPECT_THAT(
         [] {
             summary_of(spinless(
-                {"potential.local=-50/(1 + r)^3.5", "kinematics.momenta=[1e-12]", "scheme.method=lu"}));
+                {"potential.local=-50/(1 + r)^3.1", "kinematics.momenta=[1e-12]", "scheme.method=lu"}));
         },
         is_refused("cut the tail"));
     for (const auto& [assignment, cause] :
