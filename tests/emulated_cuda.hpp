@@ -25,7 +25,9 @@ inline struct {
     unsigned x;
 } threadIdx, blockIdx;
 
+extern "C" {  // as a kernel declares it
 alignas(16) char shared[256 << 10];
+}
 
 namespace emulation {
 

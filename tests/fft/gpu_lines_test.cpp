@@ -29,7 +29,8 @@ void launch_fused(const Program& program, const fft::Lines& lines) {
         Length, LineCount, Contiguous, sizeof(Complex<double>), fft::parked_slots<Program>(), Largest};
     const std::vector<Complex<double>> twiddles = fft::fused_twiddles<double>(shape);
     for (int block = 0; block < lines.majors * ceil_div(lines.minors, LineCount); ++block) {
-        std::vector<Complex<double>> memory(shape.shared_bytes() / sizeof(Complex<double>));
+        std::vector<Complex<double>> memory(std::max<std::size_t>(
+            shape.shared_bytes() / sizeof(Complex<double>), 1));  // never null, as on a GPU
         std::barrier<> meeting(shape.threads());
         std::vector<std::jthread> threads(shape.threads());
         for (unsigned number = 0; number < threads.size(); ++number) {
