@@ -10,6 +10,7 @@ endif()
 # Multiplications and additions are fused only in the files that ask for it, below.
 target_compile_options(undula_settings INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-Wno-psabi>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${UNDULA_UNITY}>>:-Wno-shadow>"  # files see each other's names there
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"  # g++ 12 sees overlaps in plain std::string code
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math;-ffp-contract=off>"
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${UNDULA_WERROR}>>:-Werror>"
@@ -37,7 +38,7 @@ target_link_libraries(undula_objects
     PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${fftw_threads} PkgConfig::FFTW PkgConfig::SNDFILE Eigen3::Eigen
             hdf5::hdf5 hdf5::hdf5_hl tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
             $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
-undula_precompile(undula_objects)
+undula_group_by_folder(undula_objects ${UNDULA_UNITY})
 if(UNDULA_SANITIZE)
     set_source_files_properties(core/dense.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined)  # Eigen takes minutes
     set_source_files_properties(core/evaluator.cpp PROPERTIES COMPILE_OPTIONS -Wno-pass-failed)
@@ -81,6 +82,7 @@ file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.
 list(REMOVE_ITEM commands cli/main.cpp)
 add_library(undula_commands OBJECT ${commands})
 target_link_libraries(undula_commands PRIVATE undula_settings CLI11::CLI11)
+undula_group_by_folder(undula_commands ${UNDULA_UNITY})
 
 # The program holds its own copy of the library, so it runs wherever it is moved to.
 add_executable(undula_program cli/main.cpp)

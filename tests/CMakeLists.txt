@@ -10,7 +10,7 @@ set_source_files_properties(emulated_gpu.cpp fuzz/replay_test.cpp PROPERTIES
 target_include_directories(undula_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # They take longer to compile than to run.
 target_compile_options(undula_tests PRIVATE $<IF:$<BOOL:${UNDULA_SANITIZE}>,-O0,-O1>)
-undula_precompile(undula_tests <gmock/gmock.h>)
+undula_group_by_folder(undula_tests ON)
 target_link_libraries(undula_tests PRIVATE undula_objects GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
 
 # Only the preset "fuzz" can link this.

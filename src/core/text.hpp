@@ -8,6 +8,8 @@
 
 namespace undula {
 
+inline constexpr auto npos = std::string_view::npos;
+
 // These know ASCII alone, whatever the locale.
 constexpr bool is_digit(char c) {
     return c >= '0' && c <= '9';

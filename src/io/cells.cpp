@@ -12,7 +12,6 @@ namespace undula::io {
 namespace {
 
 constexpr std::string_view unicode_minus = "\u2212";
-constexpr auto npos = std::string_view::npos;
 
 bool is_among(char c, std::string_view set) {
     return set.find(c) != npos;

@@ -10,13 +10,13 @@ namespace {
 
 constexpr Index largest_listed_array = 1000;
 
-nlohmann::ordered_json converted(const Value& value, bool names_infinities) {
+nlohmann::ordered_json json_of(const Value& value, bool names_infinities) {
     if (names_infinities && value.is_number() && std::isinf(value.number()))
         return value.number() > 0 ? "inf" : "-inf";
     if (const Attachment* held = Attachment::in(value)) {
         const bool is_listed = held->is_list() && product(held->array->shape()) <= largest_listed_array;
-        return converted(is_listed ? Value(held->to_list()) : Value("<" + held->description() + ">"),
-                         names_infinities);
+        return json_of(is_listed ? Value(held->to_list()) : Value("<" + held->description() + ">"),
+                       names_infinities);
     }
     if (value.is_flag()) return value.flag();
     if (value.is_integer()) return value.integer();
@@ -25,12 +25,12 @@ nlohmann::ordered_json converted(const Value& value, bool names_infinities) {
     nlohmann::ordered_json json;
     if (value.is_list()) {
         json = nlohmann::ordered_json::array();
-        for (const Value& item : value.list()) json.push_back(converted(item, names_infinities));
+        for (const Value& item : value.list()) json.push_back(json_of(item, names_infinities));
     } else if (value.is_table()) {
         json = nlohmann::ordered_json::object();
         auto& entries = json.get_ref<nlohmann::ordered_json::object_t&>();
         for (const auto& [key, item] : value.table())
-            entries.emplace_back(key, converted(item, names_infinities));
+            entries.emplace_back(key, json_of(item, names_infinities));
     }
     return json;
 }
@@ -94,7 +94,7 @@ std::string text_of(const nlohmann::ordered_json& json, int indent) {
 }  // namespace
 
 std::string to_json(const Value& value, int indent) {
-    return text_of(converted(value, false), indent);
+    return text_of(json_of(value, false), indent);
 }
 
 Value io::from_json(std::string_view text) {
@@ -103,7 +103,7 @@ Value io::from_json(std::string_view text) {
 }
 
 std::string io::case_to_json(const Value& settings) {
-    return text_of(converted(settings, true), 0);
+    return text_of(json_of(settings, true), 0);
 }
 
 }  // namespace undula

@@ -10,8 +10,6 @@
 namespace undula::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 constexpr auto prefixes = std::to_array<Unit>(
     {{"", 1},          {"f", 1e-15},     {"p", 1e-12},    {"n", 1e-9},      {"u", 1e-6},
      {"\u00b5", 1e-6}, {"\u03bc", 1e-6}, {"m", 1e-3},     {"c", 1e-2},      {"k", 1e3},

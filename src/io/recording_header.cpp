@@ -11,7 +11,6 @@
 namespace undula::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_lines = 6;
 
 /// At tabs or two blanks, at another separator, after each bracket, and at one blank.

@@ -13,11 +13,10 @@
 namespace undula::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 using Rows = std::span<const SplitLine>;
 
 /// The file as one separator shows it.
-struct Survey {
+struct RecordingSurvey {
     RecordingLayout layout;
     std::vector<SplitLine> rows;
     std::optional<SplitLine> header;
@@ -83,8 +82,8 @@ void refuse_lost_row(const TextLines& file, const SplitLine& line, const Body& b
                                                    : "it begins with \"" + abridged(first) + "\""));
 }
 
-Survey survey_with(char separator, const TextLines& file, const std::deque<TextLine>& text,
-                   std::size_t first_line) {
+RecordingSurvey survey_recording(char separator, const TextLines& file, const std::deque<TextLine>& text,
+                                 std::size_t first_line) {
     std::vector<SplitLine> lines;
     lines.reserve(text.size());
     for (const TextLine& line : text) lines.emplace_back(line.number, line.text, separator);
@@ -136,7 +135,7 @@ bool has_leading_zero(std::string_view cell) {
 }
 
 /// For rows such as "10,25": whether that is one number, if anything shows it.
-std::optional<bool> are_commas_decimal(const Survey& by_commas, const Survey& by_blanks) {
+std::optional<bool> are_commas_decimal(const RecordingSurvey& by_commas, const RecordingSurvey& by_blanks) {
     const bool has_one_title = by_blanks.header && by_blanks.header->text.find(',') == npos;
     if (by_commas.header && by_commas.header->filled.size() > 1 && !has_one_title) return false;
     const auto shows_it = [](const SplitLine& row) {
@@ -151,7 +150,7 @@ std::optional<bool> are_commas_decimal(const Survey& by_commas, const Survey& by
 }
 
 /// "0,001,1,25" has lost the difference between its two kinds of comma.
-void refuse_mixed_commas(const TextLines& file, const Survey& survey) {
+void refuse_mixed_commas(const TextLines& file, const RecordingSurvey& survey) {
     const std::size_t width = survey.layout.table.places.size();
     const auto has_point = [](const SplitLine& row) { return row.text.find_first_of(".\"") != npos; };
     const auto has_fraction = [](const SplitLine& row) { return has_leading_zero(row[1]); };
@@ -166,7 +165,7 @@ void refuse_mixed_commas(const TextLines& file, const Survey& survey) {
 }
 
 /// Beside "987", "1.433" is more likely whole.
-void refuse_thousands(const TextLines& file, const Survey& survey) {
+void refuse_thousands(const TextLines& file, const RecordingSurvey& survey) {
     for (const std::size_t place : survey.layout.table.places) {
         const auto is_marked = [&](const SplitLine& row) {
             return mark_in(row[place]) != 0 && parse_number(row[place]);
@@ -183,24 +182,24 @@ void refuse_thousands(const TextLines& file, const Survey& survey) {
     }
 }
 
-Survey survey_by_structure(const TextLines& file, const std::deque<TextLine>& lines,
-                           const TableHints& hints) {
+RecordingSurvey survey_by_structure(const TextLines& file, const std::deque<TextLine>& lines,
+                                    const TableHints& hints) {
     const char separator = choose_separator(lines, hints.decimal_mark);
-    Survey survey = survey_with(separator, file, lines, hints.lines.first);
+    RecordingSurvey survey = survey_recording(separator, file, lines, hints.lines.first);
     const auto is_ragged = [&](const SplitLine& row) { return row.filled != survey.rows[0].filled; };
     const auto is_as_full = [&](const SplitLine& row) {
         return row.filled.size() == survey.rows[0].filled.size();
     };
     if (separator == '\t' && std::ranges::any_of(survey.rows, is_ragged) &&
         std::ranges::all_of(survey.rows, is_as_full))
-        return survey_with(blanks, file, lines, hints.lines.first);  // the tabs only line up the columns
+        return survey_recording(blanks, file, lines, hints.lines.first);  // the tabs only line up the columns
     if (separator != ',' || hints.decimal_mark != 0) return survey;
 
     refuse_mixed_commas(file, survey);
     if (!std::ranges::all_of(
             survey.rows, [](const SplitLine& row) { return parse_number(trimmed(row.text)).has_value(); }))
         return survey;
-    Survey other = survey_with(blanks, file, lines, hints.lines.first);
+    RecordingSurvey other = survey_recording(blanks, file, lines, hints.lines.first);
     other.layout.table.decimal_mark = ',';
     const std::optional<bool> is_decimal = are_commas_decimal(survey, other);
     if (is_decimal) return *is_decimal ? other : survey;
@@ -214,8 +213,9 @@ Survey survey_by_structure(const TextLines& file, const std::deque<TextLine>& li
 
 RecordingLayout find_recording_layout(const TextLines& file, const std::deque<TextLine>& lines,
                                       const TableHints& hints) {
-    Survey survey = hints.separator ? survey_with(*hints.separator, file, lines, hints.lines.first)
-                                    : survey_by_structure(file, lines, hints);
+    RecordingSurvey survey = hints.separator
+                                 ? survey_recording(*hints.separator, file, lines, hints.lines.first)
+                                 : survey_by_structure(file, lines, hints);
     char& mark = survey.layout.table.decimal_mark;
     if (hints.decimal_mark != 0) mark = hints.decimal_mark;
     if (mark == 0) refuse_thousands(file, survey);

@@ -11,10 +11,8 @@
 namespace undula::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// A letter for each cell: n for a number, s for a stamp, w for words, and a blank for none.
-std::string shape_of(const SplitLine& row) {
+std::string row_shape(const SplitLine& row) {
     if (row.is_comment || row.filled.empty()) return {};
     std::string shape(row.filled.back() + 1, ' ');
     for (const std::size_t place : row.filled)
@@ -88,13 +86,13 @@ char choose_separator(const std::deque<TextLine>& lines, char decimal_mark) {
             if (separator == decimal_mark && line->text.find('"') == npos) continue;
             // Commas that group thousands also leave many digits, but never beside a rarer separator.
             if (best.first > 0 && separator == ',' &&
-                shape_of({0, line->text, best.second}).find('w') == npos)
+                row_shape({0, line->text, best.second}).find('w') == npos)
                 continue;
             if (const std::ptrdiff_t digits = digits_in_readings(row); digits > best.first)
                 best = {digits, separator};
         }
         if (best.first > 0)
-            votes[best.second] += shape_of({0, line->text, best.second}).find('w') == npos ? 8 : 1;
+            votes[best.second] += row_shape({0, line->text, best.second}).find('w') == npos ? 8 : 1;
     }
     if (votes.empty()) return blanks;
     return std::ranges::max_element(votes, {}, &decltype(votes)::value_type::second)->first;
@@ -102,7 +100,7 @@ char choose_separator(const std::deque<TextLine>& lines, char decimal_mark) {
 
 std::optional<Body> find_body(std::span<const SplitLine> lines, char separator, std::size_t first_line) {
     std::vector<std::string> shapes(lines.size());
-    std::ranges::transform(lines, shapes.begin(), shape_of);
+    std::ranges::transform(lines, shapes.begin(), row_shape);
     const auto start = std::ranges::lower_bound(lines, first_line, {}, &SplitLine::line) - lines.begin();
     const std::string usual = commonest_shape(std::span(shapes).subspan(start));
     if (usual.empty()) return {};

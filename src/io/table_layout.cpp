@@ -137,7 +137,7 @@ TableLayout layout_without_header(Rows body, const SplitLine& anchor, char separ
     return {.separator = separator, .places = {places.begin(), places.end()}};
 }
 
-struct Survey {
+struct TableSurvey {
     TableLayout layout;
     std::vector<SplitLine> above;
     std::vector<SplitLine> body;  ///< without comments
@@ -158,7 +158,7 @@ std::size_t find_first_row(const TextLines& file, Rows rows, std::size_t anchor,
     return first;
 }
 
-Survey survey_with(char separator, const TextLines& file, const Lines& lines) {
+TableSurvey survey_table(char separator, const TextLines& file, const Lines& lines) {
     std::vector<SplitLine> rows;
     for (const TextLine& line : lines) rows.emplace_back(line.number, line.text, separator);
     const std::optional<std::size_t> found = find_anchor(rows);
@@ -177,7 +177,7 @@ Survey survey_with(char separator, const TextLines& file, const Lines& lines) {
     } else if (start != rows.begin()) {
         refuse_misfit(file, start[-1], anchor, separator);
     }
-    Survey survey{.above = {rows.begin(), start}, .body = {start, rows.end()}};
+    TableSurvey survey{.above = {rows.begin(), start}, .body = {start, rows.end()}};
     std::erase_if(survey.body, [](const SplitLine& row) { return row.is_comment; });
     survey.layout = headed ? *headed : layout_without_header(survey.body, anchor, separator);
     survey.layout.first_row = start->line;
@@ -186,7 +186,7 @@ Survey survey_with(char separator, const TextLines& file, const Lines& lines) {
 }
 
 /// Whether the commas of lines such as "10,25" could as well separate cells as mark decimals.
-bool has_doubtful_commas(const Survey& survey) {
+bool has_doubtful_commas(const TableSurvey& survey) {
     const TableLayout& layout = survey.layout;
     const auto has_comma = [](const SplitLine& row) { return row.text.find(',') != std::string_view::npos; };
     if (layout.separator == blanks) {
@@ -221,8 +221,8 @@ void survey_columns(TableLayout& layout, std::span<const SplitLine> body) {
 
 /// Ragged tabs only line up the columns; a lone "x" above "1,5" makes it one number.
 TableLayout find_layout(const TextLines& file, const Lines& lines, std::optional<char> declared) {
-    if (declared) return survey_with(*declared, file, lines).layout;
-    const Survey survey = survey_with(vote_on_separator(lines), file, lines);
+    if (declared) return survey_table(*declared, file, lines).layout;
+    const TableSurvey survey = survey_table(vote_on_separator(lines), file, lines);
     const auto is_ragged = [&](const SplitLine& row) {
         return row.cells.size() != survey.body[0].cells.size();
     };
@@ -232,12 +232,12 @@ TableLayout find_layout(const TextLines& file, const Lines& lines, std::optional
     };
     if (survey.layout.separator == '\t' && std::ranges::any_of(survey.body, is_ragged) &&
         std::ranges::none_of(survey.body, is_ragged_by_blanks)) {
-        return survey_with(blanks, file, lines).layout;
+        return survey_table(blanks, file, lines).layout;
     }
     if (!has_doubtful_commas(survey)) return survey.layout;
     if (!survey.above.empty() && are_mostly_symbols(survey.above.back().cells) &&
         survey.layout.separator == ',') {
-        return survey_with(blanks, file, lines).layout;
+        return survey_table(blanks, file, lines).layout;
     }
     file.fail(survey.layout.first_row,
               "a comma here could separate cells or mark decimals; make the first line "

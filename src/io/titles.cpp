@@ -8,8 +8,6 @@
 namespace undula::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool is_bracketed(std::string_view cell) {
     return cell.starts_with('[') || cell.starts_with('(');
 }

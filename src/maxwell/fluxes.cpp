@@ -12,7 +12,7 @@
 namespace undula::maxwell {
 namespace {
 
-std::vector<Tap> taps_of(const Scheme& scheme) {
+std::vector<Tap> flux_taps(const Scheme& scheme) {
     std::vector<Tap> taps;
     for (const Flux& flux : scheme.problem.fluxes) {
         each_link(flux, scheme, [&](const Link& link) {
@@ -38,7 +38,7 @@ Fluxes::Fluxes(const Scheme& scheme, Index batch, const Device& device, fdtd::Ta
     : scheme_(&scheme),
       team_(device.team()),
       home_(tables.home()),
-      watch_(taps_of(scheme), scheme, batch, tables, tables),
+      watch_(flux_taps(scheme), scheme, batch, tables, tables),
       frequencies_(padded_frequencies(scheme)),
       block_(levels_in_block(scheme, batch)),
       phases_(tables.add<double>(watch_.width() > 0 ? 2 * block_ * frequencies_ : 0)),

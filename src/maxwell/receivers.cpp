@@ -5,7 +5,7 @@
 namespace undula::maxwell {
 namespace {
 
-std::vector<Tap> taps_of(const Scheme& scheme) {
+std::vector<Tap> receiver_taps(const Scheme& scheme) {
     std::vector<Tap> taps;
     for (const fdtd::Receiver& receiver : scheme.problem.receivers) {
         for (const Weighted& entry : nodes_of(scheme, receiver))
@@ -20,7 +20,7 @@ Receivers::Receivers(const Scheme& scheme, Index batch, const Device& device, fd
     : device_(device),
       count_(std::ssize(scheme.problem.receivers)),
       on_host_(device, false),
-      watch_(taps_of(scheme), scheme, batch, tables, on_host_) {
+      watch_(receiver_taps(scheme), scheme, batch, tables, on_host_) {
     for (Index n = 0; n < count_; ++n) {
         const fdtd::Receiver& receiver = scheme.problem.receivers[n];
         for (const auto& [node, weight] : nodes_of(scheme, receiver))

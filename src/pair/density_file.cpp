@@ -13,7 +13,7 @@
 namespace undula::pair {
 namespace {
 
-constexpr std::size_t max_rows = 1'000'000;
+constexpr std::size_t max_radii = 1'000'000;
 
 struct Samples {
     std::vector<double> r;
@@ -70,7 +70,7 @@ Samples read_samples(const std::filesystem::path& file) {
             table.fail(fmt::format(
                 "the density is negative ({}) at r = {}; if that is noise in its tail, end the table sooner",
                 row.second, row.first));
-        if (rows.size() == max_rows) table.fail(fmt::format("a density has at most {} rows", max_rows));
+        if (rows.size() == max_radii) table.fail(fmt::format("a density has at most {} rows", max_radii));
         if (!rows.empty() && row == rows.back()) continue;
         if (!rows.empty() &&
             (row.first == rows.back().first ||

@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(undula_python NB_SUPPRESS_WARNINGS arrays.cpp calls.cpp fft.cpp module.cpp solvers.cpp values.cpp)
 target_link_libraries(undula_python PRIVATE undula_commands undula_objects)
+undula_group_by_folder(undula_python ${UNDULA_UNITY})
 # Another library in the process may bring a CUDA runtime of its own.
 target_link_options(undula_python PRIVATE LINKER:--exclude-libs,ALL)
 set(package ${PROJECT_BINARY_DIR}/python/undula)

@@ -13,8 +13,6 @@
 namespace undula::spectrum {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Matches keys in lower case and without blanks, signs or a unit.
 class Keys {
 public:

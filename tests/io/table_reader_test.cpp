@@ -20,7 +20,7 @@ io::TableReader open(std::string_view bytes) {
     return io::TableReader(folder.path() / "a.csv");
 }
 
-Rows read(std::string_view bytes) {
+Rows rows_in(std::string_view bytes) {
     io::TableReader table = open(bytes);
     Rows rows;
     while (table.next()) {
@@ -35,14 +35,14 @@ Rows read(std::string_view bytes) {
 void expect_read_as(const Rows& expected, const std::vector<std::string>& files) {
     for (const std::string& file : files) {
         SCOPED_TRACE(file.substr(0, 200));
-        EXPECT_NO_THROW(EXPECT_EQ(read(file), expected));
+        EXPECT_NO_THROW(EXPECT_EQ(rows_in(file), expected));
     }
 }
 
 /// Each case is a file, the line to blame and the cause.
 void expect_refused(const std::vector<std::array<std::string, 3>>& cases) {
     for (const auto& refusal : cases) {
-        EXPECT_THAT([&] { read(refusal[0]); }, is_refused("a.csv:" + refusal[1], refusal[2]))
+        EXPECT_THAT([&] { rows_in(refusal[0]); }, is_refused("a.csv:" + refusal[1], refusal[2]))
             << refusal[0].substr(0, 200);
     }
 }

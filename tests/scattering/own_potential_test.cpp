@@ -11,7 +11,7 @@ namespace {
 
 UNDULA_ON_EACH_DEVICE(OwnPotential);
 
-constexpr std::array momenta{0.1, 0.5, 1.0, 2.0};
+constexpr std::array wavenumbers{0.1, 0.5, 1.0, 2.0};
 constexpr const char* malfliet_tjon = "potential.local=(1438.720*exp(-3.11*r) - 626.885*exp(-1.55*r))/r";
 
 double degrees(double radians) {
@@ -29,7 +29,7 @@ TEST_P(OwnPotential, GivesYamaguchisClosedForm) {
                        resources());
         const double strength = 2 * beta * (beta + kappa) * (beta + kappa);
         Numbers exact;
-        for (const double k : momenta)
+        for (const double k : wavenumbers)
             exact.push_back(degrees(std::atan2(
                 k, std::pow(k * k + beta * beta, 2) / strength + (k * k - beta * beta) / (2 * beta))));
         EXPECT_THAT(numbers(summary.at("phases.S")), are_near(exact, 1e-5));
@@ -66,7 +66,7 @@ TEST_P(OwnPotential, GivesTheClosedFormOfRandomSquareWells) {
         const Value summary = summary_of(
             spinless({fmt::format("potential.local=where(r < {}, {}, 0)", radius, -depth)}), resources());
         Numbers exact;
-        for (const double k : momenta) {
+        for (const double k : wavenumbers) {
             const double inner = std::sqrt(k * k + depth / 41.47);
             exact.push_back(degrees(std::atan(k / inner * std::tan(inner * radius)) +
                                     pi * std::round(inner * radius / pi) - k * radius));
@@ -87,8 +87,8 @@ TEST_P(OwnPotential, GivesTheHardSpheresPhasesAndCrossSection) {
     const Value summary = summary_of(spinless({"potential.local=where(r < 1.5, 1e30, 0)",
                                                "channels={j_max=15}", "observables.angles=[70]"}),
                                      resources());
-    for (std::size_t n = 0; n < momenta.size(); ++n) {
-        const double k = momenta[n];
+    for (std::size_t n = 0; n < wavenumbers.size(); ++n) {
+        const double k = wavenumbers[n];
         double total = 0;
         std::complex<double> amplitude = 0;
         for (int l = 0; l <= 15; ++l) {
