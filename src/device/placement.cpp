@@ -16,24 +16,6 @@ namespace {
 
 constexpr int max_threads = 4096;
 
-Placement place_on(const Device& device, const Demand& demand) {
-    const auto shortage_of = [&](std::string_view kind, double needed, double available) {
-        if (needed <= available) return std::string();
-        return fmt::format(
-            "the case needs {} ({:.0f} bytes) of {} memory, but {} ({:.0f} bytes) is available; {}",
-            describe_bytes(needed), needed, kind, describe_bytes(available), available, demand.cure);
-    };
-    const Footprint footprint = demand.footprint(device);
-    std::string shortage;
-    if (device.gpu()) shortage = shortage_of("GPU", footprint.device_bytes, available_bytes(device));
-    if (!shortage.empty() && footprint.device_bytes < 0.95 * device.gpu()->card().bytes)
-        shortage += ", or wait for the programs that hold the rest of the card";
-    if (shortage.empty())
-        shortage =
-            shortage_of("host", footprint.host_bytes, available_bytes(Device(1).shared_by(device.team())));
-    return {.device = device, .footprint = footprint, .shortage = shortage};
-}
-
 std::optional<std::size_t> gpu_ordinal(std::string_view name) {
     if (name == "gpu") return {};
     std::size_t ordinal = 0;
@@ -113,6 +95,24 @@ double available_bytes(const Device& device) {
     constexpr double context_bytes = 0x1p30;
     const int sharers = ceil_div(seat.machine_sharers, static_cast<int>(gpu::survey().cards.size()));
     return sharers == 1 ? free : std::min(free, device.gpu()->card().bytes / sharers - context_bytes);
+}
+
+Placement place_on(const Device& device, const Demand& demand) {
+    const auto shortage_of = [&](std::string_view kind, double needed, double available) {
+        if (needed <= available) return std::string();
+        return fmt::format(
+            "the case needs {} ({:.0f} bytes) of {} memory, but {} ({:.0f} bytes) is available; {}",
+            describe_bytes(needed), needed, kind, describe_bytes(available), available, demand.cure);
+    };
+    const Footprint footprint = demand.footprint(device);
+    std::string shortage;
+    if (device.gpu()) shortage = shortage_of("GPU", footprint.device_bytes, available_bytes(device));
+    if (!shortage.empty() && footprint.device_bytes < 0.95 * device.gpu()->card().bytes)
+        shortage += ", or wait for the programs that hold the rest of the card";
+    if (shortage.empty())
+        shortage =
+            shortage_of("host", footprint.host_bytes, available_bytes(Device(1).shared_by(device.team())));
+    return {.device = device, .footprint = footprint, .shortage = shortage};
 }
 
 Placement place(const Resources& resources, const Demand& demand, const Team& team) {

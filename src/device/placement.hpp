@@ -36,6 +36,9 @@ int threads_of(const Resources& resources, const Seat& seat = {});
 /// The part of the free memory on a device that is this rank's.
 double available_bytes(const Device& device);
 
+/// For work that a device, once chosen, takes on later.
+Placement place_on(const Device& device, const Demand& demand);
+
 /// Throws InputError if `resources` makes no sense or names a GPU that is not there.
 /// All of a team get the same kind of device, and each a card by its place on its machine.
 Placement place(const Resources& resources, const Demand& demand, const Team& team = {});

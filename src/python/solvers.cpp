@@ -185,8 +185,7 @@ void bind_scattering(nb::module_& module) {
                  std::vector<double> values;
                  self.use(observer, [&](Predictor& predictor, const Listener& listener) {
                      shape[1] = predictor.width(output);
-                     values.resize(product(shape));
-                     predictor.evaluate(output, {samples.data(), samples.size()}, values, listener);
+                     values = predictor.evaluate(output, {samples.data(), samples.size()}, listener);
                  });
                  return to_numpy(std::move(values), shape);
              });

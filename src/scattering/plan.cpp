@@ -11,6 +11,7 @@ namespace undula::scattering {
 namespace {
 
 constexpr double gpu_start_seconds = 0.3;
+constexpr int usual_model_points = 48;
 
 /// What a run takes. Times are for one core, to within a factor of a few.
 struct Estimate {
@@ -60,7 +61,7 @@ double add_model(const Model& model, double samples_at_once, Estimate& estimate)
     const double phases =
         rows + static_cast<double>(std::ssize(energies) * count_phases(channels_up_to(model.j_max, true)) +
                                    std::ssize(bindings) * BindingSearch::nodes);
-    const double order = model.mesh.points.value_or(48);
+    const double order = model.mesh.points.value_or(usual_model_points);
     estimate.working_bytes += phases * (model.is_low_rank() ? 32 * order + 800 : 160 * order);
     if (!model.is_low_rank()) estimate.working_bytes += std::min(48 * phases * samples_at_once, 6e8);
     return model.is_low_rank() ? (energies.empty() ? 3e-9 : 1e-8) * rows : 2e-7 * phases;
@@ -97,6 +98,14 @@ void add_posterior(const Problem& problem, int threads, Estimate& estimate) {
     estimate.tables.emplace_back("posterior");
 }
 
+Demand demand_of(const Estimate& estimate, bool has_data) {
+    const double host_bytes = 8 * estimate.table_values + estimate.working_bytes;
+    const double gpu_bytes = std::min(estimate.working_bytes, 4e9) + (has_data ? 2e9 : 0);
+    return {.footprint =
+                [=](const Device& device) { return Footprint{host_bytes, device.gpu() ? gpu_bytes : 0}; },
+            .cure = "use fewer energies, channels, rows of data or samples, or a larger machine"};
+}
+
 }  // namespace
 
 io::Plan plan_of(const Problem& problem, int threads) {
@@ -113,18 +122,27 @@ io::Plan plan_of(const Problem& problem, int threads) {
     if (problem.scan) add_scan(problem, estimate);
     if (problem.posterior) add_posterior(problem, threads, estimate);
 
-    const double host_bytes = 8 * estimate.table_values + estimate.working_bytes;
-    const double gpu_bytes = std::min(estimate.working_bytes, 4e9) + (problem.data ? 2e9 : 0);
+    Demand demand = demand_of(estimate, static_cast<bool>(problem.data));
+    demand.gpu_pays = estimate.gpu_work > gpu_start_seconds * threads;
     return {.method = listing(estimate.methods, " and "),
-            .demand = {.footprint =
-                           [=](const Device& device) {
-                               return Footprint{host_bytes, device.gpu() ? gpu_bytes : 0};
-                           },
-                       .gpu_pays = estimate.gpu_work > gpu_start_seconds * threads},
+            .demand = demand,
             .output_bytes = 28 * estimate.table_values,
             .tables = estimate.tables,
             .files = problem.inputs,
             .checkpoint_bytes = 8 * estimate.kept_values};
+}
+
+Demand demand_of(const Model& model) {
+    Estimate estimate;
+    add_model(model, probe_count, estimate);
+    return demand_of(estimate, true);
+}
+
+Demand demand_of(const Model& model, const PhaseBatch::Wanted& wanted) {
+    const auto phases = static_cast<double>(count_phases(wanted.channels) * std::ssize(wanted.energies));
+    Estimate estimate;
+    estimate.working_bytes += 80 * phases * model.mesh.points.value_or(usual_model_points);
+    return demand_of(estimate, false);
 }
 
 }  // namespace undula::scattering

@@ -8,8 +8,10 @@
 #include <set>
 
 #include "core/host.hpp"
+#include "core/text.hpp"
 #include "device/placement.hpp"
 #include "scattering/fit.hpp"
+#include "scattering/plan.hpp"
 
 namespace undula::scattering {
 namespace {
@@ -39,6 +41,17 @@ std::vector<double> energies_of(const Problem& problem) {
 double value_if_bad(Output output) {
     if (output == Output::chi2) return HUGE_VAL;
     return output == Output::log_posterior ? -HUGE_VAL : NAN;
+}
+
+std::vector<double> room_for(Index samples, Index columns) {
+    constexpr double small_bytes = 1e7;  // asking the system would slow a sampler down
+    const double bytes = 8 * static_cast<double>(samples) * static_cast<double>(columns);
+    if (bytes > small_bytes && bytes > available_host_bytes()) {
+        throw InputError(fmt::format(
+            "samples: the results for {} need {} of memory, but {} is available; pass fewer at a time",
+            samples, describe_bytes(bytes), describe_bytes(available_host_bytes())));
+    }
+    return std::vector<double>(samples * columns);
 }
 
 }  // namespace
@@ -86,13 +99,14 @@ bool Predictor::is_good(Output output, std::span<const double> sample) const {
     return true;
 }
 
-void Predictor::evaluate(Output output, std::span<const double> samples, std::span<double> values,
-                         const Listener& listener) {
+std::vector<double> Predictor::evaluate(Output output, std::span<const double> samples,
+                                        const Listener& listener) {
     constexpr Index values_at_once = 1 << 22;
     const Stopwatch stopwatch;
     const Index dimensions = model_.dimensions();
     const Index total = std::ssize(samples) / dimensions;
     const Index columns = width(output);
+    std::vector<double> values = room_for(total, columns);
     const auto sample = [&](Index n) { return samples.subspan(n * dimensions, dimensions); };
 
     std::map<Zones::Zone, std::vector<Index>> members;
@@ -119,13 +133,27 @@ void Predictor::evaluate(Output output, std::span<const double> samples, std::sp
                 std::ranges::copy(found.row(n), &values[numbers[first + n] * columns]);
             first += some.rows();
             done += some.rows();
-            if (done < total && !listener.on_progress({done, total, stopwatch.seconds(), "sample"})) return;
+            if (done < total && !listener.on_progress({done, total, stopwatch.seconds(), "sample"}))
+                return values;
         }
     }
+    return values;
+}
+
+/// For one more solver, at the cost of those kept for other zones.
+void Predictor::make_room(Output output) {
+    const Demand demand = output == Output::phases ? demand_of(model_, wanted_) : demand_of(model_);
+    if (solvers_.size() <= max_zones && place_on(device_, demand).shortage.empty()) return;
+    solvers_.clear();
+    const std::string shortage = place_on(device_, demand).shortage;
+    if (!shortage.empty()) throw InputError(shortage);
 }
 
 Predictor::Solvers& Predictor::solvers_for(Output output, const Zones::Zone& zone, const Listener& listener) {
-    if (!solvers_.contains(zone) && solvers_.size() == max_zones) solvers_.clear();
+    if (Solvers& kept = solvers_[zone];
+        output == Output::phases ? kept.phases != nullptr : kept.likelihood != nullptr)
+        return kept;
+    make_room(output);
     Solvers& solvers = solvers_[zone];
     const auto keep = [&](auto& solver, auto converged) {
         const double error = std::isnan(converged.error) ? HUGE_VAL : converged.error;
@@ -139,8 +167,8 @@ Predictor::Solvers& Predictor::solvers_for(Output output, const Zones::Zone& zon
                         model_.mesh.sets_its_error() ? "; leave out [mesh] to have one chosen" : ""));
     };
     if (output == Output::phases) {
-        if (!solvers.phases) keep(solvers.phases, resolve(model_, wanted_, zones_.probes(zone), device_));
-    } else if (!solvers.likelihood) {
+        keep(solvers.phases, resolve(model_, wanted_, zones_.probes(zone), device_));
+    } else {
         keep(solvers.likelihood, resolve(model_, zones_.probes(zone), device_));
     }
     return solvers;

@@ -34,9 +34,10 @@ public:
 
     /// The values for one sample. Throws InputError if the case has no data, and the output needs them.
     Index width(Output output) const;
-    /// Both have a row for each sample. If the listener stops it, the values are not all there.
-    void evaluate(Output output, std::span<const double> samples, std::span<double> values,
-                  const Listener& listener = {});
+    /// The samples and the result have a row each. If the listener stops it, the values are not all there.
+    /// Throws InputError if they, or the tables behind them, would not fit in memory.
+    std::vector<double> evaluate(Output output, std::span<const double> samples,
+                                 const Listener& listener = {});
 
 private:
     struct Solvers {
@@ -45,6 +46,7 @@ private:
     };
 
     bool is_good(Output output, std::span<const double> sample) const;
+    void make_room(Output output);
     Solvers& solvers_for(Output output, const Zones::Zone& zone, const Listener& listener);
     Matrix compute(Output output, const Solvers& solvers, const Matrix& samples) const;
 

@@ -2,7 +2,9 @@
 
 import multiprocessing
 import pickle
+import resource
 import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,3 +131,19 @@ def test_a_pickle_needs_no_file_and_serves_a_forked_pool(program):
 def test_bad_input_is_refused(call, message):
     with pytest.raises(undula.InputError, match=message):
         call()
+
+
+def test_what_would_not_fit_in_memory_is_refused_and_the_model_lives_on():
+    model = Model(CASE | {"kinematics": {"energies": np.linspace(1, 300, 10**5).tolist()}}, ["c3"], threads=1)
+    with pytest.raises(undula.InputError, match=r"samples: .* TiB .* fewer at a time"):
+        model.phases(np.full(10**7, -3.9))
+
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (mapped + 2**30, limits[1]))
+    try:
+        with pytest.raises(undula.InputError, match=r"of host memory.*fewer energies"):
+            model.phases(model.start)
+        assert model.chi2(model.start) == Model(CASE, ["c3"], threads=1).chi2(model.start)
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
